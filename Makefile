@@ -1,0 +1,94 @@
+# `make deps demo` and `make deps test` work on a fresh Debian or Ubuntu machine.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+DATADIR ?= $(PREFIX)/share
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+# Each kind of build has a directory of its own, so that objects never mix.
+ifeq ($(SANITIZE),1)
+BUILD ?= build/sanitize
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+else ifeq ($(SANITIZE),thread)
+BUILD ?= build/thread
+SANITIZERS := -fsanitize=thread
+endif
+BUILD ?= build
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+PACKAGES := zlib libzstd
+# Expanded late, after `deps` has had its turn.
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibstack -Icmd -I$(BUILD) \
+	$(shell $(PKG_CONFIG) --cflags libxxhash $(PACKAGES)) $(CPPFLAGS)
+ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+# libiberty has no pkg-config file.
+LIBS_stackcollapse = -liberty
+
+TOOLS := $(basename $(notdir $(wildcard cmd/*.c)))
+PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
+LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard libstack/*/*.c))
+COMMON_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/common/*.c))
+OBJECTS := $(LIB_OBJECTS) $(COMMON_OBJECTS) $(TOOLS:%=$(BUILD)/cmd/%.o)
+PAGES := $(wildcard man/*.[157])
+VIEWER := $(sort $(wildcard libstack/draw/viewer/*.js))
+
+.PHONY: all deps demo test lint bench install uninstall clean
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS)
+
+# With `deps` among the goals, nothing is compiled before it, even under -j.
+$(OBJECTS): $(BUILD)/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/libstack.a: $(LIB_OBJECTS)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+$(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(COMMON_OBJECTS) $(BUILD)/libstack.a
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS) $(LDLIBS)
+
+# The viewer, as the initialiser of an array.
+$(BUILD)/libstack/draw/svg.o: $(BUILD)/viewer.js.inc
+$(BUILD)/viewer.js.inc: $(VIEWER)
+	@mkdir -p $(@D)
+	cat $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' > $@
+
+-include $(OBJECTS:.o=.d)
+
+# Only what the other goals need, or everything if there are none.
+deps:
+	@contrib/install-deps $(filter-out deps,$(MAKECMDGOALS))
+
+demo: all
+	$(BUILD)/bin/stackcollapse --unit ns t/fixtures/demo.perf.txt.gz | \
+		$(BUILD)/bin/flamesvg --title 'Building a Go program' -o $(BUILD)/demo.svg
+	@echo 'Open $(BUILD)/demo.svg in a browser.'
+
+test: all
+	BIN=$(abspath $(BUILD))/bin SANITIZE=$(SANITIZE) t/run $(TESTS)
+
+lint: $(BUILD)/viewer.js.inc
+	CC='$(CC)' t/lint $(ALL_CPPFLAGS) -std=c11 $(WARNINGS)
+
+bench: all
+	BIN=$(abspath $(BUILD))/bin t/bench/run $(BENCH)
+
+page_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+
+install: all
+	install -d '$(DESTDIR)$(BINDIR)'
+	install -m 755 $(PROGRAMS) '$(DESTDIR)$(BINDIR)'
+	$(foreach page,$(PAGES),install -D -m 644 $(page) '$(call page_path,$(page))' &&) true
+
+uninstall:
+	$(RM) $(foreach program,$(notdir $(PROGRAMS)),'$(DESTDIR)$(BINDIR)/$(program)')
+	$(RM) $(foreach page,$(PAGES),'$(call page_path,$(page))')
+
+clean:
+	$(RM) -r build

@@ -1,0 +1,166 @@
+#include "common/tool.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/pipeline.h"
+#include "common/version.h"
+
+// The temporary file that a fatal signal must remove.
+static const char *_Atomic unfinished_file;
+static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+
+static void remove_and_die(int signal_number) {
+    const char *path = unfinished_file;
+    if (path)
+        unlink(path);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+static void catch_signals(void) {
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        if (signal(fatal_signals[i], remove_and_die) == SIG_IGN)
+            signal(fatal_signals[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); // a failed write, with a message
+}
+
+static void mask_signals(int how) {
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaddset(&set, fatal_signals[i]);
+    sigprocmask(how, &set, NULL);
+}
+
+bool tool_open_output(struct run *run, const char *path) {
+    mask_signals(SIG_BLOCK);
+    bool ok = output_open(&run->out, path, &run->diag);
+    unfinished_file = run->out.temporary;
+    mask_signals(SIG_UNBLOCK);
+    return ok;
+}
+
+bool tool_close_output(struct run *run, bool ok) {
+    ok = ok && output_commit(&run->out);
+    progress_clear();
+    if (!ok && !run->out.pipe_closed)
+        say(diag_take_error(&run->diag));
+    mask_signals(SIG_BLOCK);
+    unfinished_file = NULL;
+    output_close(&run->out);
+    mask_signals(SIG_UNBLOCK);
+    return ok;
+}
+
+int tool_finish(struct run *run, bool ok) {
+    return tool_close_output(run, ok) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+}
+
+static const char *set_threads(void *target, const char *argument) {
+    size_t count;
+    if (set_count(&count, argument) || count < 1 || count > MOST_THREADS)
+        return "a number from 1 to 64";
+    *(int *)target = (int)count;
+    return NULL;
+}
+
+const char *set_diff(void *target, const char *argument) {
+    (void)argument;
+    *(enum diff_mode *)target = DIFF_YES;
+    return NULL;
+}
+
+const char *set_no_diff(void *target, const char *argument) {
+    (void)argument;
+    *(enum diff_mode *)target = DIFF_NO;
+    return NULL;
+}
+
+static _Noreturn void print_about(struct run *run, const struct option_spec *const tables[],
+                                  bool help) {
+    const struct tool *tool = run->tool;
+    struct buf *text = &run->out.buf;
+    bool ok = tool_open_output(run, NULL);
+    if (help) {
+        buf_printf(text, "Usage: %s [OPTION]... %s\n%s\n\nOptions:\n", tool->name,
+                   tool->operands ? tool->operands : "[FILE]...", tool->summary);
+        options_describe(tables, text);
+        buf_printf(text, "\nExamples:\n%s\nThe manual has the rest: man %s\n", tool->examples,
+                   tool->name);
+    } else {
+        buf_printf(text, "%s (stacktools) " STACKTOOLS_VERSION "\n", tool->name);
+    }
+    exit(tool_finish(run, ok));
+}
+
+void tool_start(struct run *run, const struct tool *tool, int argc, char **argv) {
+    static char *standard_input[] = {"-"};
+    *run = (struct run){.tool = tool, .threads = default_threads(), .out.fd = -1};
+    bool quiet = false, help = false, version = false;
+    const struct option_spec common[] = {
+        {"output", 'o', "FILE", set_text, &run->output_path,
+         "write to FILE, replacing it only on success"},
+        {"strict", 0, NULL, set_flag, &run->diag.strict,
+         "fail on a damaged record instead of skipping it"},
+        {"quiet", 'q', NULL, set_flag, &quiet, "print no warnings"},
+        {"threads", 'j', "N", set_threads, &run->threads, "use N threads; the output is the same"},
+        {"help", 'h', NULL, set_flag, &help, "print this help"},
+        {"version", 0, NULL, set_flag, &version, "print the version"},
+        {0},
+    };
+    const struct option_spec *const tables[] = {tool->options, common, NULL};
+    messages_start(tool->name);
+    catch_signals();
+    int operands = options_parse(tables, argc, argv);
+    if (help || version)
+        print_about(run, tables, help);
+    run->files = operands ? argv : standard_input;
+    run->file_count = MAX(operands, 1);
+    run->diag.warn = quiet ? NULL : say;
+    run->diag.progress = !quiet && isatty(STDERR_FILENO) ? progress_show : NULL;
+}
+
+static bool read_files(struct run *run, char **files, int count,
+                       bool (*read)(struct input *, void *), void *context) {
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++) {
+        struct input in;
+        if (!strcmp(files[i], "-") && isatty(STDIN_FILENO))
+            diag_warn(&run->diag, "reading from the terminal; name a file, or see --help");
+        ok = input_open(&in, files[i], &run->diag) && read(&in, context);
+        input_close(&in);
+    }
+    progress_clear();
+    return ok;
+}
+
+bool tool_each_input(struct run *run, bool (*read)(struct input *, void *), void *context) {
+    return read_files(run, run->files, run->file_count, read, context);
+}
+
+struct folded_job {
+    const struct run *run;
+    struct profile *profile;
+    struct diff_guess guess;
+    const char *last_name;
+};
+
+static bool read_folded(struct input *in, void *context) {
+    struct folded_job *job = context;
+    job->last_name = in->name;
+    return folded_read(in, job->profile, &job->guess, job->run->threads, job->run->tool->name);
+}
+
+bool tool_read_folded(struct run *run, char **files, int count, enum diff_mode mode,
+                      struct profile *profile) {
+    struct folded_job job = {.run = run, .profile = profile, .guess.mode = mode};
+    if (!read_files(run, files, count, read_folded, &job))
+        return false;
+    if (!profile->rows.len)
+        return diag_fail(
+            &run->diag,
+            "%s: no stacks found; the input is empty, so check the command that made it",
+            job.last_name);
+    return folded_settle(&job.guess, profile, &run->diag);
+}

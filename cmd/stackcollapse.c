@@ -1,0 +1,89 @@
+#include "common/tool.h"
+#include "read/reader.h"
+
+static struct read_options settings;
+static struct profile profile;
+static struct collector collector;
+static bool mark_all;
+
+static const char *set_format(void *target, const char *argument) {
+    static struct buf names;
+    if (reader_named(argument))
+        return set_text(target, argument);
+    reader_list_names(&names);
+    return buf_cstr(&names);
+}
+
+static bool parse_bound(struct str text, struct time_bound *bound) {
+    text = str_trim(text);
+    *bound = (struct time_bound){.given = text.len > 0, .relative = str_starts(text, "+")};
+    weight_t ns = 0; // billionths of a second
+    if (text.len && (weight_parse(text, &ns) != NUMBER_OK || ns < 0 || ns > INT64_MAX))
+        return false;
+    bound->ns = (int64_t)ns;
+    return true;
+}
+
+static const char *set_time(void *target, const char *argument) {
+    struct read_options *o = target;
+    struct str to = str_of(argument), from = str_split(&to, ',');
+    if (!strchr(argument, ',') || !parse_bound(from, &o->from) || !parse_bound(to, &o->to))
+        return "FROM,TO in seconds, such as 812.5,814 or +1.5,";
+    return o->to.given && o->from.relative == o->to.relative && o->from.ns > o->to.ns
+               ? "FROM before TO"
+               : NULL;
+}
+
+static const struct option_spec options[] = {
+    {"format", 0, "NAME", set_format, &settings.format, "read this format instead of detecting it"},
+    {"metric", 0, "NAME", set_text, &settings.metric,
+     "take this event or metric instead of the first"},
+    {"event-filter", 0, "NAME", set_text, &settings.metric, "the same as --metric"},
+    {"list", 0, NULL, set_flag, &settings.list, "list the input's metrics"},
+    {"count", 0, NULL, set_flag, &settings.count, "weigh each sample 1"},
+    {"unit", 0, "NAME", set_line, &settings.unit, "state the weights' unit, such as ns or bytes"},
+    {"time", 0, "FROM,TO", set_time, &settings,
+     "only these seconds; +1.5 counts from the first sample"},
+    NO_MERGE_OPTION(profile),
+    {"pid", 0, NULL, set_flag, &settings.naming.pid, "add the process id to the root frame"},
+    {"tid", 0, NULL, set_flag, &settings.naming.tid, "add the process and thread ids"},
+    {"no-comm", 0, NULL, set_flag, &settings.naming.no_comm, "leave out the process name"},
+    {"kernel", 0, NULL, set_flag, &settings.naming.kernel, "mark kernel frames with _[k]"},
+    {"jit", 0, NULL, set_flag, &settings.naming.jit, "mark JIT frames with _[j]"},
+    {"all", 0, NULL, set_flag, &mark_all, "both --kernel and --jit"},
+    {"addrs", 0, NULL, set_flag, &settings.naming.addrs, "show the addresses of unknown frames"},
+    {"srcline", 0, NULL, set_flag, &settings.naming.srcline, "add file:line to frames"},
+    DIFF_OPTION(&settings.diff),
+    NO_DIFF_OPTION(&settings.diff),
+    {0},
+};
+
+static const struct tool tool = {
+    .name = "stackcollapse",
+    .summary = "Turn a profiler's output into folded stacks. The format is detected.",
+    .options = options,
+    .examples = "  perf script | stackcollapse | flamesvg > cpu.svg\n"
+                "  perf script | stackcollapse --metric page-faults --time +2,+5\n"
+                "  stackcollapse monday.folded tuesday.folded.gz > both.folded\n",
+};
+
+static bool read_one(struct input *in, void *context) {
+    return read_input(in, context);
+}
+
+static bool collapse(struct run *run) {
+    if (!collector_start(&collector, &settings, &profile, NULL, &run->diag) ||
+        !tool_each_input(run, read_one, &collector) || !collector_finish(&collector))
+        return false;
+    return settings.list ? collector_list(&collector, &run->out)
+                         : folded_write(&profile, &run->out, run->threads);
+}
+
+int main(int argc, char **argv) {
+    struct run run;
+    tool_start(&run, &tool, argc, argv);
+    settings.threads = run.threads;
+    settings.naming.kernel |= mark_all;
+    settings.naming.jit |= mark_all;
+    return tool_finish(&run, tool_open_output(&run, run.output_path) && collapse(&run));
+}

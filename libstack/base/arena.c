@@ -1,0 +1,82 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#endif
+#endif
+#ifndef ASAN_POISON_MEMORY_REGION
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+#endif
+
+enum { SMALLEST_BLOCK = 4 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 8 << 20 };
+
+struct arena_block {
+    struct arena_block *older;
+    char bytes[];
+};
+
+void prefer_huge_pages(void *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+    if (size < HUGE_PAGE)
+        return;
+    // Whole pages, or the kernel would split the mapping and realloc could no longer remap it.
+    size_t lead = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)memory - lead, size + lead, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)size;
+#endif
+}
+
+static bool add_block(struct arena *arena, size_t need) {
+    size_t size = MIN(MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK);
+    size = MAX(size, need + sizeof(struct arena_block));
+    void *memory;
+    if (posix_memalign(&memory, size < HUGE_PAGE ? sizeof memory : HUGE_PAGE, size))
+        return false;
+    prefer_huge_pages(memory, size);
+    struct arena_block *block = memory;
+    block->older = arena->blocks;
+    *arena = (struct arena){block, block->bytes, size - sizeof *block, arena->total + size};
+    ASAN_POISON_MEMORY_REGION(arena->next, arena->left);
+    return true;
+}
+
+void *arena_alloc(struct arena *arena, size_t size) {
+    if (size > SIZE_MAX / 2)
+        return NULL;
+    size_t padded = (size + 7) & ~(size_t)7;
+    if ((padded > arena->left || !arena->blocks) && !add_block(arena, padded))
+        return NULL;
+    void *memory = arena->next;
+    arena->next += padded;
+    arena->left -= padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+char *arena_copy(struct arena *arena, struct str text) {
+    char *copy = arena_alloc(arena, text.len + 1);
+    if (!copy)
+        return NULL;
+    if (text.len)
+        memcpy(copy, text.ptr, text.len);
+    copy[text.len] = '\0';
+    return copy;
+}
+
+void arena_free(struct arena *arena) {
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+        arena->blocks = block->older;
+        free(block);
+    }
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,190 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/decode.h"
+
+enum { READ_SIZE = 128 << 10, SMALLEST_READ = 4096, PIPE_SIZE = 1 << 20 };
+
+static ssize_t read_descriptor(struct input *in, char *into, size_t size) {
+    ssize_t got;
+    while ((got = read(in->fd, into, size)) < 0) {
+        if (errno == EAGAIN) {
+            input_ready(in, -1);
+        } else if (errno != EINTR) {
+            diag_describe(in->diag, "%s: cannot read: %s", in->name, strerror(errno));
+            return -1;
+        }
+    }
+    in->bytes_read += (uint64_t)got;
+    if (!got && in->bytes_read < in->file_size) {
+        struct stat now;
+        // Files in /sys state a size that they do not have, but never change it.
+        if (!fstat(in->fd, &now) && (uint64_t)now.st_size < in->file_size) {
+            diag_describe(
+                in->diag,
+                "%s: the file shrank while it was read; wait for its writer, then try again",
+                in->name);
+            return -1;
+        }
+    }
+    if (in->diag->progress)
+        in->diag->progress(in->name, in->bytes_read, in->file_size);
+    return got;
+}
+
+static void close_descriptor(struct input *in) {
+    if (in->fd != STDIN_FILENO)
+        close(in->fd);
+}
+
+static const struct input_source descriptor_source = {read_descriptor, close_descriptor};
+
+bool input_open(struct input *in, const char *path, struct diag *diag) {
+    bool standard = !strcmp(path, "-");
+    *in = (struct input){.name = standard ? "<stdin>" : path, .diag = diag};
+    in->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (in->fd >= 0)
+        in->source = &descriptor_source;
+    if (in->fd < 0 || fstat(in->fd, &status))
+        return diag_fail(diag, "%s: cannot open: %s", in->name, strerror(errno));
+    if (S_ISREG(status.st_mode))
+        in->file_size = (uint64_t)status.st_size;
+#ifdef F_SETPIPE_SZ
+    if (S_ISFIFO(status.st_mode))
+        fcntl(in->fd, F_SETPIPE_SZ, PIPE_SIZE); // fewer switches between the two ends
+#endif
+    in->is_directory = S_ISDIR(status.st_mode);
+    return in->is_directory || decode_as_needed(in);
+}
+
+bool input_open_memory(struct input *in, const char *name, struct str bytes, struct diag *diag) {
+    *in = (struct input){.name = name, .diag = diag, .fd = -1, .ended = true};
+    buf_add(&in->buffer, bytes);
+    return !in->buffer.failed && decode_as_needed(in);
+}
+
+void input_close(struct input *in) {
+    if (in->source && in->source->close)
+        in->source->close(in);
+    if (in->lower)
+        input_close(in->lower);
+    free(in->lower);
+    free(in->state);
+    buf_free(&in->buffer);
+    *in = (struct input){0};
+}
+
+bool input_push(struct input *in, const struct input_source *decoder, void *state) {
+    struct input *lower = malloc(sizeof *lower);
+    if (!lower) {
+        free(state);
+        return false;
+    }
+    *lower = *in;
+    *in = (struct input){.name = lower->name,
+                         .diag = lower->diag,
+                         .compression = lower->compression,
+                         .source = decoder,
+                         .lower = lower,
+                         .state = state,
+                         .fd = lower->fd};
+    return true;
+}
+
+// Appends up to `size` bytes from the source.
+static bool pull(struct input *in, struct buf *into, size_t size) {
+    if (in->ended || in->failed)
+        return false;
+    size = MAX(size, SMALLEST_READ);
+    ssize_t got = buf_reserve(into, size) ? in->source->read(in, into->ptr + into->len, size) : -1;
+    in->failed = got < 0;
+    in->ended = got == 0;
+    if (got > 0)
+        into->len += (size_t)got;
+    return got > 0;
+}
+
+bool input_more(struct input *in) {
+    struct str kept = input_buffered(in);
+    if (in->start && kept.len)
+        memmove(in->buffer.ptr, kept.ptr, kept.len);
+    in->buffer.len = kept.len;
+    in->start = 0;
+    return pull(in, &in->buffer, MAX(READ_SIZE, kept.len / 2));
+}
+
+struct str input_peek(struct input *in, size_t count) {
+    while (input_buffered(in).len < count && input_more(in))
+        continue;
+    return input_buffered(in);
+}
+
+bool input_ready(const struct input *in, int milliseconds) {
+    if (in->ended || in->failed)
+        return true;
+    if (in->lower && input_buffered(in->lower).len)
+        return true;
+    struct pollfd wait = {.fd = in->fd, .events = POLLIN};
+    return in->fd < 0 || poll(&wait, 1, milliseconds) != 0;
+}
+
+static bool refuse_long_line(struct input *in) {
+    in->failed = true;
+    return diag_fail(in->diag,
+                     "%s: a line is longer than the limit of 64 MiB; check that this is a profile, "
+                     "with its newlines",
+                     in->name);
+}
+
+bool input_line(struct input *in, struct str *line) {
+    size_t length = 0;
+    struct str text;
+    do {
+        text = input_buffered(in);
+        length += str_index(str_from(text, length), '\n');
+        if (length > MAX_LINE)
+            return refuse_long_line(in);
+    } while (length == text.len && input_more(in));
+    text = input_buffered(in);
+    if (!text.len || in->failed)
+        return false;
+    in->line++;
+    in->line_cut = length == text.len;
+    input_consume(in, length + !in->line_cut);
+    *line = str_upto(text, length);
+    str_chop(line, "\r");
+    return true;
+}
+
+// Moves what follows the last newline back to the input. No newline precedes index `from`.
+static bool give_back_tail(struct input *in, struct buf *lines, size_t from) {
+    const char *newline =
+        lines->len > from ? memrchr(lines->ptr + from, '\n', lines->len - from) : NULL;
+    if (!newline)
+        return false;
+    size_t whole = (size_t)(newline + 1 - lines->ptr);
+    buf_add(&in->buffer, str_from(buf_str(lines), whole));
+    lines->len = whole;
+    return true;
+}
+
+bool input_lines(struct input *in, struct buf *lines, size_t size) {
+    buf_set(lines, input_buffered(in));
+    in->buffer.len = in->start = 0;
+    for (size_t searched = 0; !give_back_tail(in, lines, searched);) {
+        searched = lines->len;
+        if (searched > MAX_LINE || !pull(in, lines, size))
+            break;
+    }
+    if (lines->len > MAX_LINE && str_index(buf_str(lines), '\n') > MAX_LINE)
+        return refuse_long_line(in);
+    in->failed |= lines->failed || in->buffer.failed;
+    return lines->len && !in->failed;
+}

@@ -1,0 +1,41 @@
+// A hash table that numbers distinct byte strings 0, 1, 2... in order of arrival.
+// To map keys to values, keep the values in an array under the same numbers.
+#pragma once
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+// Stands for "absent", or for "out of memory" where a function adds.
+#define NO_ID UINT32_MAX
+
+struct intern_slot {
+    uint32_t hash;
+    uint32_t id_plus_one; // 0 in an empty slot
+};
+
+// The zero value is empty.
+struct intern {
+    VEC(struct str) keys; // by id; copies that are aligned to 8, end in NUL and never move
+    struct intern_slot *slots;
+    size_t mask; // the number of slots, less one
+    struct arena arena;
+};
+
+uint32_t intern_hash(struct str key);
+uint32_t intern_add(struct intern *table, struct str key);
+uint32_t intern_add_hashed(struct intern *table, struct str key, uint32_t hash);
+uint32_t intern_find(const struct intern *table, struct str key);
+void intern_free(struct intern *table);
+
+static inline size_t intern_count(const struct intern *table) {
+    return table->keys.len;
+}
+static inline struct str intern_key(const struct intern *table, size_t id) {
+    return table->keys.at[id];
+}
+
+// Starts loading a key's slot, for a table too large for the cache.
+static inline void intern_prefetch(const struct intern *table, uint32_t hash) {
+    if (table->slots)
+        __builtin_prefetch(&table->slots[hash & table->mask]);
+}

@@ -1,0 +1,77 @@
+#include "base/scan.h"
+
+#if defined(__x86_64__) && !defined(PORTABLE_SCAN)
+#include <immintrin.h>
+#define HAVE_AVX2_PATH
+#endif
+
+enum { BLOCK = 64 };
+
+#ifdef HAVE_AVX2_PATH
+#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+
+static bool has_avx2(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+}
+
+AVX2 static inline __m256i load(const char *bytes) {
+    return _mm256_loadu_si256((const void *)bytes);
+}
+
+AVX2 static inline uint32_t equal_bytes(__m256i a, __m256i b) {
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b));
+}
+
+// The vector paths return how far they came; the portable code does the rest.
+AVX2 static size_t positions_avx2(struct str text, char byte, id_vec *positions) {
+    __m256i wanted = _mm256_set1_epi8(byte);
+    size_t at = 0;
+    for (; at + BLOCK <= text.len && vec_reserve(positions, BLOCK); at += BLOCK) {
+        uint64_t hits = equal_bytes(load(text.ptr + at), wanted) |
+                        (uint64_t)equal_bytes(load(text.ptr + at + 32), wanted) << 32;
+        uint32_t *out = positions->at + positions->len;
+        positions->len += (size_t)__builtin_popcountll(hits);
+        // Four at a time, needed or not: a branch for each would be mispredicted.
+        do {
+            for (int i = 0; i < 4; i++, hits = _blsr_u64(hits))
+                *out++ = (uint32_t)(at + _tzcnt_u64(hits));
+        } while (hits);
+    }
+    return at;
+}
+
+AVX2 static size_t common_prefix_avx2(const char *a, const char *b, size_t limit) {
+    size_t at = 0;
+    for (; at + 32 <= limit; at += 32) {
+        uint32_t differing = ~equal_bytes(load(a + at), load(b + at));
+        if (differing)
+            return at + _tzcnt_u32(differing);
+    }
+    return at;
+}
+#endif
+
+bool scan_positions(struct str text, char byte, id_vec *positions) {
+    size_t at = 0;
+#ifdef HAVE_AVX2_PATH
+    if (has_avx2())
+        at = positions_avx2(text, byte, positions);
+#endif
+    for (; (at += str_index(str_from(text, at), byte)) < text.len; at++)
+        if (!vec_push(positions, (uint32_t)at))
+            return false;
+    return true;
+}
+
+size_t scan_common_prefix(struct str a, struct str b) {
+    size_t limit = MIN(a.len, b.len), at = 0;
+#ifdef HAVE_AVX2_PATH
+    if (has_avx2())
+        at = common_prefix_avx2(a.ptr, b.ptr, limit);
+#endif
+    while (at + 8 <= limit && !memcmp(a.ptr + at, b.ptr + at, 8))
+        at += 8;
+    while (at < limit && a.ptr[at] == b.ptr[at])
+        at++;
+    return at;
+}

@@ -1,0 +1,133 @@
+#include "model/event.h"
+
+static bool is_bare_value_byte(char c) {
+    return !is_blank(c) && c != '"';
+}
+static bool is_key_byte(char c) {
+    return is_bare_value_byte(c) && c != '=';
+}
+
+static void add_value(struct buf *out, struct str value) {
+    if (str_all(value, is_bare_value_byte)) {
+        buf_add(out, value);
+        return;
+    }
+    buf_char(out, '"');
+    for (size_t i = 0; i < value.len; i++) {
+        char c = value.ptr[i];
+        if (is_one_of(c, "\"\\\t\n"))
+            buf_char(out, '\\');
+        buf_char(out, (char)(c == '\t' ? 't' : c == '\n' ? 'n' : c));
+    }
+    buf_char(out, '"');
+}
+
+static bool is_reserved(struct str key) {
+    static const char *const reserved[] = {"event", "time", "pid", "tid", "cpu", "comm", "weight"};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (str_is(key, reserved[i]))
+            return true;
+    return false;
+}
+
+static void add_key(struct buf *fields, struct str key) {
+    buf_text(fields, is_reserved(key) || !key.len ? " arg_" : " ");
+    for (size_t i = 0; i < key.len; i++)
+        buf_char(fields, (char)(is_key_byte(key.ptr[i]) && key.ptr[i] != ';' ? key.ptr[i] : '_'));
+    buf_char(fields, '=');
+}
+
+void field_add(struct buf *fields, struct str key, struct str value) {
+    add_key(fields, key);
+    add_value(fields, value);
+}
+
+void field_add_number(struct buf *fields, struct str key, weight_t value) {
+    add_key(fields, key);
+    weight_format(fields, value);
+}
+
+static void add_integer(struct buf *out, bool present, const char *key, int64_t value) {
+    if (!present)
+        return;
+    buf_text(out, key);
+    buf_i64(out, value);
+}
+
+void event_format(struct buf *out, const struct intern *names, const struct event *event) {
+    stack_format(out, names, event->stack);
+    size_t tab = out->len;
+    if (event->name.len) {
+        buf_text(out, " event=");
+        add_value(out, event->name);
+    }
+    add_integer(out, event->has & HAS_TIME, " time=", event->time);
+    add_integer(out, event->has & HAS_PID, " pid=", event->pid);
+    add_integer(out, event->has & HAS_TID, " tid=", event->tid);
+    add_integer(out, event->has & HAS_CPU, " cpu=", event->cpu);
+    if (event->has & HAS_COMM) {
+        buf_text(out, " comm=");
+        add_value(out, event->comm);
+    }
+    if (event->has & HAS_WEIGHT) {
+        buf_text(out, " weight=");
+        weight_format(out, event->weight);
+    }
+    buf_add(out, event->fields);
+    if (out->len > tab)
+        out->ptr[tab] = '\t';
+    buf_char(out, '\n');
+}
+
+static enum field_status take_quoted(struct str *fields, struct field *field) {
+    for (size_t i = 1; i < fields->len; i++) {
+        if (fields->ptr[i] == '\\') {
+            field->escaped = true;
+            i++;
+        } else if (fields->ptr[i] == '"') {
+            field->value = (struct str){fields->ptr + 1, i - 1};
+            *fields = str_from(*fields, i + 1);
+            return FIELD_FOUND;
+        }
+    }
+    return FIELD_DAMAGED;
+}
+
+// This is stackweight's inner loop, so it walks pointers, and takes any control byte for a blank.
+enum field_status field_next(struct str *fields, struct field *field) {
+    const char *at = fields->ptr, *end = str_end(*fields);
+    while (at < end && (uint8_t)*at <= ' ')
+        at++;
+    if (at == end)
+        return FIELD_END;
+    const char *key = at;
+    while (at < end && *at != '=' && (uint8_t)*at > ' ')
+        at++;
+    if (at == key || at == end || *at != '=')
+        return FIELD_DAMAGED;
+    *field = (struct field){.key = str_span(key, at)};
+    const char *value = ++at;
+    *fields = str_span(value, end);
+    if (at < end && *at == '"')
+        return take_quoted(fields, field);
+    while (at < end && *at != ' ' && *at != '\t')
+        at++;
+    field->value = str_span(value, at);
+    *fields = str_span(at, end);
+    return FIELD_FOUND;
+}
+
+struct str field_text(const struct field *field, struct buf *scratch) {
+    if (!field->escaped)
+        return field->value;
+    scratch->len = 0;
+    for (size_t i = 0; i < field->value.len; i++) {
+        char c = field->value.ptr[i], next = str_at(field->value, i + 1);
+        if (c == '\\' && is_one_of(next, "\"\\tn")) {
+            c = (char)(next == 't' ? '\t' : next == 'n' ? '\n' : next);
+            i++;
+        }
+        buf_char(scratch, c);
+    }
+    return buf_str(scratch);
+}

@@ -1,0 +1,76 @@
+#include "model/metric.h"
+
+struct event_name {
+    struct str core_pmu, base, terms, modifiers;
+};
+
+static bool is_modifier(char c) {
+    return is_one_of(c, "ukhIGHpPSDWebR");
+}
+
+static bool is_core_pmu(struct str pmu) {
+    return str_is(pmu, "cpu") || str_starts(pmu, "cpu_") || str_starts(pmu, "armv");
+}
+
+static void split_modifiers(struct event_name *name) {
+    struct str rest = name->base, modifiers = str_take_back(&rest, is_modifier);
+    if (modifiers.len && str_chop(&rest, ":")) {
+        name->base = rest;
+        name->modifiers = modifiers;
+    }
+}
+
+// NAME:MODIFIERS, NAME/TERMS/MODIFIERS or PMU/NAME,TERMS/MODIFIERS.
+static struct event_name parse_name(struct str text) {
+    struct event_name name = {.base = text};
+    size_t first = str_index(text, '/'), last = str_find_last(text, "/");
+    if (first < last) {
+        struct str outer = str_upto(text, first), inner = str_from(str_upto(text, last), first + 1);
+        name = (struct event_name){
+            .base = outer, .terms = inner, .modifiers = str_from(text, last + 1)};
+        str_eat(&name.modifiers, ":");
+        if (is_core_pmu(outer)) {
+            name.core_pmu = outer;
+            name.base = str_split(&name.terms, ',');
+        }
+    }
+    split_modifiers(&name);
+    return name;
+}
+
+static bool has_all(struct str modifiers, struct str others, const char *ignored) {
+    for (size_t i = 0; i < others.len; i++)
+        if (!is_one_of(others.ptr[i], ignored) &&
+            str_index(modifiers, others.ptr[i]) == modifiers.len)
+            return false;
+    return true;
+}
+
+bool metric_matches(struct str wanted, struct str event) {
+    if (str_eq(wanted, event))
+        return true;
+    struct event_name w = parse_name(wanted), e = parse_name(event);
+    // Precision does not change what is counted, so it need not be given.
+    return str_eq(w.base, e.base) && (!w.core_pmu.len || str_eq(w.core_pmu, e.core_pmu)) &&
+           (!w.terms.len || str_eq(w.terms, e.terms)) &&
+           (!w.modifiers.len ||
+            (has_all(e.modifiers, w.modifiers, "") && has_all(w.modifiers, e.modifiers, "pP")));
+}
+
+void metric_canonical(struct buf *out, struct str event) {
+    struct event_name name = parse_name(event);
+    if (!str_starts(name.core_pmu, "cpu_")) {
+        buf_add(out, event);
+        return;
+    }
+    buf_add(out, name.base);
+    if (name.terms.len)
+        buf_printf(out, "/%.*s/", STR_ARG(name.terms));
+    else if (name.modifiers.len)
+        buf_char(out, ':');
+    buf_add(out, name.modifiers);
+}
+
+struct str metric_base(struct str event) {
+    return parse_name(event).base;
+}

@@ -1,0 +1,170 @@
+// Names are ranked once. Rows are then radix-sorted by keys that pack the ranks of several frames,
+// and runs of equal keys are sorted again by the frames that follow.
+#include "model/order.h"
+
+#include "base/pipeline.h"
+#include "base/sort.h"
+
+enum { PREFETCH_DISTANCE = 8, PARALLEL_ROWS = 4096 };
+
+// A name as it stands in a line: last in its stack, or followed by ';'.
+struct token {
+    struct str name;
+    uint32_t index; // the name's id, doubled, plus one if more frames follow
+};
+
+// Items whose stacks agree in their first `depth` frames.
+struct range {
+    size_t start, count, depth;
+};
+
+struct sorter {
+    const struct row *rows;
+    bool from_leaf;
+    const uint32_t *ranks; // by token index, from 1; 0 is past the end of a stack
+    int rank_bits;
+    size_t frames_per_key;
+    struct keyed *items, *scratch;
+    VEC(struct range) unsorted;
+};
+
+static int byte_after(const struct token *token, size_t length) {
+    if (length < token->name.len)
+        return (uint8_t)token->name.ptr[length];
+    return token->index % 2 ? ';' : -1;
+}
+
+static int compare_as_text(const void *left, const void *right) {
+    const struct token *a = left, *b = right;
+    size_t shared = MIN(a->name.len, b->name.len);
+    int order = memcmp(a->name.ptr, b->name.ptr, shared);
+    return order ? order : byte_after(a, shared) - byte_after(b, shared);
+}
+
+static int compare_as_names(const void *left, const void *right) {
+    const struct token *a = left, *b = right;
+    int order = str_compare(a->name, b->name);
+    return order ? order : COMPARE(a->index, b->index);
+}
+
+static bool rank_tokens(const struct intern *names, enum row_order kind, id_vec *ranks) {
+    VEC(struct token) tokens = {0};
+    size_t count = 2 * intern_count(names);
+    if (!vec_extend(ranks, count) || !vec_extend(&tokens, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        tokens.at[i] = (struct token){intern_key(names, i / 2), (uint32_t)i};
+    vec_sort(&tokens, kind == ORDER_BYTEWISE ? compare_as_text : compare_as_names);
+    for (size_t i = 0; i < count; i++)
+        ranks->at[tokens.at[i].index] = (uint32_t)i + 1;
+    vec_free(&tokens);
+    return true;
+}
+
+static const uint32_t *frame_at(const struct sorter *s, struct stack stack, size_t depth) {
+    return &stack.frames[s->from_leaf ? stack.depth - 1 - depth : depth];
+}
+
+static uint64_t key_at(const struct sorter *s, struct stack stack, size_t depth) {
+    uint64_t key = 0;
+    size_t end = MIN(depth + s->frames_per_key, stack.depth);
+    for (int shift = 64; depth < end; depth++) {
+        shift -= s->rank_bits;
+        key |=
+            (uint64_t)s->ranks[2 * (size_t)*frame_at(s, stack, depth) + (depth + 1 < stack.depth)]
+            << shift;
+    }
+    return key;
+}
+
+static void fill_keys(const struct sorter *s, struct keyed *items, size_t count, size_t depth) {
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * (size_t)PREFETCH_DISTANCE < count) {
+            __builtin_prefetch(&s->rows[items[i + 2 * (size_t)PREFETCH_DISTANCE].value]);
+            struct stack soon = s->rows[items[i + PREFETCH_DISTANCE].value].stack;
+            __builtin_prefetch(frame_at(s, soon, MIN(depth, soon.depth - 1)));
+        }
+        items[i].key = key_at(s, s->rows[items[i].value].stack, depth);
+    }
+}
+
+// Sorts the newest range by one key, and queues what that leaves tied. Stacks are distinct, so
+// every tie ends.
+static bool refine(struct sorter *s) {
+    struct range range = s->unsorted.at[--s->unsorted.len];
+    struct keyed *items = s->items + range.start;
+    fill_keys(s, items, range.count, range.depth);
+    sort_keyed_with(items, range.count, s->scratch + range.start);
+    for (size_t start = 0, end; start < range.count; start = end) {
+        for (end = start + 1; end < range.count && items[end].key == items[start].key;)
+            end++;
+        struct range tied = {range.start + start, end - start, range.depth + s->frames_per_key};
+        if (tied.count > 1 && !vec_push(&s->unsorted, tied))
+            return false;
+    }
+    return true;
+}
+
+static bool refine_all(void *sorter) {
+    struct sorter *s = sorter;
+    while (s->unsorted.len)
+        if (!refine(s))
+            return false;
+    return true;
+}
+
+// Splits ranges until there are enough, and hands the first half of the rows to a second thread.
+static bool refine_in_halves(struct sorter *s, size_t count, int threads) {
+    struct sorter halves[2] = {*s, *s};
+    for (int i = 0; i < 2; i++)
+        memset(&halves[i].unsorted, 0, sizeof halves[i].unsorted);
+    bool ok = true;
+    while (ok && s->unsorted.len) {
+        struct range range = vec_last(&s->unsorted);
+        if (range.count > count / 4 && range.start < count / 2 &&
+            range.start + range.count > count / 2) {
+            ok = refine(s);
+        } else {
+            struct sorter *half = &halves[range.start + range.count / 2 >= count / 2];
+            ok = vec_push(&half->unsorted, range);
+            s->unsorted.len--;
+        }
+    }
+    ok = ok && run_both(refine_all, &halves[0], refine_all, &halves[1],
+                        count < PARALLEL_ROWS ? 1 : threads);
+    for (int i = 0; i < 2; i++)
+        vec_free(&halves[i].unsorted);
+    return ok;
+}
+
+bool profile_order(const struct profile *profile, enum row_order kind, int threads, id_vec *order) {
+    size_t count = profile->rows.len;
+    if (!vec_extend(order, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        order->at[i] = (uint32_t)i;
+    if (profile->unmerged || count < 2)
+        return true;
+
+    id_vec ranks = {0};
+    keyed_vec items = {0};
+    struct sorter s = {.rows = profile->rows.at, .from_leaf = kind == ORDER_FROM_LEAF};
+    bool ok = rank_tokens(&profile->names, kind, &ranks) && vec_reserve(&items, 2 * count) &&
+              vec_push(&s.unsorted, (struct range){0, count, 0});
+    if (ok) {
+        s.ranks = ranks.at;
+        s.rank_bits = 64 - __builtin_clzll(ranks.len);
+        s.frames_per_key = (size_t)(64 / s.rank_bits);
+        s.items = items.at;
+        s.scratch = items.at + count;
+        for (size_t i = 0; i < count; i++)
+            items.at[i].value = i;
+        ok = refine_in_halves(&s, count, threads);
+        for (size_t i = 0; i < count; i++)
+            order->at[i] = (uint32_t)items.at[i].value;
+    }
+    vec_free(&ranks);
+    vec_free(&items);
+    vec_free(&s.unsorted);
+    return ok;
+}

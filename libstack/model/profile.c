@@ -1,0 +1,137 @@
+#include "model/profile.h"
+
+#include "base/scan.h"
+
+size_t stack_common_depth(struct stack a, struct stack b) {
+    return scan_common_prefix(stack_key(a), stack_key(b)) / sizeof *a.frames;
+}
+
+static bool is_plain_name_byte(char c) {
+    return c != ';' && c != '\t' && c != '\n' && c != '\r';
+}
+
+uint32_t name_intern(struct intern *names, struct str name) {
+    if (str_all(name, is_plain_name_byte))
+        return intern_add(names, name);
+    if (!name.len)
+        return intern_add(names, STR(NO_STACK_NAME));
+    struct buf clean = {0};
+    for (size_t i = 0; i < name.len; i++) {
+        char c = name.ptr[i];
+        buf_char(&clean, (char)(is_plain_name_byte(c) ? c : c == ';' ? ':' : ' '));
+    }
+    uint32_t id = clean.failed ? NO_ID : intern_add(names, buf_str(&clean));
+    buf_free(&clean);
+    return id;
+}
+
+bool name_push(struct intern *names, id_vec *frames, struct str name) {
+    uint32_t id = name_intern(names, name);
+    return id != NO_ID && vec_push(frames, id);
+}
+
+bool profile_add_hashed(struct profile *profile, struct stack stack, uint32_t hash, weight_t weight,
+                        weight_t before) {
+    if (!stack.depth) {
+        uint32_t name = intern_add(&profile->names, STR(NO_STACK_NAME));
+        return name != NO_ID && profile_add(profile, (struct stack){&name, 1}, weight, before);
+    }
+    uint32_t id = intern_add_hashed(&profile->stacks, stack_key(stack), hash);
+    if (id == NO_ID)
+        return false;
+    if (profile->unmerged || id == profile->rows.len)
+        return vec_push(
+            &profile->rows,
+            (struct row){stack_from_key(intern_key(&profile->stacks, id)), weight, before});
+    weight_add(&profile->rows.at[id].weight, weight);
+    weight_add(&profile->rows.at[id].before, before);
+    return true;
+}
+
+bool profile_add(struct profile *profile, struct stack stack, weight_t weight, weight_t before) {
+    return profile_add_hashed(profile, stack, intern_hash(stack_key(stack)), weight, before);
+}
+
+bool profile_set_unit(struct profile *profile, struct str unit, const char *place,
+                      struct diag *diag) {
+    if (!unit.len)
+        return true;
+    if (!profile->unit)
+        return (profile->unit = strndup(unit.ptr, unit.len)) != NULL;
+    return str_is(unit, profile->unit) ||
+           diag_fail(diag,
+                     "%s: the unit is %.*s here, but %s elsewhere; convert one side first, as in: "
+                     "stackweight --by 'weight / 1000' --unit ms",
+                     place, STR_ARG(unit), profile->unit);
+}
+
+bool profile_restack(struct profile *profile, restack_fn *restack, void *context) {
+    struct profile old = {.stacks = profile->stacks, .rows = profile->rows};
+    profile->stacks = (struct intern){0};
+    memset(&profile->rows, 0, sizeof profile->rows);
+    id_vec frames = {0};
+    bool ok = vec_reserve(&profile->rows, old.rows.len);
+    for (size_t i = 0; ok && i < old.rows.len; i++) {
+        const struct row *row = &old.rows.at[i];
+        bool keep = true;
+        frames.len = 0;
+        ok = ids_append(&frames, row->stack.frames, row->stack.depth) &&
+             restack(context, row, &frames, &keep) &&
+             (!keep || profile_add(profile, stack_of(&frames), row->weight, row->before));
+    }
+    vec_free(&frames);
+    profile_free(&old);
+    return ok;
+}
+
+#define OVERFLOW_TEXT                                                                              \
+    " overflows " WEIGHT_LIMIT_TEXT "; use a larger unit, as in: stackweight --by 'weight / 1000'"
+
+bool profile_check_rows(const struct profile *profile, struct diag *diag) {
+    vec_each (row, &profile->rows)
+        if (!weight_fits(row->weight) || !weight_fits(row->before))
+            return diag_fail(diag, "the sum for a stack that ends in %.200s" OVERFLOW_TEXT,
+                             profile_name(profile, stack_leaf(row->stack)).ptr);
+    return true;
+}
+
+bool profile_total(const struct profile *profile, struct row *total, struct diag *diag) {
+    if (!profile_check_rows(profile, diag))
+        return false;
+    *total = (struct row){0};
+    vec_each (row, &profile->rows) {
+        weight_add(&total->weight, row->weight);
+        weight_add(&total->before, row->before);
+    }
+    return (weight_fits(total->weight) && weight_fits(total->before)) ||
+           diag_fail(diag, "the sum of all stacks" OVERFLOW_TEXT);
+}
+
+// Readers take a leading "# " for a comment and drop leading blanks, but skip a leading ';'.
+static bool needs_guard(struct str root, size_t depth) {
+    return is_blank(str_at(root, 0)) || str_starts(root, "# ") || (depth == 1 && str_is(root, "#"));
+}
+
+void stack_format(struct buf *out, const struct intern *names, struct stack stack) {
+    if (!stack.depth)
+        return;
+    if (needs_guard(intern_key(names, stack.frames[0]), stack.depth))
+        buf_char(out, ';');
+    for (size_t i = 0; i < stack.depth; i++) {
+        struct str name = intern_key(names, stack.frames[i]);
+        if (!buf_reserve(out, name.len + 1))
+            return;
+        memcpy(out->ptr + out->len, name.ptr, name.len);
+        out->len += name.len;
+        out->ptr[out->len++] = ';';
+    }
+    out->len--;
+}
+
+void profile_free(struct profile *profile) {
+    intern_free(&profile->names);
+    intern_free(&profile->stacks);
+    vec_free(&profile->rows);
+    free(profile->unit);
+    *profile = (struct profile){0};
+}

@@ -1,0 +1,82 @@
+// A profile: weighted stacks of interned names.
+#pragma once
+
+#include "base/diag.h"
+#include "base/intern.h"
+#include "model/weight.h"
+
+enum { MAX_DEPTH = 1000000 };
+#define TOO_DEEP_TEXT                                                                              \
+    "a stack is deeper than the limit of a million frames; cut it, or check the input's format"
+
+// Stands in where a sample has no frames at all, so that its weight is kept.
+#define NO_STACK_NAME "[unknown]"
+
+// Name ids, root first. Borrowed.
+struct stack {
+    const uint32_t *frames;
+    size_t depth;
+};
+
+struct row {
+    struct stack stack; // never empty; owned by the profile
+    weight_t weight;    // in a diff, the weight after
+    weight_t before;    // 0 unless the profile is a diff
+};
+
+// The zero value is an empty profile that merges.
+struct profile {
+    struct intern names;  // none holds ';' or a newline
+    struct intern stacks; // the keys are arrays of name ids
+    VEC(struct row) rows; // one for each distinct stack, or for each addition if unmerged
+    bool unmerged;        // keeps the order of additions, for flame charts
+    bool is_diff;
+    char *unit; // or NULL
+};
+
+static inline struct stack stack_of(const id_vec *frames) {
+    return (struct stack){frames->at, frames->len};
+}
+static inline struct str stack_key(struct stack stack) {
+    return (struct str){(const char *)stack.frames, stack.depth * sizeof *stack.frames};
+}
+static inline struct stack stack_from_key(struct str key) {
+    return (struct stack){(const void *)key.ptr, key.len / sizeof(uint32_t)};
+}
+static inline uint32_t stack_leaf(struct stack stack) {
+    return stack.frames[stack.depth - 1];
+}
+size_t stack_common_depth(struct stack a, struct stack b);
+
+static inline struct str profile_name(const struct profile *profile, size_t id) {
+    return intern_key(&profile->names, id);
+}
+
+// Interns a frame name, turning ';' into ':', and a tab or newline into a space.
+uint32_t name_intern(struct intern *names, struct str name);
+bool name_push(struct intern *names, id_vec *frames, struct str name);
+
+// Adds weight to a stack, which is copied.
+bool profile_add(struct profile *profile, struct stack stack, weight_t weight, weight_t before);
+// The same, given intern_hash(stack_key(stack)).
+bool profile_add_hashed(struct profile *profile, struct stack stack, uint32_t hash, weight_t weight,
+                        weight_t before);
+
+// Fails if the profile has another unit. `place` is for the message.
+bool profile_set_unit(struct profile *profile, struct str unit, const char *place,
+                      struct diag *diag);
+
+// Changes a copy of a row's stack. Clearing `keep` removes the row; false stops with a failure.
+typedef bool restack_fn(void *context, const struct row *row, id_vec *frames, bool *keep);
+// Passes every row through `restack`, and merges those that become equal.
+bool profile_restack(struct profile *profile, restack_fn *restack, void *context);
+
+// Fails if a stack's sum is out of range.
+bool profile_check_rows(const struct profile *profile, struct diag *diag);
+// Sums all rows into one without a stack. Fails if the sum is out of range.
+bool profile_total(const struct profile *profile, struct row *total, struct diag *diag);
+
+// Appends "root;caller;leaf".
+void stack_format(struct buf *out, const struct intern *names, struct stack stack);
+
+void profile_free(struct profile *profile);

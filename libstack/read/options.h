@@ -1,0 +1,30 @@
+// What the user asked of stackcollapse.
+#pragma once
+
+#include "model/folded.h"
+
+// How native frames and the threads under them are named.
+struct naming {
+    bool pid, tid, no_comm;
+    bool kernel, jit; // add _[k] and _[j]
+    bool addrs;       // unknown frames show their address
+    bool srcline;     // add :file:line
+};
+
+struct time_bound {
+    bool given;
+    bool relative; // to the input's first sample
+    int64_t ns;
+};
+
+struct read_options {
+    const char *format; // NULL to detect it
+    const char *metric; // NULL for the input's default
+    const char *unit;   // NULL for the input's own
+    bool list;          // only count what each metric has
+    bool count;         // each sample weighs one
+    struct time_bound from, to;
+    enum diff_mode diff;
+    int threads;
+    struct naming naming;
+};

@@ -1,0 +1,32 @@
+// The grammar of single lines of `perf script` text, in all its -F layouts.
+#pragma once
+
+#include "read/native.h"
+
+// [comm] [pid/tid] [[cpu]] [misc] [time:] [period] [event:] [payload] [frame]
+struct perf_header {
+    struct event event; // the period is its weight
+    bool is_side;       // a PERF_RECORD_* line, which `event.name` names
+    struct str payload;
+    struct str frame; // where a sample has no call chain
+};
+
+enum perf_line {
+    PERF_BLANK,       // or whatever -F prints in its place
+    PERF_IGNORED,     // a comment, say
+    PERF_HEADER,      // any unindented text passes for one, as -F comm prints just a name
+    PERF_FRAME,       // of a call chain
+    PERF_LOOSE_FRAME, // of a chain that lost its tabs, or a whole sample of -F ip,sym
+    PERF_SRCLINE,
+    PERF_BAD_FRAME,
+};
+
+// Fills `header` for a header.
+enum perf_line perf_classify(struct str line, struct perf_header *header);
+
+// Whether a header has fields that stray text would not.
+bool perf_header_is_sure(const struct perf_header *header);
+
+struct native_frame perf_parse_frame(struct str line);
+// The "file:line" of a source line.
+struct str perf_parse_srcline(struct str line);

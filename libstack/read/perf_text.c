@@ -1,0 +1,347 @@
+// `perf script` text. Threads cut chunks into records; here the records become samples, in order.
+#include "base/pipeline.h"
+#include "read/health.h"
+#include "read/perf_chunk.h"
+#include "read/reader.h"
+
+enum { CHUNK_SIZE = 256 << 10, LINES_TO_SNIFF = 100, IDENTITY = HAS_TIME | HAS_TID };
+
+// What a distinct frame line stands for.
+struct resolved {
+    uint32_t name;  // the only name, or the index of the first in `expansions`
+    uint32_t count; // of names
+    enum frame_class kind;
+    bool placed; // has a symbol or an object, so that a source line means something
+};
+
+struct worker {
+    struct perf_chunk chunk;
+    VEC(struct resolved) resolved; // by the id of the frame line
+    id_vec expansions;
+};
+
+// The sample whose lines are arriving.
+struct pending {
+    bool open;
+    bool ended; // by a blank line
+    bool has_header, has_chain, last_placed;
+    const char *fault; // why it will be skipped, or NULL
+    uint64_t line;
+    uint32_t classes[FRAME_CLASSES];
+    struct perf_header header;
+};
+
+struct state {
+    struct input *in;
+    struct collector *collector;
+    struct intern *names;
+    struct damage damage;
+    struct health health;
+    uint64_t lines_before;
+    bool seen_sample, seen_header; // the layout so far
+    unsigned identity;             // the fields of the last good header
+
+    struct pending sample;
+    id_vec frames;          // its names, leaf first
+    struct buf header_text; // its header, once that outlives its chunk
+    struct root_cache root;
+};
+
+static bool sniff(struct str head) {
+    struct perf_header header;
+    struct str line;
+    for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
+        if (line_is_event(line) && !str_has(line, ": "))
+            continue;
+        enum perf_line kind = perf_classify(line, &header);
+        if (kind == PERF_HEADER && header.event.has & HAS_TIME &&
+            !str_has(header.event.comm, ";") && header.event.name.len)
+            return true;
+        if (line_is_folded(line) && str_has(line, ";"))
+            continue;
+        struct str first = line;
+        bool only_a_count = str_all(str_word(&first), is_digit) && !first.len;
+        if ((kind == PERF_FRAME || kind == PERF_LOOSE_FRAME) && !only_a_count &&
+            !line_is_folded(line))
+            return true;
+        if (kind == PERF_HEADER &&
+            (header.frame.len || (perf_header_is_sure(&header) && !line_is_folded(line))))
+            return true;
+    }
+    return false;
+}
+
+static bool resolve_new_lines(struct state *s, struct worker *w) {
+    while (w->resolved.len < intern_count(&w->chunk.frame_lines)) {
+        struct native_frame frame =
+            perf_parse_frame(intern_key(&w->chunk.frame_lines, w->resolved.len));
+        uint32_t first = (uint32_t)w->expansions.len;
+        if (!native_push(&s->collector->options->naming, &frame, s->names, &w->expansions))
+            return false;
+        struct resolved resolved = {
+            first, (uint32_t)w->expansions.len - first, native_classify(&frame),
+            !str_is(frame.symbol, UNKNOWN_NAME) || !str_is(frame.object, UNKNOWN_NAME)};
+        ids_reverse(w->expansions.at + first, resolved.count);
+        if (resolved.count == 1)
+            resolved.name = w->expansions.at[--w->expansions.len];
+        if (!vec_push(&w->resolved, resolved))
+            return false;
+    }
+    return true;
+}
+
+static bool accept_side_record(struct state *s, const struct perf_header *header) {
+    struct str payload = header->payload;
+    uint64_t lost;
+    if (str_starts(header->event.name, "PERF_RECORD_LOST") &&
+        str_to_u64(str_word_back(&payload), &lost))
+        s->health.lost += lost;
+    s->health.switches += str_starts(header->event.name, "PERF_RECORD_SWITCH");
+    s->damage.good++;
+    return true;
+}
+
+static bool hand_on(struct state *s) {
+    struct collector *c = s->collector;
+    struct event *event = &s->sample.header.event;
+    uint32_t metric = collector_metric(c, event->name, STR(""));
+    if (metric == NO_ID ||
+        !native_push_root(&s->root, &c->options->naming, event, s->names, &s->frames))
+        return false;
+    if (collector_takes(c, metric))
+        health_count(&s->health, s->sample.classes, s->sample.has_chain);
+    ids_reverse(s->frames.at, s->frames.len);
+    event->stack = stack_of(&s->frames);
+    c->diff.seen_plain = true;
+    return collector_add(c, metric, event);
+}
+
+static bool finish_sample(struct state *s) {
+    struct pending *sample = &s->sample;
+    if (!sample->open)
+        return true;
+    sample->open = false;
+    if (!sample->fault && !s->frames.len && !s->seen_header &&
+        !perf_header_is_sure(&sample->header))
+        sample->fault = "the line is neither a sample's header nor a frame";
+    if (sample->fault)
+        return damage_note(&s->damage, sample->line, sample->fault);
+    s->damage.good++;
+    s->seen_sample = true;
+    s->seen_header |= sample->has_header;
+    s->identity = sample->header.event.has & IDENTITY;
+    return hand_on(s);
+}
+
+static bool start_sample(struct state *s, const struct perf_header *header, uint64_t line) {
+    // Text that begins amid a sample looks like a layout without headers, until one comes.
+    if (header && s->sample.open && !s->sample.has_header && !s->seen_sample)
+        s->sample.fault = "these frames have no header";
+    if (!finish_sample(s))
+        return false;
+    s->sample = (struct pending){.open = true, .has_header = header != NULL, .line = line};
+    if (header)
+        s->sample.header = *header;
+    else if (s->seen_header)
+        s->sample.fault = "these frames have no header";
+    s->frames.len = 0;
+    return true;
+}
+
+static bool add_frames(struct state *s, const struct worker *w, const struct perf_record *record) {
+    if (s->frames.len > MAX_DEPTH)
+        return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name,
+                         s->sample.line);
+    const uint32_t *lines = w->chunk.frames.at + record->first;
+    for (uint32_t i = 0; i < record->count; i++) {
+        const struct resolved *frame = &w->resolved.at[lines[i]];
+        s->sample.classes[frame->kind]++;
+        if (!(frame->count == 1
+                  ? vec_push(&s->frames, frame->name)
+                  : ids_append(&s->frames, w->expansions.at + frame->name, frame->count)))
+            return false;
+    }
+    s->sample.last_placed = w->resolved.at[lines[record->count - 1]].placed;
+    return true;
+}
+
+static bool accept_chain(struct state *s, const struct worker *w, const struct perf_record *record,
+                         uint64_t line) {
+    if ((!s->sample.open || s->sample.ended) && !start_sample(s, NULL, line))
+        return false;
+    if (!s->sample.has_chain) {
+        // What looked like a frame in the header was the column of -F addr.
+        s->frames.len = 0;
+        memset(s->sample.classes, 0, sizeof s->sample.classes);
+    }
+    s->sample.has_chain = true;
+    return add_frames(s, w, record);
+}
+
+static bool accept_loose_frame(struct state *s, const struct worker *w,
+                               const struct perf_record *record, uint64_t line) {
+    bool continues =
+        s->sample.open && !s->sample.ended && (s->sample.has_header || s->sample.has_chain);
+    if (!continues)
+        return start_sample(s, NULL, line) && add_frames(s, w, record);
+    // -F phys_addr prints a bare number in place of the blank line.
+    if (s->sample.has_chain && str_all(str_trim(record->text), is_hex) &&
+        str_starts(record->text, " "))
+        return s->sample.ended = true;
+    return accept_chain(s, w, record, line);
+}
+
+static bool accept_header(struct state *s, const struct worker *w, const struct perf_record *record,
+                          uint64_t line) {
+    const struct perf_header *header = &w->chunk.headers.at[record->header];
+    if (header->is_side)
+        return finish_sample(s) && accept_side_record(s, header);
+    const char *stray = "the line is neither a sample's header nor a frame";
+    bool amid_chain = s->sample.open && !s->sample.ended && s->sample.has_header;
+    unsigned expected = s->sample.open && s->sample.has_header && !s->sample.fault
+                            ? s->sample.header.event.has & IDENTITY
+                            : s->identity;
+    bool is_stray = !perf_header_is_sure(header) && expected & ~header->event.has;
+    // A message from perf's standard error does not spoil the sample that it lands in.
+    if (is_stray && amid_chain)
+        return damage_note(&s->damage, line, stray);
+    if (!start_sample(s, header, line))
+        return false;
+    if (is_stray)
+        s->sample.fault = stray;
+    return !record->count || add_frames(s, w, record);
+}
+
+static bool accept_srcline(struct state *s, struct str text) {
+    if (!s->collector->options->naming.srcline || !s->sample.open || !s->sample.last_placed)
+        return true;
+    s->sample.last_placed = false;
+    vec_last(&s->frames) =
+        native_with_location(s->names, vec_last(&s->frames), perf_parse_srcline(text));
+    return vec_last(&s->frames) != NO_ID;
+}
+
+// Spoils the sample that a line belongs to.
+static bool accept_fault(struct state *s, uint64_t line, const char *fault) {
+    if ((!s->sample.open || s->sample.ended) && !start_sample(s, NULL, line))
+        return false;
+    s->sample.fault = fault;
+    s->sample.line = line;
+    return true;
+}
+
+static bool accept_record(struct state *s, const struct worker *w,
+                          const struct perf_record *record) {
+    uint64_t line = s->lines_before + record->line;
+    switch (record->kind) {
+    case PERF_FRAME:
+        return accept_chain(s, w, record, line);
+    case PERF_HEADER:
+        return accept_header(s, w, record, line);
+    case PERF_BLANK:
+        s->sample.ended = true;
+        return !s->sample.has_header || finish_sample(s);
+    case PERF_LOOSE_FRAME:
+        return accept_loose_frame(s, w, record, line);
+    case PERF_SRCLINE:
+        return accept_srcline(s, record->text);
+    case PERF_BAD_FRAME:
+        return accept_fault(s, line, "the frame does not start with an address");
+    case PERF_IGNORED:
+        break;
+    }
+    return true;
+}
+
+static bool accept_records(struct state *s, struct worker *w) {
+    if (!resolve_new_lines(s, w))
+        return false;
+    vec_each (record, &w->chunk.records)
+        if (!accept_record(s, w, record))
+            return false;
+    return true;
+}
+
+// A last line without its newline counts only if it is plainly whole.
+static bool accept_unfinished(struct state *s, struct worker *w) {
+    struct str text = w->chunk.unfinished;
+    struct perf_header header;
+    enum perf_line kind = perf_classify(text, &header);
+    uint32_t number = (uint32_t)w->chunk.newlines.len + 1;
+    bool whole = kind == PERF_BLANK || kind == PERF_IGNORED || kind == PERF_SRCLINE ||
+                 (kind == PERF_HEADER && header.is_side) ||
+                 perf_parse_frame(kind == PERF_HEADER ? header.frame : text).object.len;
+    if (str_all(text, is_blank) && text.ptr[0] == '\t')
+        whole = false;
+    w->chunk.records.len = 0;
+    if (whole)
+        return perf_chunk_add_line(&w->chunk, text, number) && accept_records(s, w);
+    if (kind == PERF_HEADER)
+        s->sample.ended = true;
+    return accept_fault(s, s->lines_before + number,
+                        "the input is cut short in mid-line, so its last sample is dropped");
+}
+
+// The chunk's text is about to be overwritten.
+static bool keep_pending_header(struct state *s) {
+    struct perf_header *header = &s->sample.header;
+    struct str *parts[] = {&header->event.comm, &header->event.name, &header->payload};
+    struct buf kept = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        buf_add(&kept, *parts[i]);
+    struct str rest = buf_str(&kept);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        *parts[i] = str_upto(rest, parts[i]->len);
+        rest = str_from(rest, parts[i]->len);
+    }
+    buf_free(&s->header_text);
+    s->header_text = kept;
+    return !kept.failed;
+}
+
+static bool take_chunk(void *state, void *worker) {
+    return input_lines(((struct state *)state)->in, &((struct worker *)worker)->chunk.text,
+                       CHUNK_SIZE);
+}
+
+static bool parse_chunk(const void *state, void *worker) {
+    (void)state;
+    return perf_chunk_parse(&((struct worker *)worker)->chunk);
+}
+
+static bool commit_chunk(void *state, void *worker) {
+    struct state *s = state;
+    struct worker *w = worker;
+    if (w->chunk.forgot)
+        w->resolved.len = w->expansions.len = 0;
+    if (!accept_records(s, w) || (w->chunk.unfinished.len && !accept_unfinished(s, w)))
+        return false;
+    s->lines_before += w->chunk.newlines.len;
+    return (!s->sample.open || keep_pending_header(s)) && collector_pause(s->collector);
+}
+
+static void release_worker(void *worker) {
+    struct worker *w = worker;
+    perf_chunk_free(&w->chunk);
+    vec_free(&w->resolved);
+    vec_free(&w->expansions);
+}
+
+static bool read_text(struct input *in, struct collector *collector) {
+    static const struct pipeline pipeline = {sizeof(struct worker), take_chunk, parse_chunk,
+                                             commit_chunk, release_worker};
+    struct state s = {
+        .in = in, .collector = collector, .names = &collector->profile->names, .damage.in = in};
+    bool ok = pipeline_run(&pipeline, &s, collector->options->threads) && !in->failed &&
+              finish_sample(&s) &&
+              damage_report(&s.damage,
+                            "this is not the text of `perf script`; name its format with --format");
+    if (ok)
+        health_report(&s.health, collector);
+    vec_free(&s.frames);
+    buf_free(&s.header_text);
+    root_cache_free(&s.root);
+    return ok;
+}
+
+const struct reader perf_text_reader = {"perf", sniff, read_text};

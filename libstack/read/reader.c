@@ -1,0 +1,82 @@
+#include "read/reader.h"
+
+enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
+
+// In order of trial: those with sure signs first.
+static const struct reader *const readers[] = {
+    &perf_text_reader,
+    &folded_reader,
+};
+
+const struct reader *reader_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (!strcmp(readers[i]->name, name))
+            return readers[i];
+    return NULL;
+}
+
+void reader_list_names(struct buf *out) {
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        buf_list_item(out, str_of(readers[i]->name));
+}
+
+bool sniff_line(struct str *head, struct str *line) {
+    while (str_index(*head, '\n') < head->len) {
+        *line = str_trim_end(str_split(head, '\n'));
+        if (line->len && !line_is_comment(*line))
+            return true;
+    }
+    return false;
+}
+
+static const struct reader *sniff_buffered(const struct input *in) {
+    struct buf head = {0};
+    buf_add(&head, input_buffered(in));
+    if (in->ended)
+        buf_char(&head, '\n');
+    const struct reader *found = NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(readers); i++)
+        if (readers[i]->sniff(buf_str(&head)))
+            found = readers[i];
+    buf_free(&head);
+    return found;
+}
+
+// Looks at a good deal of the input, unless a live producer makes us wait for it.
+static const struct reader *detect(struct input *in) {
+    for (size_t wanted = ENOUGH_SNIFFED;;) {
+        size_t size = input_buffered(in).len;
+        if (size < wanted && input_ready(in, PATIENCE_MS) && input_more(in))
+            continue;
+        const struct reader *found = sniff_buffered(in);
+        if (found || size >= MOST_SNIFFED || in->ended || in->failed)
+            return found;
+        wanted = MAX(wanted, 2 * size);
+        input_more(in);
+    }
+}
+
+static bool refuse_unknown(struct input *in) {
+    struct buf names = {0};
+    reader_list_names(&names);
+    diag_describe(in->diag,
+                  "%s:1: not in any known format; if it is one of these, say so with --format: %s",
+                  in->name, buf_cstr(&names));
+    buf_free(&names);
+    return false;
+}
+
+bool read_input(struct input *in, struct collector *collector) {
+    collector_start_input(collector, in->name);
+    const char *format = collector->options->format;
+    const struct reader *reader = format ? reader_named(format) : detect(in);
+    if (in->failed)
+        return false;
+    if (reader)
+        return reader->read(in, collector);
+    // Text with no whole line to judge is empty, or has a very long line: folded text can be both.
+    struct str head = input_buffered(in), line;
+    bool unjudged =
+        in->ended ? !sniff_line(&head, &line) && !str_trim(head).len : !sniff_line(&head, &line);
+    return unjudged ? folded_reader.read(in, collector) : refuse_unknown(in);
+}

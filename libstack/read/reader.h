@@ -1,0 +1,22 @@
+// The table of input formats.
+#pragma once
+
+#include "read/collector.h"
+
+struct reader {
+    const char *name; // for --format
+    // Whether the input's first bytes are in this format. They may end anywhere.
+    bool (*sniff)(struct str head);
+    bool (*read)(struct input *in, struct collector *collector);
+};
+
+extern const struct reader perf_text_reader, folded_reader;
+
+const struct reader *reader_named(const char *name);
+void reader_list_names(struct buf *out);
+
+// Reads one input, in the format that the options name or that it turns out to have.
+bool read_input(struct input *in, struct collector *collector);
+
+// For sniffers: removes the next whole line that is neither blank nor a comment.
+bool sniff_line(struct str *head, struct str *line);

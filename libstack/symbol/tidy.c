@@ -1,0 +1,131 @@
+#include "symbol/tidy.h"
+
+#include "symbol/demangle.h"
+
+// The length of the parenthesised group that starts the text, or 0 if it never closes.
+static size_t group_length(struct str text) {
+    for (size_t i = 0, depth = 0; i < text.len; i++) {
+        depth += text.ptr[i] == '(';
+        if (text.ptr[i] == ')' && !--depth)
+            return i + 1;
+    }
+    return 0;
+}
+
+// The length of "operator" and its symbol at the start of the text, or 0.
+static size_t operator_length(struct str text) {
+    static const char *const symbols[] = {
+        "()", "[]", "<=>", "<<=", ">>=", "->*",    "<<",       ">>",
+        "<=", ">=", "->",  "<",   ">",   " new[]", " delete[]"};
+    if (!str_eat(&text, "operator"))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(symbols); i++)
+        if (str_starts(text, symbols[i]))
+            return strlen("operator") + strlen(symbols[i]);
+    return 0;
+}
+
+static struct str skip_qualifiers(struct str text) {
+    static const char *const qualifiers[] = {" const",    " volatile", " restrict",
+                                             " noexcept", " &&",       " &"};
+    for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
+        str_eat(&text, qualifiers[i]);
+    while (str_eat(&text, " [clone "))
+        str_split(&text, ']');
+    return text;
+}
+
+static bool is_array_mark(char c) {
+    return c == '[';
+}
+
+// A JVM method's return type, which perf's limit on names may have cut.
+static bool is_java_return_type(struct str text) {
+    str_take(&text, is_array_mark);
+    if (text.len <= 1)
+        return !text.len || is_one_of(text.ptr[0], "BCDFIJSZVL");
+    return text.ptr[0] == 'L' && str_index(text, ' ') == text.len;
+}
+
+// If the text starts with an argument list, removes it with all that belongs to it.
+static bool skip_arguments(struct str *text, char previous) {
+    if (!previous || is_one_of(previous, " .:("))
+        return false; // a remark, a Go receiver, a namespace
+    size_t length = group_length(*text);
+    struct str rest = length ? skip_qualifiers(str_from(*text, length)) : STR("");
+    if (is_java_return_type(rest))
+        rest = STR("");
+    if (rest.len && !str_starts(rest, "::") && !str_starts(rest, "@"))
+        return false;
+    *text = rest;
+    return true;
+}
+
+static void add_without_quotes(struct buf *out, struct str text) {
+    for (size_t i = 0; i < text.len; i++)
+        if (text.ptr[i] != '"' && text.ptr[i] != '\'')
+            buf_char(out, text.ptr[i]);
+}
+
+// The length of the piece at the start of the text that is kept or skipped as a whole.
+static size_t piece_length(struct str text, char previous) {
+    if (text.ptr[0] == '(') {
+        size_t length = group_length(text);
+        return length ? length : text.len;
+    }
+    if (str_starts(text, "->"))
+        return 2;
+    size_t length = is_word(previous) ? 0 : operator_length(text);
+    return length ? length : 1;
+}
+
+static void add_without_arguments(struct buf *out, struct str text) {
+    char previous = '\0';
+    for (size_t nesting = 0; text.len;) {
+        char c = text.ptr[0];
+        if (c == '(' && !nesting && skip_arguments(&text, previous))
+            continue;
+        if (is_one_of(c, "<[{"))
+            nesting++;
+        else if (is_one_of(c, ">]}") && nesting)
+            nesting--;
+        struct str piece = str_upto(text, piece_length(text, previous));
+        add_without_quotes(out, piece);
+        previous = str_last(piece);
+        text = str_from(text, piece.len);
+    }
+}
+
+void symbol_tidy(struct buf *out, struct str symbol) {
+    // A mark such as _[j], or @plt, is not part of the mangled name.
+    size_t length = symbol.len;
+    if (length > 4 && str_last(symbol) == ']' && str_starts(str_from(symbol, length - 4), "_["))
+        length -= 4;
+    else if (str_ends(symbol, "@plt"))
+        length -= strlen("@plt");
+    struct buf plain = {0};
+    bool was_mangled = demangle(&plain, str_upto(symbol, length));
+    add_without_arguments(out, was_mangled ? buf_str(&plain) : str_upto(symbol, length));
+    buf_add(out, str_from(symbol, length));
+    out->failed |= plain.failed;
+    buf_free(&plain);
+}
+
+static bool is_class_byte(char c) {
+    return is_word(c) || c == '$' || (c & 0x80);
+}
+
+struct str symbol_tidy_java(struct str symbol) {
+    struct str rest = symbol;
+    return str_eat(&rest, "L") && str_take(&rest, is_class_byte).len && str_starts(rest, "/")
+               ? str_from(symbol, 1)
+               : symbol;
+}
+
+struct str symbol_without_offset(struct str symbol) {
+    struct str rest = symbol;
+    if (str_take_back(&rest, is_hex).len && str_chop(&rest, "+0x"))
+        return rest;
+    rest = symbol;
+    return str_take_back(&rest, is_digit).len && str_chop(&rest, "+") ? rest : symbol;
+}
