@@ -67,7 +67,7 @@ deps:
 
 demo: all
 	$(BUILD)/bin/stackcollapse --unit ns t/fixtures/demo.perf.txt.gz | \
-		$(BUILD)/bin/flamesvg --title 'Building a Go program' -o $(BUILD)/demo.svg
+		$(BUILD)/bin/flamesvg --title 'Parsing and checking Go source' -o $(BUILD)/demo.svg
 	@echo 'Open $(BUILD)/demo.svg in a browser.'
 
 test: all

@@ -157,10 +157,10 @@ bool tool_read_folded(struct run *run, char **files, int count, enum diff_mode m
     struct folded_job job = {.run = run, .profile = profile, .guess.mode = mode};
     if (!read_files(run, files, count, read_folded, &job))
         return false;
-    if (!profile->rows.len)
-        return diag_fail(
-            &run->diag,
-            "%s: no stacks found; the input is empty, so check the command that made it",
-            job.last_name);
-    return folded_settle(&job.guess, profile, &run->diag);
+    if (!folded_settle(&job.guess, profile, &run->diag))
+        return false;
+    return profile->rows.len ||
+           diag_fail(&run->diag,
+                     "%s: no stacks found; the input is empty, so check the command that made it",
+                     job.last_name);
 }

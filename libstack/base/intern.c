@@ -59,6 +59,53 @@ uint32_t intern_find(const struct intern *table, struct str key) {
     return table->slots ? probe(table, key, intern_hash(key))->id_plus_one - 1 : NO_ID;
 }
 
+// The id of the first key with this hash, or NO_ID.
+static inline uint32_t likely_id(const struct intern *table, uint32_t hash) {
+    const struct intern_slot *slot = &table->slots[hash & table->mask];
+    for (size_t i = hash; slot->hash != hash && slot->id_plus_one;)
+        slot = &table->slots[++i & table->mask];
+    return slot->id_plus_one - 1;
+}
+
+static inline void prefetch_likely(const struct intern *table, const uint32_t *hashes, size_t count,
+                                   uint32_t *ids) {
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&table->slots[hashes[i] & table->mask]);
+    for (size_t i = 0; i < count; i++)
+        if ((ids[i] = likely_id(table, hashes[i])) != NO_ID)
+            __builtin_prefetch(&table->keys.at[ids[i]]);
+    for (size_t i = 0; i < count; i++) {
+        if (ids[i] == NO_ID)
+            continue;
+        struct str key = table->keys.at[ids[i]];
+        __builtin_prefetch(key.ptr);
+        __builtin_prefetch(key.ptr + key.len / 2);
+        __builtin_prefetch(key.ptr + key.len);
+    }
+}
+
+void intern_prefetch(const struct intern *table, const uint32_t *hashes, size_t count) {
+    uint32_t ids[INTERN_BATCH];
+    if (table->slots)
+        prefetch_likely(table, hashes, count, ids);
+    __asm__ volatile(""); // or the compiler finds that this function has no effect
+}
+
+void intern_find_batch(const struct intern *table, const struct str *keys, size_t count,
+                       uint32_t *ids) {
+    uint32_t hashes[INTERN_BATCH];
+    if (!table->slots) {
+        memset(ids, 0xff, count * sizeof *ids);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = intern_hash(keys[i]);
+    prefetch_likely(table, hashes, count, ids);
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] != NO_ID && !str_eq(table->keys.at[ids[i]], keys[i]))
+            ids[i] = NO_ID;
+}
+
 void intern_free(struct intern *table) {
     vec_free(&table->keys);
     free(table->slots);

@@ -9,8 +9,8 @@ bool folded_accept(struct diff_guess *guess, struct line_reader *reader,
     reader->damage.good++;
     guess->pairs += line->has_before;
     guess->singles += !line->has_before;
-    return profile_add_hashed(reader->profile, line->stack, line->hash, line->weight,
-                              line->has_before ? line->before : 0);
+    return profile_queue(reader->profile, line->stack, line->weight,
+                         line->has_before ? line->before : 0);
 }
 
 void folded_end_input(struct diff_guess *guess, const struct line_reader *reader) {
@@ -32,6 +32,8 @@ static bool strip_leaf_number(void *context, const struct row *row, id_vec *fram
 }
 
 bool folded_settle(const struct diff_guess *guess, struct profile *profile, struct diag *diag) {
+    if (!profile_flush(profile))
+        return false;
     bool guessing = guess->mode == DIFF_GUESS && guess->diff_input;
     if (guess->mode == DIFF_YES || (guessing && !guess->seen_plain)) {
         profile->is_diff = true;

@@ -183,13 +183,10 @@ static bool commit_chunk(void *shared, void *worker) {
         if (line->stack.depth)
             line->stack.frames = w->splitter.frames.at + start;
         start += line->stack.depth;
-        line->hash = intern_hash(stack_key(line->stack));
-        intern_prefetch(&profile->stacks, line->hash);
-    }
-    s->lines_before += w->line_count;
-    vec_each (parsed, &w->lines)
         if (!accept_line(s, parsed))
             return false;
+    }
+    s->lines_before += w->line_count;
     return !s->reader->pause || s->reader->pause(s->reader);
 }
 

@@ -7,7 +7,7 @@
 struct stack_line {
     uint64_t number;
     struct stack stack; // may be empty
-    uint32_t hash;      // of the stack's key
+
     bool is_event;
     struct str fields; // of an event: what follows the tab
     weight_t weight;   // of a folded line: its last number

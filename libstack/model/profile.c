@@ -30,8 +30,8 @@ bool name_push(struct intern *names, id_vec *frames, struct str name) {
     return id != NO_ID && vec_push(frames, id);
 }
 
-bool profile_add_hashed(struct profile *profile, struct stack stack, uint32_t hash, weight_t weight,
-                        weight_t before) {
+static bool profile_add_hashed(struct profile *profile, struct stack stack, uint32_t hash,
+                               weight_t weight, weight_t before) {
     if (!stack.depth) {
         uint32_t name = intern_add(&profile->names, STR(NO_STACK_NAME));
         return name != NO_ID && profile_add(profile, (struct stack){&name, 1}, weight, before);
@@ -50,6 +50,32 @@ bool profile_add_hashed(struct profile *profile, struct stack stack, uint32_t ha
 
 bool profile_add(struct profile *profile, struct stack stack, weight_t weight, weight_t before) {
     return profile_add_hashed(profile, stack, intern_hash(stack_key(stack)), weight, before);
+}
+
+bool profile_flush(struct profile *profile) {
+    uint32_t hashes[INTERN_BATCH] = {0};
+    size_t count = profile->queued;
+    for (size_t i = 0, start = 0; i < count; start += profile->queue[i++].stack.depth) {
+        struct stack *stack = &profile->queue[i].stack;
+        if (stack->depth)
+            stack->frames = profile->queued_frames.at + start;
+        hashes[i] = intern_hash(stack_key(*stack));
+    }
+    profile->queued = profile->queued_frames.len = 0;
+    intern_prefetch(&profile->stacks, hashes, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct row *row = &profile->queue[i];
+        if (!profile_add_hashed(profile, row->stack, hashes[i], row->weight, row->before))
+            return false;
+    }
+    return true;
+}
+
+bool profile_queue(struct profile *profile, struct stack stack, weight_t weight, weight_t before) {
+    if (!ids_append(&profile->queued_frames, stack.frames, stack.depth))
+        return false;
+    profile->queue[profile->queued++] = (struct row){{NULL, stack.depth}, weight, before};
+    return profile->queued < INTERN_BATCH || profile_flush(profile);
 }
 
 bool profile_set_unit(struct profile *profile, struct str unit, const char *place,
@@ -77,11 +103,11 @@ bool profile_restack(struct profile *profile, restack_fn *restack, void *context
         frames.len = 0;
         ok = ids_append(&frames, row->stack.frames, row->stack.depth) &&
              restack(context, row, &frames, &keep) &&
-             (!keep || profile_add(profile, stack_of(&frames), row->weight, row->before));
+             (!keep || profile_queue(profile, stack_of(&frames), row->weight, row->before));
     }
     vec_free(&frames);
     profile_free(&old);
-    return ok;
+    return ok && profile_flush(profile);
 }
 
 #define OVERFLOW_TEXT                                                                              \
@@ -132,6 +158,7 @@ void profile_free(struct profile *profile) {
     intern_free(&profile->names);
     intern_free(&profile->stacks);
     vec_free(&profile->rows);
+    vec_free(&profile->queued_frames);
     free(profile->unit);
     *profile = (struct profile){0};
 }

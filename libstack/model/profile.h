@@ -32,6 +32,10 @@ struct profile {
     bool unmerged;        // keeps the order of additions, for flame charts
     bool is_diff;
     char *unit; // or NULL
+
+    struct row queue[INTERN_BATCH]; // with only the depth of each stack
+    size_t queued;
+    id_vec queued_frames;
 };
 
 static inline struct stack stack_of(const id_vec *frames) {
@@ -58,9 +62,11 @@ bool name_push(struct intern *names, id_vec *frames, struct str name);
 
 // Adds weight to a stack, which is copied.
 bool profile_add(struct profile *profile, struct stack stack, weight_t weight, weight_t before);
-// The same, given intern_hash(stack_key(stack)).
-bool profile_add_hashed(struct profile *profile, struct stack stack, uint32_t hash, weight_t weight,
-                        weight_t before);
+
+// The same, but twice as fast for many: additions wait in a queue, and `rows` lacks them until
+// profile_flush.
+bool profile_queue(struct profile *profile, struct stack stack, weight_t weight, weight_t before);
+bool profile_flush(struct profile *profile);
 
 // Fails if the profile has another unit. `place` is for the message.
 bool profile_set_unit(struct profile *profile, struct str unit, const char *place,

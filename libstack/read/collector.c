@@ -129,7 +129,7 @@ bool collector_add(struct collector *c, uint32_t metric, const struct event *eve
         return false;
     if (!c->events) {
         c->taken++;
-        return profile_add(c->profile, event->stack, weight, 0);
+        return profile_queue(c->profile, event->stack, weight, 0);
     }
     struct event weighed = *event;
     weighed.weight = weight;

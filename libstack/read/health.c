@@ -51,7 +51,7 @@ void health_report(const struct health *health, struct collector *collector) {
     if (health->lost)
         diag_warn(diag,
                   "%s: perf lost %" PRIu64 " event%s, so weights are too low; record with a larger "
-                                           "buffer (-m 64M) or a lower rate",
+                  "buffer (-m 64M) or a lower rate",
                   name, health->lost, plural(health->lost));
     if (health->cut)
         diag_warn(diag,

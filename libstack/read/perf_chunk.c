@@ -39,6 +39,29 @@ bool perf_chunk_add_line(struct perf_chunk *chunk, struct str line, uint32_t num
     return vec_push(&chunk->records, record);
 }
 
+static uint32_t line_start(const struct perf_chunk *chunk, size_t index) {
+    return index ? chunk->newlines.at[index - 1] + 1 : 0;
+}
+
+// Nearly every line is a frame that has been seen before.
+static bool parse_batch(struct perf_chunk *chunk, uint32_t first, size_t count) {
+    struct str lines[INTERN_BATCH];
+    uint32_t ids[INTERN_BATCH];
+    for (uint32_t i = 0, start = line_start(chunk, first); i < count; i++) {
+        uint32_t end = chunk->newlines.at[first + i];
+        lines[i] = (struct str){chunk->text.ptr + start, end - start};
+        start = end + 1;
+    }
+    intern_find_batch(&chunk->frame_lines, lines, count, ids);
+    for (uint32_t i = 0; i < count; i++) {
+        bool known = ids[i] != NO_ID && lines[i].ptr[0] == '\t';
+        if (!(known ? add_frame(chunk, ids[i], lines[i], first + i + 1)
+                    : perf_chunk_add_line(chunk, lines[i], first + i + 1)))
+            return false;
+    }
+    return true;
+}
+
 bool perf_chunk_parse(struct perf_chunk *chunk) {
     chunk->newlines.len = chunk->records.len = chunk->headers.len = chunk->frames.len = 0;
     chunk->forgot = chunk->frame_lines.arena.total > MOST_REMEMBERED_BYTES;
@@ -47,15 +70,10 @@ bool perf_chunk_parse(struct perf_chunk *chunk) {
     struct str text = buf_str(&chunk->text);
     if (!scan_positions(text, '\n', &chunk->newlines))
         return false;
-    uint32_t start = 0;
-    for (uint32_t i = 0; i < chunk->newlines.len; start = chunk->newlines.at[i++] + 1) {
-        struct str line = {text.ptr + start, chunk->newlines.at[i] - start};
-        uint32_t id = line.ptr[0] == '\t' ? intern_find(&chunk->frame_lines, line) : NO_ID;
-        if (!(id != NO_ID ? add_frame(chunk, id, line, i + 1)
-                          : perf_chunk_add_line(chunk, line, i + 1)))
+    for (size_t first = 0; first < chunk->newlines.len; first += INTERN_BATCH)
+        if (!parse_batch(chunk, (uint32_t)first, MIN(INTERN_BATCH, chunk->newlines.len - first)))
             return false;
-    }
-    chunk->unfinished = str_from(text, start);
+    chunk->unfinished = str_from(text, line_start(chunk, chunk->newlines.len));
     return true;
 }
 

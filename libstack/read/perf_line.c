@@ -119,8 +119,8 @@ static bool parse_period(struct str word, struct event *event) {
     return true;
 }
 
-// Removes a last number that is padded like a period, or that follows the thread's id.
-static bool take_period(struct str *left, struct event *event) {
+// Removes a last number that is padded like a period, or that stands between thread and event.
+static bool take_period(struct str *left, bool before_event, struct event *event) {
     struct str rest = *left, number = str_word_back(&rest), earlier = rest;
     if (!str_all(number, is_digit))
         return false;
@@ -129,7 +129,7 @@ static bool take_period(struct str *left, struct event *event) {
     // In "oven 3  4100" the spacing shows that 3 is too narrow for an id, and 4100 is one.
     bool ends_name = before.len + 1 < TID_WIDTH &&
                      column_width(left->ptr, before) == before.len + 1 && width > number.len + 1;
-    if (width < PERIOD_WIDTH && (!is_id_or_cpu(before) || ends_name))
+    if (width < PERIOD_WIDTH && (!before_event || !is_id_or_cpu(before) || ends_name))
         return false;
     *left = rest;
     return parse_period(number, event) && width >= PERIOD_WIDTH;
@@ -181,7 +181,7 @@ static void parse_event(struct str right, struct perf_header *header) {
         header->event.name = word;
         right = rest;
     }
-    if (!header->is_side && !header->frame.len && right.len)
+    if (!header->is_side && !header->frame.len && str_trim(right).len)
         header->frame = split_frame(&right);
     header->payload = str_trim(right);
 }
@@ -227,7 +227,7 @@ static void parse_header(struct str line, struct perf_header *header) {
     }
     header->frame = split_frame(&line);
     struct str event = find_event(line), left = str_span(line.ptr, event.ptr);
-    bool padded = take_period(&left, &header->event);
+    bool padded = take_period(&left, event.len > 0, &header->event);
     parse_identity(left, padded, &header->event);
     parse_event(str_span(event.ptr, str_end(line)), header);
 }

@@ -64,8 +64,8 @@ static bool sniff(struct str head) {
         if ((kind == PERF_FRAME || kind == PERF_LOOSE_FRAME) && !only_a_count &&
             !line_is_folded(line))
             return true;
-        if (kind == PERF_HEADER &&
-            (header.frame.len || (perf_header_is_sure(&header) && !line_is_folded(line))))
+        if (kind == PERF_HEADER && (header.frame.len || perf_header_is_sure(&header)) &&
+            !line_is_folded(line))
             return true;
     }
     return false;
@@ -153,14 +153,24 @@ static bool add_frames(struct state *s, const struct worker *w, const struct per
         return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name,
                          s->sample.line);
     const uint32_t *lines = w->chunk.frames.at + record->first;
+    uint32_t plain = 0;
+    if (!vec_reserve(&s->frames, record->count))
+        return false;
     for (uint32_t i = 0; i < record->count; i++) {
         const struct resolved *frame = &w->resolved.at[lines[i]];
+        if (frame->count == 1 && frame->kind == FRAME_KNOWN) {
+            s->frames.at[s->frames.len++] = frame->name;
+            plain++;
+            continue;
+        }
         s->sample.classes[frame->kind]++;
-        if (!(frame->count == 1
-                  ? vec_push(&s->frames, frame->name)
-                  : ids_append(&s->frames, w->expansions.at + frame->name, frame->count)))
+        if (!ids_append(&s->frames,
+                        frame->count == 1 ? &frame->name : w->expansions.at + frame->name,
+                        frame->count) ||
+            !vec_reserve(&s->frames, record->count))
             return false;
     }
+    s->sample.classes[FRAME_KNOWN] += plain;
     s->sample.last_placed = w->resolved.at[lines[record->count - 1]].placed;
     return true;
 }

@@ -1,0 +1,22 @@
+// Turns a profile into the boxes that are wide enough to draw.
+#pragma once
+
+#include "draw/style.h"
+
+struct box {
+    uint32_t name;   // NO_ID for the root
+    uint32_t depth;  // 0 for the root
+    double x, width; // in pixels
+    weight_t weight;
+};
+
+struct layout {
+    VEC(struct box) boxes; // parents before children; the root is first
+    uint32_t depth;        // of the deepest box
+    weight_t total;        // what the full width stands for
+};
+
+// Leaves out stacks whose weight is negative, with a warning. Fails if nothing has weight.
+bool layout_build(struct layout *layout, const struct profile *profile, const struct style *style,
+                  struct diag *diag);
+void layout_free(struct layout *layout);

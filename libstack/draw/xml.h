@@ -1,0 +1,14 @@
+// Text that is safe anywhere in an XML document, whatever bytes it came from.
+#pragma once
+
+#include "base/buf.h"
+
+// Whether a document in this encoding may be written as plain ASCII.
+bool xml_encoding_usable(const char *encoding);
+
+// Appends text for content or a double-quoted attribute. Control bytes and invalid UTF-8 become
+// U+FFFD. With an encoding, the output is ASCII, and text that is not UTF-8 is read as in it.
+void xml_text(struct buf *out, struct str text, const char *encoding);
+
+// Appends a number with at most two decimal places.
+void xml_number(struct buf *out, double value);

@@ -1,0 +1,94 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # tests use these variables, and bats sets others
+# Shared by all test files. Each test runs in a directory of its own.
+bats_require_minimum_version 1.5.0
+
+TOP=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+FIXTURES=$TOP/t/fixtures
+CASES=$TOP/t/cases
+PROGRAMS=$TOP/t/programs
+PATH=${BIN:-$TOP/build/bin}:$TOP/contrib:$PATH
+export LC_ALL=C
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+lines() {
+    printf '%s\n' "$@"
+}
+
+# Standard input is exactly these lines.
+is() {
+    diff -u <(lines "$@") -
+}
+
+# Standard input holds this text.
+has() {
+    local text
+    text=$(cat)
+    [[ $text == *"$1"* ]] || { echo "no '$1' in: ${text:0:2000}" >&2 && false; }
+}
+
+lacks() {
+    local text
+    text=$(cat)
+    [[ $text != *"$1"* ]] || { echo "unwanted '$1' in: ${text:0:2000}" >&2 && false; }
+}
+
+# says STATUS TEXT COMMAND...: the command exits so, with the text on standard error.
+# Its standard output is left in ./out.
+says() {
+    local wanted=$1 text=$2 status=0
+    shift 2
+    "$@" >out 2>err || status=$?
+    [ "$status" = "$wanted" ] || { echo "exit $status, not $wanted: $(cat err)" >&2 && return 1; }
+    has "$text" <err
+}
+
+fails() { says 1 "$@"; }
+warns() { says 0 "$@"; }
+misused() { says 2 "$@"; }
+
+# The command succeeds with nothing on standard error.
+quietly() {
+    "$@" 2>err && diff /dev/null err >&2
+}
+
+# The total weight of the folded stacks that match a pattern.
+weight() {
+    awk -v pattern="${1:-}" '!/^# / && $0 ~ pattern { sum += $NF } END { printf "%.0f\n", sum }'
+}
+
+# near WANTED PERCENT: the number on standard input is that close.
+near() {
+    awk -v wanted="$1" -v percent="$2" '{ got = $1 } END {
+        if (NR == 1 && (got - wanted) ^ 2 <= (wanted * percent / 100) ^ 2) exit
+        print got " is not within " percent "% of " wanted; exit 1 }'
+}
+
+at_least() {
+    awk -v least="$1" '{ got = $1 } END { if (NR != 1 || got < least) { print got " is below " least; exit 1 } }'
+}
+
+# The titles of an SVG's frames, sorted.
+titles() {
+    grep -o '<title>[^<]*</title><rect' | sed 's/^<title>//; s/<\/title>.*//' | sort
+}
+
+# sample HEADER FRAME...: one sample as perf script prints it.
+sample() {
+    lines "$1"
+    shift
+    printf '\t          4011a0 %s\n' "$@"
+    echo
+}
+
+# record PERF_RECORD_ARGUMENT...: records into ./perf.data, or skips where the kernel refuses.
+record() {
+    command -v perf >/dev/null || return
+    HOME=$BATS_TEST_TMPDIR perf record -o perf.data "$@" >program.out 2>record.err && return
+    grep -qiE 'permission|paranoid|not supported|access|unknown tracepoint|not found for kernel|tracefs' record.err ||
+        { cat record.err >&2 && return 1; }
+    skip "the kernel refuses this recording: $(head -n 3 record.err | tr '\n' ' ')"
+}
