@@ -3,7 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static void report(struct diag *diag, bool fatal, const char *format, va_list args) {
+__attribute__((format(printf, 3, 0))) static void report(struct diag *diag, bool fatal,
+                                                         const char *format, va_list args) {
     char message[MESSAGE_SIZE];
     if (fatal && !atomic_exchange(&diag->failed, true)) {
         vsnprintf(diag->error, sizeof diag->error, format, args);

@@ -68,7 +68,7 @@ static inline struct str str_from(struct str s, size_t n) {
 
 // The byte at an index, or NUL beyond the end.
 static inline char str_at(struct str s, size_t index) {
-    return index < s.len ? s.ptr[index] : '\0';
+    return (char)(index < s.len ? s.ptr[index] : '\0');
 }
 static inline char str_last(struct str s) {
     return str_at(s, s.len - 1);

@@ -18,6 +18,8 @@ struct range {
     size_t start, count, depth;
 };
 
+typedef VEC(struct range) range_vec;
+
 struct sorter {
     const struct row *rows;
     bool from_leaf;
@@ -25,7 +27,7 @@ struct sorter {
     int rank_bits;
     size_t frames_per_key;
     struct keyed *items, *scratch;
-    VEC(struct range) unsorted;
+    range_vec unsorted;
 };
 
 static int byte_after(const struct token *token, size_t length) {
@@ -116,8 +118,7 @@ static bool refine_all(void *sorter) {
 // Splits ranges until there are enough, and hands the first half of the rows to a second thread.
 static bool refine_in_halves(struct sorter *s, size_t count, int threads) {
     struct sorter halves[2] = {*s, *s};
-    for (int i = 0; i < 2; i++)
-        memset(&halves[i].unsorted, 0, sizeof halves[i].unsorted);
+    halves[0].unsorted = halves[1].unsorted = (range_vec){0};
     bool ok = true;
     while (ok && s->unsorted.len) {
         struct range range = vec_last(&s->unsorted);
