@@ -18,7 +18,7 @@ endif
 BUILD ?= build
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-PACKAGES := zlib libzstd
+PACKAGES := zlib libzstd libpcre2-8
 # Expanded late, after `deps` has had its turn.
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibstack -Icmd -I$(BUILD) \
 	$(shell $(PKG_CONFIG) --cflags libxxhash $(PACKAGES)) $(CPPFLAGS)
@@ -29,6 +29,8 @@ LIBS_stackcollapse = -liberty
 
 TOOLS := $(basename $(notdir $(wildcard cmd/*.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
+SCRIPTS := $(BUILD)/bin/stackrecord
+EXAMPLES := $(wildcard contrib/examples/*)
 LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard libstack/*/*.c))
 COMMON_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/common/*.c))
 OBJECTS := $(LIB_OBJECTS) $(COMMON_OBJECTS) $(TOOLS:%=$(BUILD)/cmd/%.o)
@@ -38,7 +40,7 @@ VIEWER := $(sort $(wildcard libstack/draw/viewer/*.js))
 .PHONY: all deps demo test lint bench install uninstall clean
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(SCRIPTS)
 
 # With `deps` among the goals, nothing is compiled before it, even under -j.
 $(OBJECTS): $(BUILD)/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
@@ -52,6 +54,9 @@ $(BUILD)/libstack.a: $(LIB_OBJECTS)
 $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(COMMON_OBJECTS) $(BUILD)/libstack.a
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS) $(LDLIBS)
+
+$(SCRIPTS): $(BUILD)/bin/%: contrib/%
+	install -D -m 755 $< $@
 
 # The viewer, as the initialiser of an array.
 $(BUILD)/libstack/draw/svg.o: $(BUILD)/viewer.js.inc
@@ -79,15 +84,18 @@ lint: $(BUILD)/viewer.js.inc
 bench: all
 	BIN=$(abspath $(BUILD))/bin t/bench/run $(BENCH)
 
+EXAMPLE_DIR = $(DESTDIR)$(DATADIR)/doc/stacktools/examples
 page_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 
 install: all
-	install -d '$(DESTDIR)$(BINDIR)'
-	install -m 755 $(PROGRAMS) '$(DESTDIR)$(BINDIR)'
+	install -d '$(DESTDIR)$(BINDIR)' '$(EXAMPLE_DIR)'
+	install -m 755 $(PROGRAMS) $(SCRIPTS) '$(DESTDIR)$(BINDIR)'
+	install -m 755 $(EXAMPLES) '$(EXAMPLE_DIR)'
 	$(foreach page,$(PAGES),install -D -m 644 $(page) '$(call page_path,$(page))' &&) true
 
 uninstall:
-	$(RM) $(foreach program,$(notdir $(PROGRAMS)),'$(DESTDIR)$(BINDIR)/$(program)')
+	$(RM) -r '$(DESTDIR)$(DATADIR)/doc/stacktools'
+	$(RM) $(foreach program,$(notdir $(PROGRAMS) $(SCRIPTS)),'$(DESTDIR)$(BINDIR)/$(program)')
 	$(RM) $(foreach page,$(PAGES),'$(call page_path,$(page))')
 
 clean:

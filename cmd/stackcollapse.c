@@ -4,7 +4,7 @@
 static struct read_options settings;
 static struct profile profile;
 static struct collector collector;
-static bool mark_all;
+static bool mark_all, write_events;
 
 static const char *set_format(void *target, const char *argument) {
     static struct buf names;
@@ -40,6 +40,8 @@ static const struct option_spec options[] = {
      "take this event or metric instead of the first"},
     {"event-filter", 0, "NAME", set_text, &settings.metric, "the same as --metric"},
     {"list", 0, NULL, set_flag, &settings.list, "list the input's metrics"},
+    {"events", 0, NULL, set_flag, &write_events,
+     "write every sample with its fields, for stackweight"},
     {"count", 0, NULL, set_flag, &settings.count, "weigh each sample 1"},
     {"unit", 0, "NAME", set_line, &settings.unit, "state the weights' unit, such as ns or bytes"},
     {"time", 0, "FROM,TO", set_time, &settings,
@@ -72,11 +74,13 @@ static bool read_one(struct input *in, void *context) {
 }
 
 static bool collapse(struct run *run) {
-    if (!collector_start(&collector, &settings, &profile, NULL, &run->diag) ||
+    struct output *events = write_events && !settings.list ? &run->out : NULL;
+    if (!collector_start(&collector, &settings, &profile, events, &run->diag) ||
         !tool_each_input(run, read_one, &collector) || !collector_finish(&collector))
         return false;
-    return settings.list ? collector_list(&collector, &run->out)
-                         : folded_write(&profile, &run->out, run->threads);
+    if (settings.list)
+        return collector_list(&collector, &run->out);
+    return events || folded_write(&profile, &run->out, run->threads);
 }
 
 int main(int argc, char **argv) {

@@ -6,7 +6,7 @@ TOP=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 FIXTURES=$TOP/t/fixtures
 CASES=$TOP/t/cases
 PROGRAMS=$TOP/t/programs
-PATH=${BIN:-$TOP/build/bin}:$TOP/contrib:$PATH
+PATH=${BIN:-$TOP/build/bin}:$TOP/contrib/examples:$PATH
 export LC_ALL=C
 
 setup() {
@@ -91,4 +91,29 @@ record() {
     grep -qiE 'permission|paranoid|not supported|access|unknown tracepoint|not found for kernel|tracefs' record.err ||
         { cat record.err >&2 && return 1; }
     skip "the kernel refuses this recording: $(head -n 3 record.err | tr '\n' ' ')"
+}
+
+# Builds ./app, whose costs are known.
+build_app() {
+    cc -g -O0 -shared -fPIC -o libauth.so "$PROGRAMS/libauth.c"
+    cc -g -O0 -o app "$PROGRAMS/app.c" -L. -lauth "-Wl,-rpath,$PWD"
+}
+
+# Skips unless perf may sample this event, kernel stacks included.
+needs_event() {
+    record -e "$1" -- true
+    if perf evlist | grep -q ':u'; then skip "the kernel allows only user-space events"; fi
+}
+
+# recipe TITLE: runs the commands under that heading of the recipes page.
+recipe() {
+    awk -v title="$1" '/^\.S[sh] / { inside = substr($0, 5) == title } /^\.Ed/ { literal = 0 }
+        inside && literal; /^\.Bd -literal/ { literal = 1 }' "$TOP/man/stacktools-recipes.7" |
+        sed 's/\\&//g; s/\\e/\\/g' >recipe.sh
+    [ -s recipe.sh ] && HOME=$PWD bash -e -o pipefail recipe.sh
+}
+
+# The weight in the titles of all frames with this name.
+drawn() {
+    titles | sed -n "s/^$1 (\([0-9,]*\) .*/x \1/p" | tr -d , | weight
 }

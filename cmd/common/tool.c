@@ -1,43 +1,15 @@
 #include "common/tool.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/pipeline.h"
+#include "common/signals.h"
 #include "common/version.h"
 
-// The temporary file that a fatal signal must remove.
-static const char *_Atomic unfinished_file;
-static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
-
-static void remove_and_die(int signal_number) {
-    const char *path = unfinished_file;
-    if (path)
-        unlink(path);
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-}
-
-static void catch_signals(void) {
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-        if (signal(fatal_signals[i], remove_and_die) == SIG_IGN)
-            signal(fatal_signals[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); // a failed write, with a message
-}
-
-static void mask_signals(int how) {
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-        sigaddset(&set, fatal_signals[i]);
-    sigprocmask(how, &set, NULL);
-}
-
 bool tool_open_output(struct run *run, const char *path) {
-    mask_signals(SIG_BLOCK);
+    signals_hold();
     bool ok = output_open(&run->out, path, &run->diag);
-    unfinished_file = run->out.temporary;
-    mask_signals(SIG_UNBLOCK);
+    signals_resume(run->out.temporary);
     return ok;
 }
 
@@ -46,10 +18,9 @@ bool tool_close_output(struct run *run, bool ok) {
     progress_clear();
     if (!ok && !run->out.pipe_closed)
         say(diag_take_error(&run->diag));
-    mask_signals(SIG_BLOCK);
-    unfinished_file = NULL;
+    signals_hold();
     output_close(&run->out);
-    mask_signals(SIG_UNBLOCK);
+    signals_resume(NULL);
     return ok;
 }
 
@@ -111,7 +82,7 @@ void tool_start(struct run *run, const struct tool *tool, int argc, char **argv)
     };
     const struct option_spec *const tables[] = {tool->options, common, NULL};
     messages_start(tool->name);
-    catch_signals();
+    signals_start();
     int operands = options_parse(tables, argc, argv);
     if (help || version)
         print_about(run, tables, help);
@@ -128,6 +99,8 @@ static bool read_files(struct run *run, char **files, int count,
         struct input in;
         if (!strcmp(files[i], "-") && isatty(STDIN_FILENO))
             diag_warn(&run->diag, "reading from the terminal; name a file, or see --help");
+        if (!strcmp(files[i], "-"))
+            signals_await_producer();
         ok = input_open(&in, files[i], &run->diag) && read(&in, context);
         input_close(&in);
     }

@@ -75,3 +75,12 @@ size_t str_decode_utf8(struct str s, uint32_t *code_point) {
     *code_point = code;
     return size;
 }
+
+size_t str_find_opening(struct str s) {
+    for (size_t i = s.len, depth = 0; i--;) {
+        depth += s.ptr[i] == ')';
+        if (s.ptr[i] == '(' && !--depth)
+            return i;
+    }
+    return s.len;
+}

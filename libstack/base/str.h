@@ -170,6 +170,9 @@ static inline bool str_has(struct str s, const char *needle) {
     return str_find(s, needle) < s.len;
 }
 
+// The index of the parenthesis that the last byte closes, or the length.
+size_t str_find_opening(struct str s);
+
 int str_compare(struct str a, struct str b);
 struct str str_basename(struct str path);
 

@@ -123,6 +123,10 @@ color_t palette_color(const struct palette *palette, struct str name, uint32_t s
     enum hue hue = palette->classify ? palette->classify(name) : palette->hue;
     if (str_is(name, "-") || str_is(name, "--"))
         hue = GREY; // separators in chain graphs
+    if (str_is(name, OFF_CPU_NAME))
+        return 0x7fb2f0;
+    if (str_is(name, PREEMPTED_NAME))
+        return 0xb9b4d6;
     uint32_t hash = (intern_hash(name) ^ seed) * 0x9e3779b1u;
     return color_mix(hues[hue].dark, hues[hue].light, hash / (double)UINT32_MAX);
 }

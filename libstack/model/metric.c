@@ -47,7 +47,7 @@ static bool has_all(struct str modifiers, struct str others, const char *ignored
 }
 
 bool metric_matches(struct str wanted, struct str event) {
-    if (str_eq(wanted, event))
+    if (str_eq(wanted, event) || (str_starts(event, "@") && str_eq(wanted, str_from(event, 1))))
         return true;
     struct event_name w = parse_name(wanted), e = parse_name(event);
     // Precision does not change what is counted, so it need not be given.

@@ -12,6 +12,10 @@ enum { MAX_DEPTH = 1000000 };
 // Stands in where a sample has no frames at all, so that its weight is kept.
 #define NO_STACK_NAME "[unknown]"
 
+// The leaves under which time off the CPU stands; flamesvg gives them colours of their own.
+#define OFF_CPU_NAME "[off-cpu]"
+#define PREEMPTED_NAME "[preempted]"
+
 // Name ids, root first. Borrowed.
 struct stack {
     const uint32_t *frames;

@@ -76,6 +76,11 @@ bool collector_takes(struct collector *c, uint32_t metric) {
     return m->verdict == METRIC_TAKEN;
 }
 
+void collector_take_by_default(struct collector *c, uint32_t metric) {
+    if (!c->options->metric)
+        c->metrics.at[metric].verdict = METRIC_TAKEN;
+}
+
 void collector_tally(struct collector *c, uint32_t metric, weight_t weight) {
     c->metrics.at[metric].samples++;
     weight_add(&c->metrics.at[metric].total, weight);
@@ -129,6 +134,7 @@ bool collector_add(struct collector *c, uint32_t metric, const struct event *eve
         return false;
     if (!c->events) {
         c->taken++;
+        c->diff.seen_plain = true;
         return profile_queue(c->profile, event->stack, weight, 0);
     }
     struct event weighed = *event;
@@ -152,6 +158,10 @@ bool collector_add_side(struct collector *c, const struct event *event) {
 
 bool collector_pause(struct collector *c) {
     return !c->events || output_flush(c->events);
+}
+
+bool collector_pause_if_idle(struct collector *c, const struct input *in) {
+    return input_buffered(in).len || collector_pause(c);
 }
 
 // Lists the named metrics, or only those that were left out.

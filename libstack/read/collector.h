@@ -45,6 +45,8 @@ void collector_start_input(struct collector *c, const char *name);
 uint32_t collector_metric(struct collector *c, struct str name, struct str unit);
 // Whether a metric's samples are used. Without --metric, the first one asked about is the default.
 bool collector_takes(struct collector *c, uint32_t metric);
+// Takes a metric beside the default one, unless --metric says otherwise.
+void collector_take_by_default(struct collector *c, uint32_t metric);
 // Counts a sample for --list, where a reader does not bother to build its stack.
 void collector_tally(struct collector *c, uint32_t metric, weight_t weight);
 
@@ -54,6 +56,8 @@ bool collector_add(struct collector *c, uint32_t metric, const struct event *eve
 bool collector_add_side(struct collector *c, const struct event *event);
 // Lets the events so far flow on, before a wait for input.
 bool collector_pause(struct collector *c);
+// The same, for readers that go line by line.
+bool collector_pause_if_idle(struct collector *c, const struct input *in);
 
 // Fails if nothing was taken, and names the metrics that were left out.
 bool collector_finish(struct collector *c);

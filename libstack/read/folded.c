@@ -79,7 +79,7 @@ static bool accept_event(struct line_reader *reader, const struct stack_line *li
     if (fault)
         return damage_note(&reader->damage, line->number, fault);
     reader->damage.good++;
-    c->diff.seen_plain = true;
+
     if (c->events && c->profile->unit && !s->unit_written) {
         buf_printf(&c->events->buf, "# unit: %s\n", c->profile->unit);
         s->unit_written = true;

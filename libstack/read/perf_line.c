@@ -306,16 +306,6 @@ enum perf_line perf_classify(struct str line, struct perf_header *header) {
                                          : PERF_BAD_FRAME;
 }
 
-// The index of the parenthesis that the last byte closes, or the length.
-static size_t find_opening(struct str text) {
-    for (size_t i = text.len, depth = 0; i--;) {
-        depth += text.ptr[i] == ')';
-        if (text.ptr[i] == '(' && !--depth)
-            return i;
-    }
-    return text.len;
-}
-
 // The index of the " (" before the object's name, or the length. Both sides may hold parentheses.
 static size_t find_object(struct str text) {
     if (str_last(text) != ')')
@@ -327,7 +317,7 @@ static size_t find_object(struct str text) {
         if (str_starts(rest, " ("))
             return at;
     }
-    size_t open = find_opening(text);
+    size_t open = str_find_opening(text);
     if (open == text.len || !open || text.ptr[open - 1] != ' ')
         return str_find_last(text, " (/");
     struct str inside = str_upto(str_from(text, open + 1), text.len - open - 2);

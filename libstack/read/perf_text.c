@@ -2,6 +2,7 @@
 #include "base/pipeline.h"
 #include "read/health.h"
 #include "read/perf_chunk.h"
+#include "read/perf_payload.h"
 #include "read/reader.h"
 
 enum { CHUNK_SIZE = 256 << 10, LINES_TO_SNIFF = 100, IDENTITY = HAS_TIME | HAS_TID };
@@ -44,6 +45,7 @@ struct state {
     struct pending sample;
     id_vec frames;          // its names, leaf first
     struct buf header_text; // its header, once that outlives its chunk
+    struct buf fields;
     struct root_cache root;
 };
 
@@ -96,9 +98,12 @@ static bool accept_side_record(struct state *s, const struct perf_header *header
     if (str_starts(header->event.name, "PERF_RECORD_LOST") &&
         str_to_u64(str_word_back(&payload), &lost))
         s->health.lost += lost;
-    s->health.switches += str_starts(header->event.name, "PERF_RECORD_SWITCH");
     s->damage.good++;
-    return true;
+    if (!str_starts(header->event.name, "PERF_RECORD_SWITCH"))
+        return true;
+    s->health.switches++;
+    return perf_add_switch(s->collector, header->event, str_starts(payload, "OUT"),
+                           str_has(payload, "preempt"));
 }
 
 static bool hand_on(struct state *s) {
@@ -112,7 +117,12 @@ static bool hand_on(struct state *s) {
         health_count(&s->health, s->sample.classes, s->sample.has_chain);
     ids_reverse(s->frames.at, s->frames.len);
     event->stack = stack_of(&s->frames);
-    c->diff.seen_plain = true;
+    s->fields.len = 0;
+    if (c->events)
+        perf_payload_fields(&s->fields, event->name, s->sample.header.payload);
+    event->fields = buf_str(&s->fields);
+    if (s->fields.failed)
+        return false;
     return collector_add(c, metric, event);
 }
 
@@ -350,6 +360,7 @@ static bool read_text(struct input *in, struct collector *collector) {
         health_report(&s.health, collector);
     vec_free(&s.frames);
     buf_free(&s.header_text);
+    buf_free(&s.fields);
     root_cache_free(&s.root);
     return ok;
 }

@@ -1,0 +1,65 @@
+#include "common/signals.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/str.h"
+
+static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+static const char *_Atomic unfinished_file;
+static atomic_bool awaiting_producer, interrupted;
+
+static void handle(int signal_number, siginfo_t *info, void *context) {
+    (void)context;
+    bool from_keyboard = signal_number == SIGINT && info->si_code == SI_KERNEL;
+    if (from_keyboard && awaiting_producer && !atomic_exchange(&interrupted, true))
+        return;
+    const char *path = unfinished_file;
+    if (path)
+        unlink(path);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+void signals_start(void) {
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO}, old;
+        if (!sigaction(fatal_signals[i], NULL, &old) && old.sa_handler != SIG_IGN)
+            sigaction(fatal_signals[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); // a failed write instead, with a message
+}
+
+static void mask(int how) {
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaddset(&set, fatal_signals[i]);
+    sigprocmask(how, &set, NULL);
+}
+
+void signals_hold(void) {
+    mask(SIG_BLOCK);
+}
+
+void signals_resume(const char *temporary_file) {
+    unfinished_file = temporary_file;
+    mask(SIG_UNBLOCK);
+}
+
+void signals_await_producer(void) {
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) || !S_ISFIFO(status.st_mode))
+        return;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    awaiting_producer = true;
+    while (poll(&input, 1, -1) < 0 && errno == EINTR)
+        continue;
+    awaiting_producer = false;
+    if (interrupted && !(input.revents & POLLIN))
+        raise(SIGINT);
+}

@@ -1,0 +1,88 @@
+#include "common/tool.h"
+#include "weigh/weigher.h"
+
+static struct weigh_options settings;
+static struct profile profile;
+static struct weigher weigher;
+
+static const char *add_fields(void *target, const char *argument) {
+    struct field_list *list = target;
+    struct str rest = str_of(argument);
+    do {
+        if (list->count == MOST_LISTED_FIELDS)
+            return "at most 8 fields";
+        if (!(list->names[list->count++] = str_trim(str_split(&rest, ','))).len)
+            return "a field's name";
+    } while (rest.len);
+    return NULL;
+}
+
+static const char *set_mode(void *target, const char *argument) {
+    const struct mode *mode = target;
+    if (settings.mode && settings.mode != mode)
+        usage_error("%s and %s do not go together", settings.mode->option, mode->option);
+    settings.mode = mode;
+    if (!argument)
+        return NULL;
+    struct str rest = str_of(argument);
+    settings.first = str_trim(str_split(&rest, ','));
+    settings.second = str_trim(rest);
+    return settings.first.len && settings.second.len && !str_eq(settings.first, settings.second)
+               ? NULL
+               : "two different events with a comma between them";
+}
+
+static const char *set_once(void *target, const char *argument) {
+    return *(const char **)target ? "to be given once; join conditions with &&"
+                                  : set_text(target, argument);
+}
+
+static const struct option_spec options[] = {
+    {"by", 0, "EXPR", set_once, &settings.by, "the weight, as arithmetic over fields"},
+    {"where", 0, "EXPR", set_once, &settings.where, "take only events for which this holds"},
+    {"unit", 0, "NAME", set_line, &settings.unit, "state the weights' unit, such as ns or bytes"},
+    {"root", 0, "FIELD", add_fields, &settings.roots, "add the field's value as a first frame"},
+    {"leaf", 0, "FIELD", add_fields, &settings.leaves, "add the field's value as a last frame"},
+    {"off-cpu", 0, NULL, set_mode, (void *)&off_cpu_mode, "weigh by the time blocked"},
+    {"wall", 0, NULL, set_mode, (void *)&wall_mode, "weigh by time both on and off the CPU"},
+    {"between", 0, "START,END", set_mode, (void *)&between_mode,
+     "weigh by the time from one event to its partner"},
+    {"live", 0, "ACQUIRE,RELEASE", set_mode, (void *)&live_mode, "weigh what was never released"},
+    {"key", 0, "FIELD", add_fields, &settings.keys, "what partners have in common (tid)"},
+    {"peak", 0, NULL, set_flag, &settings.peak, "with --live: what was held at the highest total"},
+    {"list", 0, NULL, set_flag, &settings.list, "list the input's events and fields"},
+    NO_MERGE_OPTION(profile),
+    NO_DIFF_OPTION(&settings.diff),
+    {0},
+};
+
+static const struct tool tool = {
+    .name = "stackweight",
+    .summary = "Turn events into folded stacks, weighed by any metric.",
+    .options = options,
+    .examples =
+        "  perf script | stackcollapse --events | stackweight --by ret --where 'ret > 0' --unit "
+        "bytes\n"
+        "  perf script --show-switch-events | stackcollapse --events | stackweight --off-cpu\n"
+        "  stackweight --live kmem:kmalloc,kmem:kfree --key ptr --by bytes_alloc kmem.events\n",
+};
+
+static bool read_one(struct input *in, void *context) {
+    return weigher_read(context, in);
+}
+
+int main(int argc, char **argv) {
+    struct run run;
+    tool_start(&run, &tool, argc, argv);
+    settings.threads = run.threads;
+    if (settings.peak && settings.mode != &live_mode)
+        usage_error("--peak needs --live");
+    if (settings.keys.count && !settings.first.len)
+        usage_error("--key needs --between or --live");
+    if (!weigher_start(&weigher, &settings, &profile, &run.diag))
+        usage_error("%s", diag_take_error(&run.diag));
+    bool ok = tool_open_output(&run, run.output_path) &&
+              tool_each_input(&run, read_one, &weigher) && weigher_finish(&weigher);
+    return tool_finish(&run, ok && (settings.list ? census_write(&weigher.census, &run.out)
+                                                  : folded_write(&profile, &run.out, run.threads)));
+}

@@ -1,0 +1,179 @@
+#include "read/perf_payload.h"
+
+enum { POINTER_DIGITS = 16 };
+
+// The kernel's %p, and %lx of a kernel address, print 16 digits without 0x.
+static bool parse_bare_pointer(struct str text, uint64_t *value) {
+    return text.len == POINTER_DIGITS && (text.ptr[0] == '0' || !str_all(text, is_digit)) &&
+           str_to_hex(text, value);
+}
+
+static bool parse_number(struct str text, weight_t *number) {
+    uint64_t pointer = 0;
+    if (str_is(text, "(nil)") || parse_bare_pointer(text, &pointer)) {
+        *number = pointer * WEIGHT_ONE;
+        return true;
+    }
+    struct str digits = text;
+    str_eat(&digits, "-");
+    return (str_starts(digits, "0x") || str_all(digits, is_digit)) &&
+           weight_parse_field(text, number) == NUMBER_OK;
+}
+
+static void add_value(struct buf *fields, struct str key, struct str value, bool is_signed) {
+    struct str rest = value, first = str_word(&rest);
+    rest = str_trim(rest);
+    weight_t number;
+    // A unit or a remark may follow, as in "delay=5 [ns]".
+    if ((!rest.len || is_one_of(rest.ptr[0], "[(")) && parse_number(first, &number)) {
+        if (is_signed && number > INT64_MAX * WEIGHT_ONE)
+            number -= ((weight_t)1 << 64) * WEIGHT_ONE;
+        field_add_number(fields, key, number);
+        return;
+    }
+    if (value.len > 1 && value.ptr[0] == '"' && str_last(value) == '"')
+        value = (struct str){value.ptr + 1, value.len - 2};
+    field_add(fields, key, value);
+}
+
+static void add_hex(struct buf *fields, struct str key, struct str digits) {
+    uint64_t value;
+    if (str_to_hex(str_trim(digits), &value))
+        field_add_number(fields, key, value * WEIGHT_ONE);
+}
+
+// Removes "key=" or "key: " from the start of the text, and returns the key.
+static struct str take_key(struct str *text, char separator) {
+    struct str rest = *text, key = str_take(&rest, is_word);
+    if (!key.len || is_digit(key.ptr[0]) || str_at(rest, 0) != separator)
+        return STR("");
+    if (separator == ':' && rest.len > 1 && rest.ptr[1] != ' ')
+        return STR("");
+    *text = str_from(rest, 1);
+    return key;
+}
+
+// A value runs up to the next key, since process names hold spaces.
+static struct str take_value(struct str *text, char separator) {
+    struct str whole = *text, rest = whole;
+    if (str_eat(&rest, "\""))
+        str_split(&rest, '"');
+    else
+        str_take(&rest, is_not_blank);
+    while (rest.len) {
+        str_take(&rest, is_blank);
+        struct str probe = rest;
+        if (take_key(&probe, separator).len)
+            break;
+        str_take(&rest, is_not_blank);
+    }
+    *text = rest;
+    struct str value = str_trim(str_upto(whole, whole.len - rest.len));
+    if (rest.len && !str_chop(&value, " ==>"))
+        str_chop(&value, ",");
+    return value;
+}
+
+static void add_pairs(struct buf *fields, struct str text, bool returns) {
+    struct str probe = text;
+    char separator = take_key(&probe, ':').len && !str_has(text, "=") ? ':' : '=';
+    probe = text;
+    if (take_key(&probe, ':').len && str_starts(probe, " 0x"))
+        separator = ':';
+    while (text.len) {
+        struct str key = take_key(&text, separator), value = take_value(&text, separator);
+        add_value(fields, key.len ? key : STR("payload"), value, returns && str_is(key, "ret"));
+    }
+}
+
+// "(7f50) ..." or "(7f50 <- 55b0) ...", named as in a probe's format.
+static struct str add_probe_addresses(struct buf *fields, struct str text) {
+    struct str rest = text;
+    if (!str_eat(&rest, "("))
+        return text;
+    struct str inside = str_split(&rest, ')'), first = str_word(&inside);
+    if (!str_all(first, is_hex))
+        return text;
+    add_hex(fields, inside.len ? STR("__probe_func") : STR("__probe_ip"), first);
+    add_hex(fields, STR("__probe_ret_ip"), str_word_back(&inside));
+    return str_trim(rest);
+}
+
+// "254,0 WS 4096 () 153362432 + 8 ... [io]"; only some events have the bytes and the command.
+static bool add_block_request(struct buf *fields, struct str text) {
+    struct str after = str_from(text, str_find(text, " + ") + strlen(" + ")),
+               before = str_upto(text, str_find(text, " + "));
+    struct str device = str_word(&before), rwbs = str_word(&before),
+               sector = str_word_back(&before), bytes = str_word(&before);
+    if (!after.len || !str_has(device, ",") || !str_all(sector, is_digit))
+        return false;
+    field_add(fields, STR("dev"), device);
+    field_add(fields, STR("rwbs"), rwbs);
+    if (str_all(bytes, is_digit))
+        add_value(fields, STR("bytes"), bytes, false);
+    add_value(fields, STR("sector"), sector, false);
+    add_value(fields, STR("nr_sector"), str_word(&after), false);
+    return true;
+}
+
+// "NR 1 = 16" or "NR 1 (3, 7ffd, 10, 0, 0, 0)".
+static bool add_raw_syscall(struct buf *fields, struct str text) {
+    if (!str_eat(&text, "NR "))
+        return false;
+    add_value(fields, STR("id"), str_word(&text), false);
+    if (str_eat(&text, " = "))
+        add_value(fields, STR("ret"), text, true);
+    if (!str_eat(&text, " (") || !str_chop(&text, ")"))
+        return true;
+    for (char key[] = "arg0"; text.len && key[3] <= '9'; key[3]++)
+        add_hex(fields, str_of(key), str_split(&text, ','));
+    return true;
+}
+
+// One side of "app:12 [120] S ==> swapper/1:0 [120]", as libtraceevent's plugin prints a switch.
+static void add_switch_side(struct buf *fields, const char *const keys[4], struct str text) {
+    struct str last = str_word_back(&text), state = str_starts(last, "[") ? STR("") : last;
+    struct str priority = state.len ? str_word_back(&text) : last;
+    text = str_trim(text);
+    size_t colon = str_find_last(text, ":");
+    str_eat(&priority, "[");
+    str_chop(&priority, "]");
+    struct str values[] = {str_upto(text, colon), str_from(text, colon + 1), priority, state};
+    for (size_t i = 0; i < COUNT_OF(values) && keys[i]; i++)
+        add_value(fields, str_of(keys[i]), values[i], false);
+}
+
+static bool add_short_switch(struct buf *fields, struct str text) {
+    size_t arrow = str_find(text, " ==> ");
+    if (arrow == text.len || str_starts(text, "prev_comm="))
+        return false;
+    add_switch_side(fields,
+                    (const char *const[]){"prev_comm", "prev_pid", "prev_prio", "prev_state"},
+                    str_upto(text, arrow));
+    add_switch_side(fields, (const char *const[]){"next_comm", "next_pid", "next_prio", NULL},
+                    str_from(text, arrow + strlen(" ==> ")));
+    return true;
+}
+
+void perf_payload_fields(struct buf *fields, struct str event, struct str payload) {
+    bool returns = str_has(event, "sys_exit");
+    if (str_eat(&payload, "[FAILED TO PARSE]"))
+        payload = str_trim(payload);
+    if (returns && str_starts(payload, "0x")) {
+        add_value(fields, STR("ret"), str_word(&payload), true);
+        return;
+    }
+    if ((str_starts(event, "block:") && add_block_request(fields, payload)) ||
+        (str_starts(event, "raw_syscalls:") && add_raw_syscall(fields, payload)) ||
+        (str_is(event, "sched:sched_switch") && add_short_switch(fields, payload)))
+        return;
+    add_pairs(fields, add_probe_addresses(fields, payload), returns);
+}
+
+bool perf_add_switch(struct collector *collector, struct event event, bool out, bool preempted) {
+    event.name = out ? STR("switch-out") : STR("switch-in");
+    event.fields = !out ? STR("") : preempted ? STR(" preempt=1") : STR(" preempt=0");
+    event.stack = (struct stack){0};
+    event.has &= ~(unsigned)HAS_WEIGHT;
+    return collector_add_side(collector, &event);
+}

@@ -1,0 +1,145 @@
+// Feeds the weigher its input, and says afterwards what could not be used.
+#include "model/foreign.h"
+#include "weigh/weigher.h"
+
+// A slot that the user named and no event has had so far, or -1.
+static int unseen_slot(const struct weigher *w) {
+    for (size_t i = 0; i < w->slots.count; i++)
+        if (w->slots.at[i].required && !(w->slots.seen >> i & 1))
+            return (int)i;
+    return -1;
+}
+
+static bool take_census(struct weigher *w, struct str fields) {
+    bool brief = !w->options->list && unseen_slot(w) < 0;
+    return (brief && !w->options->mode) ||
+           census_count(&w->census, record_text(&w->record, SLOT_EVENT), fields, brief);
+}
+
+static bool accept_line(struct line_reader *reader, const struct stack_line *line) {
+    struct weigher *w = reader->context;
+    struct str fields = line->fields;
+    if (!line->is_event) {
+        buf_set(&w->scratch, STR("weight="));
+        weight_format(&w->scratch, line->weight);
+        fields = buf_str(&w->scratch);
+        w->folded_lines++;
+        w->diff_lines += line->has_before && !reader->declared_folded;
+    }
+    if (!record_parse(&w->record, &w->slots, fields))
+        return damage_note(&reader->damage, line->number, FIELD_DAMAGED_TEXT);
+    reader->damage.good++;
+    w->events++;
+    w->line = line->number;
+    w->slots.seen |= w->record.present;
+    if (w->scratch.failed || !take_census(w, fields))
+        return false;
+    if (w->options->list)
+        return true;
+    if (!line->is_event && !record_set_number(&w->record, SLOT_WEIGHT, line->weight))
+        return false; // out of the scratch
+    if (w->options->mode)
+        return w->options->mode->accept(w, line->stack);
+    // A switch record is no sample, unless an expression makes something of it.
+    bool is_side = !line->stack.depth && !record_has(&w->record, SLOT_WEIGHT) && !w->by.nodes.len;
+    return is_side || weigher_add(w, line->stack, NULL);
+}
+
+bool weigher_read(struct weigher *w, struct input *in) {
+    struct line_reader reader = {
+        .profile = w->profile, .threads = w->options->threads, .accept = accept_line, .context = w};
+    w->input_name = in->name;
+    return refuse_foreign(in, "stackweight", true) && lines_read(&reader, in) &&
+           damage_report(&reader.damage, "these are not events; pass a profiler's output through "
+                                         "`stackcollapse --events` first");
+}
+
+bool weigher_cannot_answer(struct weigher *w, const char *lack, const char *cure) {
+    struct buf names = {0};
+    census_name_all(&w->census.events, &names);
+    diag_describe(w->diag, "%s: %s (its events: %s); %s", w->input_name, lack, buf_cstr(&names),
+                  cure);
+    buf_free(&names);
+    return false;
+}
+
+static bool check_input(struct weigher *w) {
+    const char *name = w->input_name;
+    if (!w->events)
+        return diag_fail(
+            w->diag, "%s: no stacks found; the input is empty, so check the command that made it",
+            name);
+    if (w->diff_lines == w->events && w->options->diff != DIFF_NO)
+        return diag_fail(w->diag,
+                         "%s: this is a diff; weigh each side before stackdiff, or give --no-diff "
+                         "if its names end in numbers",
+                         name);
+    int unseen = unseen_slot(w);
+    if (w->options->list || (unseen < 0 && !w->options->mode))
+        return true;
+    if (w->folded_lines == w->events)
+        return diag_fail(w->diag,
+                         "%s: this is folded text, whose only field is weight; keep the others "
+                         "with: perf script | stackcollapse --events | stackweight",
+                         name);
+    if (unseen < 0)
+        return true;
+    struct buf present = {0};
+    census_name_all(&w->census.fields, &present);
+    diag_describe(w->diag,
+                  "%s: no event has the field %.*s (a string needs quotes); the fields are: %s",
+                  name, STR_ARG(w->slots.at[unseen].name), buf_cstr(&present));
+    buf_free(&present);
+    return false;
+}
+
+static bool report_left_out(struct weigher *w) {
+    static const char *const reasons[] = {
+        [OUTCOME_LACKS_FIELD] = "without the field ",
+        [OUTCOME_NOT_A_NUMBER] = "with no number in ",
+        [OUTCOME_DIVISION_BY_ZERO] = "for a division by zero",
+    };
+    for (size_t outcome = OUTCOME_LACKS_FIELD; outcome < COUNT_OF(reasons); outcome++) {
+        const struct left_out *left = &w->left_out[outcome];
+        struct str field = left->slot >= 0                   ? w->slots.at[left->slot].name
+                           : outcome == OUTCOME_NOT_A_NUMBER ? STR("a string")
+                                                             : STR("");
+        if (left->count &&
+            !diag_loss(w->diag,
+                       "%s:%" PRIu64 ": left out %" PRIu64
+                       " event%s %s%.*s; --where chooses events, and --list shows them",
+                       left->input_name, left->line, left->count, plural(left->count),
+                       reasons[outcome], STR_ARG(field)))
+            return false;
+    }
+    return true;
+}
+
+// The input's unit holds only while the weights are the input's.
+static bool settle_unit(struct weigher *w) {
+    const struct weigh_options *o = w->options;
+    if (!o->unit && !o->by && (!o->mode || !o->mode->unit))
+        return true;
+    free(w->profile->unit);
+    w->profile->unit = NULL;
+    return profile_set_unit(w->profile,
+                            str_of(o->unit ? o->unit
+                                   : o->by ? NULL
+                                           : o->mode->unit),
+                            "--unit", w->diag);
+}
+
+bool weigher_finish(struct weigher *w) {
+    if (!check_input(w))
+        return false;
+    if (w->options->list)
+        return true;
+    if ((w->options->mode && !w->options->mode->finish(w)) || !profile_flush(w->profile) ||
+        !report_left_out(w))
+        return false;
+    if (w->profile->rows.len)
+        return settle_unit(w);
+    return diag_fail(w->diag, "%s: no stacks are left; %s", w->input_name,
+                     w->rejected ? "no event passes --where, and --list shows example values"
+                                 : "record with -g or --call-graph dwarf, and see --list");
+}

@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Runs the recipes as the manual prints them.
+load helpers
+
+@test "your own metric" {
+    recipe "Your own metric in three lines"
+    drawn load <bytes.svg | is 5120
+}
+
+@test "CPU time" {
+    build_app
+    record -- true
+    recipe "CPU time"
+    drawn burn <cpu.svg | at_least 5000000
+}
+
+@test "blocked and wall-clock time" {
+    build_app
+    needs_event context-switches
+    recipe "Blocked time"
+    drawn crypto_init <off.svg | at_least 195000000
+    recipe "Wall-clock time"
+    drawn crypto_init <wall.svg | at_least 195000000
+    drawn burn <wall.svg | at_least 5000000
+}
+
+@test "bytes and latency of system calls" {
+    build_app
+    needs_event syscalls:sys_exit_write
+    recipe "Bytes read and written"
+    drawn save <io.svg | is 102400
+    recipe "Latency"
+    drawn crypto_init <latency.svg | at_least 195000000
+}
+
+@test "disk I/O" {
+    build_app
+    needs_event block:block_bio_queue
+    record -e block:block_bio_queue ./app
+    perf script | grep -q ' W' || skip "this directory is not on a block device"
+    recipe "Disk I/O"
+    drawn save <disk.svg | at_least 102400
+}
+
+@test "page faults" {
+    build_app
+    record -- true
+    recipe "Page faults"
+    drawn touch <faults.svg | at_least 250
+}
+
+@test "kernel leaks" {
+    build_app
+    needs_event kmem:kmalloc
+    recipe "Leaks"
+    drawn all <held.svg | at_least 1
+}
+
+@test "strace" {
+    build_app
+    strace -o /dev/null true || skip "the kernel refuses ptrace"
+    recipe "Without privileges"
+    drawn save <written.svg | is 102400
+}
+
+@test "the example scripts" {
+    stackcollapse -q --events "$FIXTURES/io-rw-dwarf.txt.gz" | weigh-io | weight '^fd3;.*big_write' | is 2097152
+    stackcollapse -q --events "$FIXTURES/malloc-uprobe-dwarf.txt.gz" | weigh-alloc >folded
+    for answer in 'big_alloc.*large=2097152' 'small_alloc.*small=1600' leak=10000; do weight "${answer%=*}" <folded | is "${answer#*=}"; done
+}
