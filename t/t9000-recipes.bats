@@ -68,3 +68,27 @@ load helpers
     stackcollapse -q --events "$FIXTURES/malloc-uprobe-dwarf.txt.gz" | weigh-alloc >folded
     for answer in 'big_alloc.*large=2097152' 'small_alloc.*small=1600' leak=10000; do weight "${answer%=*}" <folded | is "${answer#*=}"; done
 }
+
+@test "allocations" {
+    build_app
+    recipe "Allocations"
+    drawn touch <alloc.svg | is 1048576
+    drawn leak <leaked.svg | is 10000
+}
+
+@test "traces, pprof, allocative and node" {
+    awk -v megabytes=0.1 -f "$PROGRAMS/make-trace.awk" >trace.json
+    recipe "Spans in a Chrome trace"
+    drawn main <spans.svg | at_least 1000
+    drawn all <rows.svg | at_least 1000
+    recipe "Counters for Perfetto" | has memory_gb
+    cp "$FIXTURES/go-cpu.pprof" profile.pb
+    recipe "pprof"
+    drawn main.spin <pprof.svg | at_least 100000000
+    lines "Prover;Vec<[u8; 32]> 64" >heap.folded
+    recipe "Rust heap sizes"
+    drawn Prover <heap.svg | is 64
+    cp "$PROGRAMS/spin.js" app.js
+    recipe "node's own profiler"
+    drawn all <node.svg | at_least 1000000
+}

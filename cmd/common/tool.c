@@ -13,14 +13,18 @@ bool tool_open_output(struct run *run, const char *path) {
     return ok;
 }
 
+void tool_drop_output(struct run *run) {
+    signals_hold();
+    output_close(&run->out);
+    signals_resume(NULL);
+}
+
 bool tool_close_output(struct run *run, bool ok) {
     ok = ok && output_commit(&run->out);
     progress_clear();
     if (!ok && !run->out.pipe_closed)
         say(diag_take_error(&run->diag));
-    signals_hold();
-    output_close(&run->out);
-    signals_resume(NULL);
+    tool_drop_output(run);
     return ok;
 }
 

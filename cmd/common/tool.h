@@ -29,6 +29,8 @@ void tool_start(struct run *run, const struct tool *tool, int argc, char **argv)
 
 // Opens run->out, so that a signal removes its temporary file.
 bool tool_open_output(struct run *run, const char *path);
+// Closes run->out, and leaves its file as it was.
+void tool_drop_output(struct run *run);
 // Commits run->out if all went well, and closes it. Reports a failure.
 bool tool_close_output(struct run *run, bool ok);
 // The same, as an exit status.

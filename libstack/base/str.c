@@ -12,6 +12,13 @@ size_t str_find_last(struct str s, const char *needle) {
     return s.len;
 }
 
+size_t str_count(struct str s, char c) {
+    size_t count = 0;
+    for (size_t i = 0; i < s.len; i++)
+        count += s.ptr[i] == c;
+    return count;
+}
+
 int str_compare(struct str a, struct str b) {
     int order = a.len && b.len ? memcmp(a.ptr, b.ptr, MIN(a.len, b.len)) : 0;
     return order ? order : COMPARE(a.len, b.len);

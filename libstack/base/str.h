@@ -173,6 +173,7 @@ static inline bool str_has(struct str s, const char *needle) {
 // The index of the parenthesis that the last byte closes, or the length.
 size_t str_find_opening(struct str s);
 
+size_t str_count(struct str s, char c);
 int str_compare(struct str a, struct str b);
 struct str str_basename(struct str path);
 

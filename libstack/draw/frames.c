@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/terminal.h"
 #include "draw/palette.h"
 #include "draw/xml.h"
 
@@ -38,29 +39,16 @@ static void add_attribute(struct buf *out, const char *start, double value) {
     buf_char(out, '"');
 }
 
-// The start of a text that fits in so many columns. East Asian characters take two.
-static struct str fit_columns(struct str text, double columns) {
-    size_t length = 0;
-    while (length < text.len) {
-        uint32_t code;
-        size_t size = str_decode_utf8(str_from(text, length), &code);
-        if ((columns -= size && code >= 0x2e80 ? 2 : 1) < 0)
-            break;
-        length += MAX(size, 1);
-    }
-    return str_upto(text, length);
-}
-
 static void add_label(struct buf *out, const struct style *style, const struct box *box, double y,
                       struct str name) {
     double columns = (box->width - LABEL_INSET) / (style->font_size * style->font_width);
     if (columns < SHORTEST_LABEL)
         return;
-    bool fits = fit_columns(name, columns).len == name.len;
+    bool fits = terminal_fit(name, (size_t)columns).len == name.len;
     add_attribute(out, "<text x=\"", box->x + LABEL_INSET);
     add_attribute(out, " y=\"", y + (style->frame_height - 1) / 2 + 0.35 * style->font_size);
     buf_char(out, '>');
-    xml_text(out, fits ? name : fit_columns(name, columns - 2), style->encoding);
+    xml_text(out, fits ? name : terminal_fit(name, (size_t)columns - 2), style->encoding);
     buf_text(out, fits ? "</text>" : "..</text>");
 }
 

@@ -90,6 +90,21 @@ static weight_t bound_time(const struct collector *c, const struct time_bound *b
     return (weight_t)bound->ns + (bound->relative ? c->first_time : 0);
 }
 
+void collector_set_first_time(struct collector *c, int64_t time) {
+    if (!c->has_first_time)
+        c->first_time = time;
+    c->has_first_time = true;
+}
+
+void collector_clip(struct collector *c, int64_t *from, int64_t *to) {
+    const struct read_options *o = c->options;
+    if (o->from.given && bound_time(c, &o->from) > *from)
+        *from = (int64_t)MIN(bound_time(c, &o->from), *to);
+    if (o->to.given && bound_time(c, &o->to) < *to)
+        *to = (int64_t)bound_time(c, &o->to);
+    c->outside_window += *to <= *from;
+}
+
 static bool check_window(struct collector *c, const struct event *event, bool *inside) {
     const struct time_bound *from = &c->options->from, *to = &c->options->to;
     *inside = true;
@@ -100,9 +115,7 @@ static bool check_window(struct collector *c, const struct event *event, bool *i
                          "%s: --time needs samples with times, and these have none; for perf, add "
                          "time to `perf script -F`",
                          c->input_name);
-    if (!c->has_first_time)
-        c->first_time = event->time;
-    c->has_first_time = true;
+    collector_set_first_time(c, event->time);
     *inside = (!from->given || event->time >= bound_time(c, from)) &&
               (!to->given || event->time <= bound_time(c, to));
     c->outside_window += !*inside;

@@ -50,6 +50,11 @@ void collector_take_by_default(struct collector *c, uint32_t metric);
 // Counts a sample for --list, where a reader does not bother to build its stack.
 void collector_tally(struct collector *c, uint32_t metric, weight_t weight);
 
+// For a reader whose samples are not in time order: where a relative --time counts from.
+void collector_set_first_time(struct collector *c, int64_t time);
+// Narrows a stretch of time to its part within --time, which may be none.
+void collector_clip(struct collector *c, int64_t *from, int64_t *to);
+
 // Hands on a sample. One without a weight weighs 1.
 bool collector_add(struct collector *c, uint32_t metric, const struct event *event);
 // Hands on a record that is no sample, such as a context switch. Only --events shows it.

@@ -4,12 +4,15 @@ enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
 
 // In order of trial: those with sure signs first.
 static const struct reader *const readers[] = {
-    &bpftrace_reader, &strace_reader, &dtrace_reader, &perf_text_reader, &folded_reader,
+    &chrome_reader, &heaptrack_reader, &pprof_reader,     &bpftrace_reader,
+    &strace_reader, &dtrace_reader,    &perf_text_reader, &folded_reader,
 };
 
 const struct reader *reader_named(const char *name) {
     if (!strcmp(name, "events"))
         return &folded_reader;
+    if (!strcmp(name, "cpuprofile"))
+        return &chrome_reader;
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         if (!strcmp(readers[i]->name, name))
             return readers[i];

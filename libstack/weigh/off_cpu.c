@@ -195,12 +195,12 @@ static bool report_unpaired(struct weigher *w) {
     if (edges)
         diag_warn(w->diag,
                   "%s: %" PRIu64 " unpaired switch%s, where a thread or the recording starts or "
-                                 "ends; that time is not counted",
+                  "ends; that time is not counted",
                   w->input_name, edges, edges == 1 ? "" : "es");
     return !s->unpaired ||
            diag_loss(w->diag,
                      "%s: %" PRIu64 " unpaired switch%s amid the recording, so some time is "
-                                    "missing; record with --switch-events and a larger buffer (-m)",
+                     "missing; record with --switch-events and a larger buffer (-m)",
                      w->input_name, s->unpaired, s->unpaired == 1 ? "" : "es");
 }
 

@@ -1,0 +1,245 @@
+// heaptrack's data files: a letter and hex numbers on each line. Strings, addresses and traces are
+// numbered from 1, with 0 for none, and kinds of allocation from 0.
+#include "base/damage.h"
+#include "model/peak.h"
+#include "read/native.h"
+#include "read/reader.h"
+
+enum { SIZED_STRINGS_VERSION = 3, NEWEST_VERSION = 3 };
+enum { ALLOCATED, ALLOCATIONS, PEAK, LEAKED, TEMPORARY, METRICS };
+
+static const char *const metric_names[METRICS][2] = {
+    {"allocated", "bytes"}, {"allocations", "allocations"}, {"peak", "bytes"},
+    {"leaked", "bytes"},    {"temporary", "allocations"},
+};
+
+struct trace {
+    size_t address, parent;
+    weight_t allocated;
+    uint64_t allocations, temporary;
+};
+
+struct allocation_kind {
+    uint64_t size;
+    size_t trace;
+};
+
+struct state {
+    struct input *in;
+    struct collector *collector;
+    struct damage damage;
+    uint64_t version;
+    struct arena text;
+    VEC(struct str) strings;
+    id_vec address_ends; // where each address's run of `names` ends
+    id_vec names;        // innermost first
+    VEC(struct trace) traces;
+    VEC(struct allocation_kind) kinds;
+    uint64_t latest_kind; // of the allocation just made, if nothing was freed since
+    struct peak peak;     // by trace
+    struct buf name;
+};
+
+static bool sniff(struct str head) {
+    struct str line = str_split(&head, '\n');
+    return str_eat(&line, "v ") && str_all(str_word(&line), is_hex) &&
+           str_all(str_word(&line), is_hex) && is_one_of(str_at(head, 0), "XxI") &&
+           str_at(head, 1) == ' ';
+}
+
+// Later lines are numbered by their place, so a definition cannot be skipped.
+static bool refuse(struct state *s, const char *fault) {
+    return diag_fail(s->in->diag, "%s:%" PRIu64 ": %s", s->in->name, s->in->line, fault);
+}
+
+static bool take_index(struct state *s, struct str *line, size_t limit, size_t *index) {
+    uint64_t number = 0;
+    bool ok = str_to_hex(str_word(line), &number) && number < limit;
+    *index = ok ? number : 0;
+    return ok || refuse(s, "the heaptrack file is damaged: an index is missing or out of range; "
+                           "record it again");
+}
+
+static bool take_string(struct state *s, struct str *line, struct str *text) {
+    size_t index = 0;
+    if (line->len && !take_index(s, line, s->strings.len, &index))
+        return false;
+    *text = s->strings.at[index];
+    return true;
+}
+
+static bool add_string(struct state *s, struct str line) {
+    if (s->version >= SIZED_STRINGS_VERSION)
+        str_word(&line);
+    line = str_trim(line);
+    line.ptr = arena_copy(&s->text, line);
+    return line.ptr && vec_push(&s->strings, line);
+}
+
+// ADDRESS MODULE [FUNCTION [FILE LINE]]...
+static bool add_address(struct state *s, struct str line) {
+    const struct naming *naming = &s->collector->options->naming;
+    struct intern *names = &s->collector->profile->names;
+    struct native_frame frame = {.address = str_word(&line)};
+    if (!take_string(s, &line, &frame.object))
+        return false;
+    do {
+        struct str file;
+        uint64_t number = 0;
+        if (!take_string(s, &line, &frame.symbol) || !take_string(s, &line, &file))
+            return false;
+        str_to_hex(str_word(&line), &number);
+        if (!frame.symbol.len)
+            frame.symbol = STR(UNKNOWN_NAME);
+        s->name.len = 0;
+        if (naming->srcline && file.len)
+            buf_printf(&s->name, "%.*s:%" PRIu64, STR_ARG(str_basename(file)), number);
+        if (!native_push(naming, &frame, names, &s->names) ||
+            (vec_last(&s->names) =
+                 native_with_location(names, vec_last(&s->names), buf_str(&s->name))) == NO_ID)
+            return false;
+    } while (line.len);
+    return vec_push(&s->address_ends, (uint32_t)s->names.len);
+}
+
+static bool add_trace(struct state *s, struct str line) {
+    struct trace trace = {0};
+    return take_index(s, &line, s->address_ends.len, &trace.address) &&
+           take_index(s, &line, s->traces.len, &trace.parent) && vec_push(&s->traces, trace);
+}
+
+static bool add_kind(struct state *s, struct str line) {
+    struct allocation_kind kind;
+    return take_index(s, &line, SIZE_MAX, &kind.size) &&
+           take_index(s, &line, s->traces.len, &kind.trace) && vec_push(&s->kinds, kind);
+}
+
+static bool add_change(struct state *s, struct str line, bool allocates) {
+    uint64_t index;
+    if (!str_to_hex(str_word(&line), &index) || index >= s->kinds.len)
+        return damage_note(&s->damage, s->in->line, "the allocation's index is out of range");
+    s->damage.good++;
+    struct allocation_kind kind = s->kinds.at[index];
+    struct trace *trace = &s->traces.at[kind.trace];
+    weight_t size = kind.size * WEIGHT_ONE;
+    if (allocates)
+        weight_add(&trace->allocated, size);
+    trace->allocations += allocates;
+    trace->temporary += !allocates && index == s->latest_kind;
+    s->latest_kind = allocates ? index : UINT64_MAX;
+    return peak_change(&s->peak, kind.trace, allocates ? size : -size);
+}
+
+static bool set_version(struct state *s, struct str line) {
+    if (!str_to_hex(str_word_back(&line), &s->version) || !s->version ||
+        s->version > NEWEST_VERSION)
+        return refuse(s, "only heaptrack's file formats 1 to 3 are known; use `heaptrack_print -F` "
+                         "for this one");
+    return true;
+}
+
+static bool accept_line(struct state *s, struct str line) {
+    char letter = str_at(line, 0);
+    struct str rest = str_from(line, 1);
+    if (s->in->line_cut)
+        return damage_note(&s->damage, s->in->line, "the file is cut short in mid-line");
+    switch (letter) {
+    case '+':
+    case '-':
+        return add_change(s, rest, letter == '+');
+    case 's':
+        return add_string(s, rest);
+    case 'i':
+        return add_address(s, rest);
+    case 't':
+        return add_trace(s, rest);
+    case 'a':
+        return add_kind(s, rest);
+    case 'v':
+        return set_version(s, rest);
+    case 'x':
+    case 'm':
+        return refuse(s, "this is a raw heaptrack file, without symbols; pass it through "
+                         "heaptrack_interpret first");
+    default:
+        return !letter || is_one_of(letter, "#cRIXAS") ||
+               damage_note(&s->damage, s->in->line, "heaptrack writes no such line");
+    }
+}
+
+static bool build_stack(const struct state *s, size_t trace, id_vec *frames) {
+    frames->len = 0;
+    for (; trace && frames->len <= MAX_DEPTH; trace = s->traces.at[trace].parent) {
+        size_t address = s->traces.at[trace].address;
+        uint32_t first = address ? s->address_ends.at[address - 1] : 0;
+        if (address &&
+            !ids_append(frames, s->names.at + first, s->address_ends.at[address] - first))
+            return false;
+    }
+    ids_reverse(frames->at, frames->len);
+    return true;
+}
+
+static bool emit_trace(struct state *s, size_t index, const uint32_t metrics[METRICS],
+                       size_t chosen, id_vec *frames) {
+    struct collector *c = s->collector;
+    const struct trace *trace = &s->traces.at[index];
+    const weight_t values[METRICS] = {
+        trace->allocated, trace->allocations * WEIGHT_ONE, peak_held_at_peak(&s->peak, index),
+        peak_held_now(&s->peak, index), trace->temporary * WEIGHT_ONE};
+    s->name.len = 0;
+    for (size_t i = 0; i < METRICS; i++) {
+        if (c->events)
+            field_add_number(&s->name, str_of(metric_names[i][0]), values[i]);
+        if (i != chosen && values[i])
+            collector_tally(c, metrics[i], values[i]);
+    }
+    if (c->events ? !trace->allocations : !values[chosen])
+        return true;
+    if (!build_stack(s, index, frames) || s->name.failed)
+        return false;
+    struct event event = {stack_of(frames), str_of(metric_names[chosen][0]), HAS_WEIGHT,
+                          .weight = values[chosen], .fields = buf_str(&s->name)};
+    return collector_add(c, metrics[chosen], &event);
+}
+
+static bool emit_all(struct state *s) {
+    struct collector *c = s->collector;
+    uint32_t metrics[METRICS];
+    size_t chosen = ALLOCATED;
+    for (size_t i = 0; i < METRICS; i++) {
+        if ((metrics[i] = collector_metric(c, str_of(metric_names[i][0]),
+                                           str_of(metric_names[i][1]))) == NO_ID)
+            return false;
+        if (str_is(str_of(c->options->metric), metric_names[i][0]))
+            chosen = i;
+    }
+    c->why_empty = "no allocation counts under this metric; --list shows the others";
+    id_vec frames = {0};
+    bool ok = true;
+    for (size_t trace = 0; ok && trace < s->traces.len; trace++)
+        ok = emit_trace(s, trace, metrics, chosen, &frames);
+    vec_free(&frames);
+    return ok;
+}
+
+static bool read_heaptrack(struct input *in, struct collector *collector) {
+    struct state s = {.in = in, .collector = collector, .damage.in = in, .latest_kind = UINT64_MAX};
+    bool ok =
+        vec_extend(&s.strings, 1) && vec_extend(&s.address_ends, 1) && vec_extend(&s.traces, 1);
+    for (struct str line; ok && input_line(in, &line);)
+        ok = accept_line(&s, str_trim(line));
+    ok = ok && !in->failed && damage_report(&s.damage, "this is not a heaptrack data file") &&
+         emit_all(&s);
+    arena_free(&s.text);
+    vec_free(&s.strings);
+    vec_free(&s.address_ends);
+    vec_free(&s.names);
+    vec_free(&s.traces);
+    vec_free(&s.kinds);
+    peak_free(&s.peak);
+    buf_free(&s.name);
+    return ok;
+}
+
+const struct reader heaptrack_reader = {"heaptrack", sniff, read_heaptrack};

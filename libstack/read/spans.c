@@ -1,0 +1,228 @@
+// Each moment is charged to the spans that are open then, in the order of their starts. Spans that
+// overlap without nesting thus lose no time and count none twice.
+#include "read/spans.h"
+
+#include "base/sort.h"
+
+enum {
+    ROUNDING_NS = 1,       // by which a child may outlast its parent, since times are rounded
+    FURTHEST_MATCH = 4096, // how far down the open spans an end looks for its name
+};
+
+struct span {
+    int64_t start, end;
+    const struct mark *opening, *closing; // the second may be NULL
+};
+
+struct open_span {
+    const struct span *span;
+    int64_t end, earliest_end; // its own, and the least of it and those under it
+    int64_t self;
+};
+
+struct track {
+    struct span_context *context;
+    const struct event *base;
+    uint32_t metric;
+    bool by_span; // one sample a span, instead of one a stretch of time
+    VEC(struct span) spans;
+    VEC(size_t) unended;
+    VEC(struct open_span) open;
+    id_vec frames;
+    struct buf fields;
+    int64_t now;
+};
+
+static uint64_t sortable(int64_t time) {
+    return (uint64_t)time ^ (uint64_t)1 << 63;
+}
+
+// The position among the unended spans of the one that a mark ends, or their number.
+static size_t find_ended(const struct track *t, const struct mark *mark) {
+    size_t count = t->unended.len;
+    bool names_a_span = mark->name < t->context->begun.len && t->context->begun.at[mark->name];
+    if (!names_a_span)
+        return count ? count - 1 : 0;
+    for (size_t i = count; i-- && count - i < FURTHEST_MATCH;)
+        if (t->spans.at[t->unended.at[i]].opening->name == mark->name)
+            return i;
+    return count;
+}
+
+static void end_span(struct track *t, const struct mark *mark, bool asynchronous) {
+    size_t found = find_ended(t, mark), count = t->unended.len;
+    if (found == count) {
+        t->context->unopened++;
+        return;
+    }
+    t->spans.at[t->unended.at[found]].closing = mark;
+    size_t last = asynchronous ? found + 1 : count; // on a thread, whatever is inside ends too
+    for (size_t i = found; i < last; i++)
+        t->spans.at[t->unended.at[i]].end = mark->time;
+    t->context->unclosed += last - found - 1;
+    memmove(t->unended.at + found, t->unended.at + last, (count - last) * sizeof *t->unended.at);
+    t->unended.len -= last - found;
+}
+
+static bool add_mark(struct track *t, const struct mark *mark, bool asynchronous) {
+    if (mark->kind == MARK_END) {
+        end_span(t, mark, asynchronous);
+        return true;
+    }
+    return (mark->kind == MARK_WHOLE || vec_push(&t->unended, t->spans.len)) &&
+           vec_push(&t->spans,
+                    (struct span){mark->time,
+                                  mark->kind == MARK_WHOLE ? mark->end : t->context->last_time,
+                                  mark, NULL});
+}
+
+static bool pair_marks(struct track *t, const mark_vec *marks, bool asynchronous) {
+    keyed_vec order = {0};
+    bool ok = vec_extend(&order, marks->len);
+    int64_t latest = INT64_MIN;
+    for (size_t i = 0; i < order.len; i++) {
+        const struct mark *mark = &marks->at[i];
+        order.at[i] = (struct keyed){sortable(mark->time), i};
+        if (mark->kind == MARK_WHOLE)
+            continue; // these are often written when they end
+        t->context->unordered += mark->time < latest;
+        latest = mark->time;
+    }
+    ok = ok && sort_keyed(&order);
+    for (size_t i = 0; ok && i < order.len; i++)
+        ok = add_mark(t, &marks->at[order.at[i].value], asynchronous);
+    t->context->unclosed += t->unended.len;
+    vec_free(&order);
+    return ok;
+}
+
+static int compare_longest_first(const void *left, const void *right) {
+    const struct span *a = left, *b = right;
+    return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->opening, b->opening);
+}
+
+// Of spans that start together, the longest is the parent.
+static void order_ties(struct track *t) {
+    for (size_t first = 0, last; first < t->spans.len; first = last) {
+        for (last = first + 1;
+             last < t->spans.len && t->spans.at[last].start == t->spans.at[first].start;)
+            last++;
+        if (last - first > 1)
+            qsort(t->spans.at + first, last - first, sizeof *t->spans.at, compare_longest_first);
+    }
+}
+
+static bool emit(struct track *t, size_t open_count, int64_t time, int64_t ns) {
+    struct event event = *t->base;
+    event.name = STR(SPANS_METRIC);
+    event.has |= HAS_TIME | HAS_WEIGHT;
+    event.time = time;
+    event.weight = ns * WEIGHT_ONE;
+    event.stack = (struct stack){t->frames.at, t->base->stack.depth + open_count};
+    event.fields = buf_str(&t->fields);
+    return collector_add(t->context->collector, t->metric, &event);
+}
+
+static bool emit_span(struct track *t, size_t position) {
+    const struct open_span *open = &t->open.at[position];
+    const struct span *span = open->span;
+    t->fields.len = 0;
+    if (span->opening->fields) {
+        field_add_number(&t->fields, STR("duration"), (span->end - span->start) * WEIGHT_ONE);
+        buf_text(&t->fields, span->opening->fields);
+        // tracing-chrome repeats the args at the end; a reader of events takes the last of a name.
+        if (span->closing && strcmp(span->closing->fields, span->opening->fields) != 0)
+            buf_text(&t->fields, span->closing->fields);
+    }
+    return !t->fields.failed && emit(t, position + 1, span->start, open->self);
+}
+
+static bool pass_time(struct track *t, int64_t until) {
+    int64_t from = t->now;
+    t->now = until;
+    if (!t->open.len || until <= from)
+        return true;
+    vec_last(&t->open).self += until - from;
+    if (t->by_span)
+        return true;
+    collector_clip(t->context->collector, &from, &until);
+    return until <= from || emit(t, t->open.len, from, until - from);
+}
+
+static bool close_earliest(struct track *t) {
+    size_t position = t->open.len - 1;
+    int64_t end = vec_last(&t->open).earliest_end;
+    while (t->open.at[position].end != end)
+        position--;
+    if (!pass_time(t, end) || (t->by_span && !emit_span(t, position)))
+        return false;
+    uint32_t *frames = t->frames.at + t->base->stack.depth;
+    t->frames.len--;
+    t->open.len--;
+    for (size_t i = position; i < t->open.len; i++) {
+        frames[i] = frames[i + 1];
+        t->open.at[i] = t->open.at[i + 1];
+        t->open.at[i].earliest_end =
+            i ? MIN(t->open.at[i].end, t->open.at[i - 1].earliest_end) : t->open.at[i].end;
+    }
+    return true;
+}
+
+static bool open_next(struct track *t, const struct span *span) {
+    while (t->open.len && vec_last(&t->open).earliest_end <= span->start)
+        if (!close_earliest(t))
+            return false;
+    if (!pass_time(t, span->start))
+        return false;
+    int64_t limit = t->open.len ? vec_last(&t->open).earliest_end : INT64_MAX;
+    bool overlaps = span->end - ROUNDING_NS > limit;
+    t->context->overlapping += overlaps;
+    int64_t end = overlaps ? span->end : MIN(span->end, limit);
+    if (t->frames.len >= MAX_DEPTH)
+        return diag_fail(t->context->collector->diag, "%s: " TOO_DEEP_TEXT,
+                         t->context->collector->input_name);
+    return vec_push(&t->open, (struct open_span){span, end, MIN(end, limit), 0}) &&
+           vec_push(&t->frames, span->opening->name);
+}
+
+bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynchronous,
+                const struct event *base) {
+    struct collector *c = context->collector;
+    struct track t = {.context = context,
+                      .base = base,
+                      .metric = collector_metric(c, STR(SPANS_METRIC), STR("ns")),
+                      .by_span = c->events || c->options->count || c->options->list};
+    bool ok = pair_marks(&t, marks, asynchronous) &&
+              ids_append(&t.frames, base->stack.frames, base->stack.depth);
+    order_ties(&t);
+    for (size_t i = 0; ok && i < t.spans.len; i++)
+        ok = open_next(&t, &t.spans.at[i]);
+    while (ok && t.open.len)
+        ok = close_earliest(&t);
+    vec_free(&t.spans);
+    vec_free(&t.unended);
+    vec_free(&t.open);
+    vec_free(&t.frames);
+    buf_free(&t.fields);
+    return ok;
+}
+
+static bool report(const struct span_context *context, uint64_t count, const char *noun,
+                   const char *what) {
+    const struct collector *c = context->collector;
+    return !count || diag_loss(c->diag, "%s: %" PRIu64 " %s%s %s", c->input_name, count, noun,
+                               plural(count), what);
+}
+
+bool spans_report(const struct span_context *context) {
+    const struct collector *c = context->collector;
+    if (context->unordered)
+        diag_warn(c->diag, "%s: sorted %" PRIu64 " event%s that came out of order", c->input_name,
+                  context->unordered, plural(context->unordered));
+    return report(context, context->unopened, "unbalanced end event",
+                  "left out, for lack of a beginning") &&
+           report(context, context->unclosed, "unclosed span",
+                  "ended with the parent, or with the trace") &&
+           report(context, context->overlapping, "overlapping span",
+                  "outlasted the parent; the time after that stands without it");
+}

@@ -1,0 +1,31 @@
+// Turns the marks on one track of a trace, in any order, into stacks weighed by self time.
+#pragma once
+
+#include "read/collector.h"
+
+#define SPANS_METRIC "spans"
+
+enum mark_kind { MARK_BEGIN, MARK_END, MARK_WHOLE };
+
+struct mark {
+    int64_t time, end; // in ns; the end is known only for a whole span
+    uint32_t name;     // NO_ID for an end that has none
+    enum mark_kind kind;
+    const char *fields; // as for an event, or NULL
+};
+
+typedef VEC(struct mark) mark_vec;
+
+// What all tracks of a trace share.
+struct span_context {
+    struct collector *collector;
+    int64_t last_time; // where unclosed spans end
+    VEC(bool) begun;   // by name: some span began with it
+    uint64_t unordered, unopened, unclosed, overlapping;
+};
+
+// Hands on a track's spans as copies of `base`, whose stack becomes the root. Asynchronous spans
+// may end in any order.
+bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynchronous,
+                const struct event *base);
+bool spans_report(const struct span_context *context);

@@ -1,0 +1,212 @@
+#include "syntax/trace.h"
+
+enum { LARGEST_EVENT = 256 << 20 };
+
+enum place { AT_START, IN_OBJECT, IN_EVENTS, AT_END, FINISHED };
+
+struct walk {
+    struct input *in;
+    const struct trace_visitor *visitor;
+    void *context;
+    struct trace_summary *summary;
+    enum place place;
+    bool has_object, first_member, first_event;
+    uint64_t line, events;
+};
+
+// One step is scanned as a whole before anything is handed on, so it can be tried again with more
+// text.
+struct step {
+    enum place next;
+    bool is_event, stray_comma;
+    struct trace_event event;
+    struct str key, value; // of a member
+};
+
+static void note_member(struct trace_event *event, struct str key, struct str value) {
+    if (key.len == 2) {
+        if (str_is(key, "ph") && value.len == strlen("\"X\""))
+            event->phase = value.ptr[1];
+        else if (str_is(key, "ts"))
+            event->time = value;
+        else if (str_is(key, "id"))
+            event->id = value;
+    } else if (key.len == 3) {
+        if (str_is(key, "pid"))
+            event->pid = value;
+        else if (str_is(key, "tid"))
+            event->tid = value;
+        else if (str_is(key, "cat"))
+            event->category = value;
+        else if (str_is(key, "dur"))
+            event->duration = value;
+        else if (str_is(key, "id2"))
+            event->id = value;
+    } else if (str_is(key, "name")) {
+        event->name = value;
+    } else if (str_is(key, "args")) {
+        event->args = value;
+    }
+}
+
+static void scan_event(const struct walk *w, struct json *j, struct step *step) {
+    const char *lead = j->at;
+    if (json_peek(j) != ']' && !w->first_event)
+        step->stray_comma = json_expect(j, ',') && json_peek(j) == ']';
+    if (json_peek(j) == ']') {
+        j->at++;
+        step->next = w->has_object ? IN_OBJECT : AT_END;
+        return;
+    }
+    const char *start = j->at;
+    step->is_event = true;
+    step->event.line = w->line + j->newlines;
+    json_enter(j, '{');
+    for (struct str key, value; json_member(j, &key, &value);)
+        note_member(&step->event, key, value);
+    step->event.lead = str_span(lead, start);
+    step->event.raw = str_span(start, j->at);
+}
+
+static void scan_member(const struct walk *w, struct json *j, struct step *step) {
+    if (json_peek(j) == '}') {
+        j->at++;
+        step->next = AT_END;
+    } else if ((w->first_member || json_expect(j, ',')) && json_key(j, &step->key)) {
+        if (str_is(step->key, "traceEvents") && json_expect(j, '['))
+            step->next = IN_EVENTS;
+        else if (json_value(j, &step->value))
+            json_peek(j); // a number might go on
+    }
+    if (!j->status && step->value.len)
+        j->at = str_end(step->value);
+}
+
+static void scan_step(const struct walk *w, struct json *j, struct step *step) {
+    *step = (struct step){.next = w->place};
+    j->depth = w->has_object + (w->place == IN_EVENTS);
+    if (w->place == IN_EVENTS) {
+        scan_event(w, j, step);
+    } else if (w->place == IN_OBJECT) {
+        scan_member(w, j, step);
+    } else if (w->place == AT_START) {
+        step->next = json_peek(j) == '{' ? IN_OBJECT : IN_EVENTS;
+        json_expect(j, step->next == IN_OBJECT ? '{' : '[');
+    } else {
+        json_peek(j);
+        if (!j->status)
+            j->status = JSON_INVALID;
+        else if (w->in->ended)
+            j->status = JSON_OK, step->next = FINISHED;
+    }
+}
+
+static bool hand_text(const struct walk *w, struct str text) {
+    return !w->visitor->text || w->visitor->text(w->context, text);
+}
+
+static bool report_repair(struct walk *w, const char *what) {
+    w->summary->repaired = true;
+    return diag_loss(w->in->diag,
+                     "%s:%" PRIu64
+                     ": %s, as when a trace is interrupted; repaired, keeping all %" PRIu64
+                     " whole event%s",
+                     w->in->name, w->line, what, w->events, plural(w->events));
+}
+
+static bool take_step(struct walk *w, const struct step *step, struct str text) {
+    if (step->is_event) {
+        w->first_event = false;
+        w->events++;
+        return w->visitor->event(w->context, &step->event);
+    }
+    w->has_object |= step->next == IN_OBJECT;
+    w->first_member = w->place == AT_START;
+    w->first_event = true;
+    w->summary->has_events |= step->next == IN_EVENTS;
+    w->place = step->next;
+    if (step->stray_comma)
+        return report_repair(w, "a comma follows the last event") &&
+               hand_text(w, str_from(text, str_index(text, ',') + 1));
+    return hand_text(w, text) && (!step->value.len || !w->visitor->member ||
+                                  w->visitor->member(w->context, step->key, step->value));
+}
+
+static bool close_interrupted(struct walk *w) {
+    if (w->place == AT_START)
+        return diag_fail(w->in->diag, "%s: the input is empty; check the command that made it",
+                         w->in->name);
+    if (!w->summary->has_events)
+        return diag_fail(
+            w->in->diag,
+            "%s:%" PRIu64
+            ": the JSON is cut short before any trace event; copy or write the file again",
+            w->in->name, w->line);
+    return report_repair(w, "the JSON is cut short") &&
+           hand_text(w, w->place == IN_EVENTS ? STR("\n]") : STR("")) &&
+           hand_text(w, w->has_object ? STR("}\n") : STR("\n"));
+}
+
+static bool is_padding(char c) {
+    return is_blank(c) || !c;
+}
+
+static bool refuse(const struct walk *w, const struct json *j) {
+    const char *name = w->in->name;
+    uint64_t line = w->line + j->newlines;
+    if (j->status == JSON_TOO_DEEP)
+        return diag_fail(
+            w->in->diag,
+            "%s:%" PRIu64
+            ": the JSON is nested deeper than the limit of 512 levels; check that this is a trace",
+            name, line);
+    if (j->status == JSON_CUT)
+        return diag_fail(
+            w->in->diag,
+            "%s:%" PRIu64
+            ": an event is larger than the limit of 256 MiB; check that this is a trace",
+            name, w->line);
+    struct str near = str_upto(str_span(j->at, str_end(input_buffered(w->in))), 24);
+    return diag_fail(
+        w->in->diag,
+        "%s:%" PRIu64
+        ": not a JSON trace at `%.*s`; expected an array of events, or an object with traceEvents",
+        name, line, STR_ARG(str_split(&near, '\n')));
+}
+
+// At least doubles the text, so that scanning it again stays linear.
+static void read_more(struct input *in) {
+    size_t size = input_buffered(in).len;
+    input_peek(in, MIN(2 * size + 1, (size_t)LARGEST_EVENT + 1));
+}
+
+bool trace_walk(struct input *in, const struct trace_visitor *visitor, void *context,
+                struct trace_summary *summary) {
+    struct walk w = {
+        .in = in, .visitor = visitor, .context = context, .summary = summary, .line = 1};
+    *summary = (struct trace_summary){0};
+    while (w.place != FINISHED && !in->failed) {
+        struct str text = input_buffered(in);
+        struct json j = json_over(text);
+        struct step step;
+        scan_step(&w, &j, &step);
+        if (!j.status) {
+            text = str_span(text.ptr, j.at);
+            if (!take_step(&w, &step, text))
+                return false;
+            w.line += step.value.len ? str_count(text, '\n') : j.newlines;
+            input_consume(in, text.len);
+            continue;
+        }
+        // A crash can leave a newline or zeros after the cut.
+        bool cut = j.status == JSON_CUT || (j.status == JSON_INVALID && w.place != AT_START &&
+                                            str_all(str_span(j.at, str_end(text)), is_padding));
+        if (!cut || text.len > LARGEST_EVENT)
+            return refuse(&w, &j);
+        if (in->ended)
+            return w.place == AT_END ? report_repair(&w, "zeros follow the JSON")
+                                     : close_interrupted(&w);
+        read_more(in);
+    }
+    return !in->failed;
+}

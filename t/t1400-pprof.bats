@@ -1,0 +1,49 @@
+#!/usr/bin/env bats
+load helpers
+
+# What go tool pprof shows for a sample type, as folded text.
+oracle() {
+    go tool pprof -traces -sample_index="$1" -unit="$2" "$3" 2>/dev/null | awk '
+        /^-----/ { if (stack != "" && value) print stack, value; stack = ""; started = 1; next }
+        !started || $1 ~ /:$/ { next }
+        { sub(/ \(inline\)$/, "") }
+        stack == "" { value = $1; sub(/[a-zA-Z]+$/, "", value); value += 0; stack = $2; next }
+        { stack = $1 ";" stack }' | stackcollapse
+}
+
+# A file with one sample: value 5 at address 0x1234 of /bin/a, mapped at 0x1000 from offset 0x10.
+bare() {
+    printf '\x0a\x04\x08\x01\x10\x02\x12\x04\x08%b\x10\x05' "${1:-\x07}"
+    printf '\x1a\x09\x08\x01\x10\x80\x20\x20\x10\x28\x03\x22\x07\x08\x07\x10\x01\x18\xb4\x24'
+    printf '\x32\x00\x32\x03cpu\x32\x0bnanoseconds\x32\x06/bin/a'
+}
+
+@test "live and kept Go profiles agree with go tool pprof, stack by stack" {
+    export GOCACHE=${GOCACHE:-$BATS_RUN_TMPDIR/go}
+    go run "$PROGRAMS/gopprof.go" 50
+    for file in cpu.pprof "$FIXTURES/go-cpu.pprof"; do
+        stackcollapse "$file" | diff <(lines "# unit: ns" && oracle cpu ns "$file") -
+    done
+    for file in heap.pprof "$FIXTURES/go-heap.pprof"; do
+        stackcollapse "$file" | diff <(lines "# unit: bytes" && oracle inuse_space B "$file") -
+        stackcollapse --metric alloc_objects "$file" | sed 1d | diff <(oracle alloc_objects minimum "$file") -
+    done
+}
+
+@test "inlined functions, source lines and labels" {
+    stackcollapse --srcline "$FIXTURES/go-cpu.pprof" | has ";main.spin:gopprof.go:22;main.inlined:gopprof.go:16 "
+    stackcollapse --events "$FIXTURES/go-cpu.pprof" | stackweight --by samples --root stage | has "warm up;runtime.main;"
+    stackcollapse --list "$FIXTURES/go-heap.pprof" | cut -f1,4 | xargs | is "metric unit alloc_objects count alloc_space bytes inuse_objects count inuse_space bytes"
+}
+
+@test "bare protobuf with unpacked numbers and no symbols" {
+    bare | stackcollapse | is "# unit: ns" "a+0x244 5"
+}
+
+@test "damage gets a clear error, wherever the file is cut" {
+    bare '\x09' | fails "a location's id is out of range" stackcollapse
+    bare >whole
+    for size in $(seq 1 $(($(wc -c <whole) - 1))); do
+        head -c "$size" whole | fails "the pprof file is damaged" stackcollapse --format pprof
+    done
+}

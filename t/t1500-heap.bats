@@ -1,0 +1,35 @@
+#!/usr/bin/env bats
+# heaptrack and allocative.
+load helpers
+
+@test "heaptrack: each metric has its known answer" {
+    for answer in allocated:leak:10000 allocations:leak:10 peak:touch:1048576 leaked:leak:10000 leaked:touch:0 temporary:touch:1; do
+        IFS=: read -r metric function want <<<"$answer"
+        stackcollapse --metric "$metric" "$FIXTURES/heaptrack.zst" | weight ";main;$function" | is "$want"
+    done
+    stackcollapse --srcline "$FIXTURES/heaptrack.zst" | grep -E ';leak:app\.c:[0-9]+ 10000$'
+}
+
+@test "heaptrack: a live run agrees with heaptrack_print" {
+    build_app
+    heaptrack -o heap ./app
+    for metric in allocations peak leaked temporary; do
+        heaptrack_print --disable-builtin-suppressions --disable-embedded-suppressions --flamegraph-cost-type "$metric" -F oracle heap.* >/dev/null
+        stackcollapse --metric "$metric" heap.* | weight | is "$(weight <oracle)"
+    done
+}
+
+@test "heaptrack: raw and damaged files are refused" {
+    lines "v 10400 3" "x 3 app" | fails "heaptrack_interpret" stackcollapse
+    lines "v 10400 3" "X app" "t 0 1" | fails ":3: the heaptrack file is damaged" stackcollapse
+}
+
+@test "allocative: Rust's type names draw whole, also as a chart" {
+    lines "# generated" "Prover;rows;Vec<[u8; 32]>;ptr 64" "Prover;Option<(u8, u8)>;Some;field 0 8" "Prover 16" >heap.folded
+    for shape in --inverted --flamechart; do
+        flamesvg "$shape" --countname bytes heap.folded >graph.svg
+        drawn 'Vec&lt;\[u8: 32\]&gt;' <graph.svg | is 64
+        drawn 'field 0' <graph.svg | is 8
+        drawn all <graph.svg | is 88
+    done
+}
