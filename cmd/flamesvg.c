@@ -17,6 +17,7 @@ static struct style style = {
     .font_width = 0.59,
     .min_width = 0.1,
     .factor = WEIGHT_ONE,
+    .noise = 1,
 };
 
 static const char *set_width(void *target, const char *argument) {
@@ -49,6 +50,12 @@ static const char *set_sort(void *target, const char *argument) {
     int choice = option_choice(argument, (const char *const[]){"name", "weight", NULL});
     *(bool *)target = choice == 1;
     return choice < 0 ? "name or weight" : NULL;
+}
+
+static const char *set_diff_color(void *target, const char *argument) {
+    int choice = option_choice(argument, (const char *const[]){"inclusive", "self", NULL});
+    *(bool *)target = choice == 1;
+    return choice < 0 ? "inclusive or self" : NULL;
 }
 
 static const char *set_encoding(void *target, const char *argument) {
@@ -89,6 +96,9 @@ static const struct option_spec options[] = {
     {"hash", 0, NULL, set_flag, &hash_colors, "colour by name, which is the default"},
     {"random", 0, NULL, set_flag, &style.random_colors, "choose other colours on every run"},
     {"cp", 0, NULL, set_flag, &keep_palette, "keep colours in ./palette.map"},
+    {"diff-color", 0, "inclusive|self", set_diff_color, &style.color_by_self,
+     "which change colours a diff (inclusive)"},
+    {"noise", 0, "PERCENT", set_percent, &style.noise, "leave smaller changes grey (1)"},
     {"negate", 0, NULL, set_flag, &style.negate, "swap the colours of a diff"},
     {"total", 0, "WEIGHT", set_weight, &style.total, "what the full width stands for"},
     {"factor", 0, "NUMBER", set_weight, &style.factor, "multiply the weights shown"},
@@ -117,8 +127,7 @@ int main(int argc, char **argv) {
     style.threads = run.threads;
     style.random_colors &= !hash_colors;
     style.palette_map_path = keep_palette ? "palette.map" : NULL;
-    return tool_finish(&run,
-                       tool_open_output(&run, run.output_path) &&
-                           tool_read_folded(&run, run.files, run.file_count, diff_mode, &profile) &&
-                           svg_write(&profile, &style, &run.out));
+    return tool_finish(&run, tool_open_output(&run, run.output_path) &&
+                                 tool_read_folded(&run, diff_mode, &profile) &&
+                                 svg_write(&profile, &style, &run.out));
 }

@@ -22,8 +22,8 @@ static const struct tool tool = {
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
-    return tool_finish(
-        &run, tool_open_output(&run, run.output_path) &&
-                  tool_read_folded(&run, run.files, run.file_count, diff_mode, &profile) &&
-                  profile_reverse(&profile) && folded_write(&profile, &run.out, run.threads));
+    return tool_finish(&run, tool_open_output(&run, run.output_path) &&
+                                 tool_read_folded(&run, diff_mode, &profile) &&
+                                 profile_reverse(&profile) &&
+                                 folded_write(&profile, &run.out, run.threads));
 }

@@ -33,3 +33,7 @@ shows() {
 @test "flamesvg draws each case's boxes" {
     run_cases flamesvg shows
 }
+
+@test "stackdiff gives each case's output" {
+    run_cases stackdiff cmp
+}

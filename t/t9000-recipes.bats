@@ -92,3 +92,11 @@ load helpers
     recipe "node's own profiler"
     drawn all <node.svg | at_least 1000000
 }
+
+@test "peanut butter, and what changed" {
+    stackcollapse "$FIXTURES/cpu-header.txt.gz" | tee cpu.folded >old.folded
+    recipe "Peanut butter" | has butter
+    stackfilter --drop '^hot$' old.folded >new.folded
+    says 3 "butter grew" recipe "What changed"
+    titles <change.svg | grep '^hot ' | has gone
+}

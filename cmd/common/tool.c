@@ -129,15 +129,24 @@ static bool read_folded(struct input *in, void *context) {
     return folded_read(in, job->profile, &job->guess, job->run->threads, job->run->tool->name);
 }
 
-bool tool_read_folded(struct run *run, char **files, int count, enum diff_mode mode,
-                      struct profile *profile) {
-    struct folded_job job = {.run = run, .profile = profile, .guess.mode = mode};
+static bool run_folded_job(struct run *run, char **files, int count, struct folded_job job) {
     if (!read_files(run, files, count, read_folded, &job))
         return false;
-    if (!folded_settle(&job.guess, profile, &run->diag))
-        return false;
-    return profile->rows.len ||
-           diag_fail(&run->diag,
-                     "%s: no stacks found; the input is empty, so check the command that made it",
-                     job.last_name);
+    if (!job.guess.lines)
+        return diag_fail(
+            &run->diag,
+            "%s: no stacks found; the input is empty, so check the command that made it",
+            job.last_name);
+    return folded_settle(&job.guess, job.profile, &run->diag);
+}
+
+bool tool_read_folded(struct run *run, enum diff_mode mode, struct profile *profile) {
+    return run_folded_job(run, run->files, run->file_count,
+                          (struct folded_job){run, profile, {.mode = mode}, NULL});
+}
+
+bool tool_read_side(struct run *run, char *file, enum diff_side side, enum diff_mode mode,
+                    struct profile *profile) {
+    return run_folded_job(run, &file, 1,
+                          (struct folded_job){run, profile, {.mode = mode, .side = side}, NULL});
 }

@@ -39,8 +39,10 @@ int tool_finish(struct run *run, bool ok);
 // Opens each file in turn.
 bool tool_each_input(struct run *run, bool (*read)(struct input *in, void *context), void *context);
 // Reads files of folded or diff text into one profile. No stacks at all is a failure.
-bool tool_read_folded(struct run *run, char **files, int count, enum diff_mode mode,
-                      struct profile *profile);
+bool tool_read_folded(struct run *run, enum diff_mode mode, struct profile *profile);
+// Reads one plain file as one side of a diff.
+bool tool_read_side(struct run *run, char *file, enum diff_side side, enum diff_mode mode,
+                    struct profile *profile);
 
 // The rows for --diff and --no-diff, given an enum diff_mode.
 option_setter set_diff, set_no_diff;

@@ -13,7 +13,7 @@ struct str {
 };
 
 #define STR(literal) ((struct str){"" literal, sizeof(literal) - 1})
-// The two arguments of printf's "%.*s".
+// The two arguments of printf's "%.*s". It evaluates `s` more than once.
 #define STR_ARG(s) (int)(s).len, ((s).len ? (s).ptr : "")
 // The bytes of an object, for use as a key.
 #define STR_OBJECT(object) ((struct str){(const char *)&(object), sizeof(object)})

@@ -122,7 +122,7 @@ bool sampler_finish(const struct sampler *s, const struct trace_summary *summary
     return !s->unusable ||
            diag_loss(s->diag,
                      "%s:%" PRIu64 ": left %" PRIu64 " counter value%s unconverted: each needs to "
-                                                     "be a finite number, in an event with a ts",
+                     "be a finite number, in an event with a ts",
                      s->input_name, s->first_unusable_line, s->unusable, plural(s->unusable));
 }
 

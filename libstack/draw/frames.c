@@ -3,10 +3,11 @@
 #include <math.h>
 
 #include "base/terminal.h"
+#include "draw/change.h"
 #include "draw/palette.h"
 #include "draw/xml.h"
 
-enum { LABEL_INSET = 3, SHORTEST_LABEL = 3 };
+enum { LABEL_INSET = 3, SHORTEST_LABEL = 3, ROUNDED_WIDTH = 4 };
 
 static void add_percent(struct buf *out, weight_t part, weight_t whole) {
     uint64_t hundredths = (uint64_t)llround(100 * weight_percent(part, whole));
@@ -27,9 +28,11 @@ static void add_title(struct buf *out, const struct picture *p, const struct box
     xml_text(out, str_of(p->unit), p->style->encoding);
     buf_text(out, ", ");
     if (box->depth)
-        add_percent(out, box->weight, p->layout.total);
+        add_percent(out, box->weight, p->layout.total.weight);
     else
         buf_text(out, "100%");
+    if (p->profile->is_diff)
+        change_describe(out, p, box);
     buf_char(out, ')');
 }
 
@@ -59,8 +62,16 @@ static void add_rect(struct buf *out, const struct picture *p, const struct box 
     add_attribute(out, " width=\"", box->width);
     add_attribute(out, " height=\"", height > 2 ? height - 1 : height);
     buf_text(out, " fill=\"");
-    color_format(out, box->name == NO_ID ? p->root_color : p->colors.at[box->name]);
-    buf_text(out, box->width > 4 ? "\" rx=\"2\"/>" : "\"/>");
+    color_format(out, p->profile->is_diff  ? change_color(p, box)
+                      : box->name == NO_ID ? p->root_color
+                                           : p->colors.at[box->name]);
+    buf_char(out, '"');
+    if (box->width > ROUNDED_WIDTH)
+        buf_text(out, " rx=\"2\"");
+    // In a diff, neighbours often have one colour.
+    if (box->width > ROUNDED_WIDTH && p->profile->is_diff)
+        buf_text(out, box->weight ? " stroke=\"#fff\" stroke-width=\".6\"" : GONE_OUTLINE);
+    buf_text(out, "/>");
 }
 
 static void add_frame(struct buf *out, const struct picture *p, const struct box *box) {

@@ -1,57 +1,31 @@
-// With the stacks in order, a box is a run of neighbours that share a prefix, and its weight the
-// difference of two running sums. So the work stops where boxes get too narrow, and no tree is
-// built.
 #include "draw/layout.h"
 
-#include "model/order.h"
-
-// The stacks from `start` to `end`, which share `depth` frames.
-struct run {
-    size_t start, end;
-    uint32_t depth;
+// A branch that is wide enough, and its place.
+struct placed {
+    struct branch branch;
     weight_t left, width;
 };
 
 struct builder {
-    const struct profile *profile;
     const struct style *style;
     struct layout *layout;
-    id_vec order;       // the rows that are drawn
-    id_vec shared;      // the frames that each shares with the one before
-    VEC(weight_t) sums; // of the weights before each
-    VEC(struct run) waiting;
+    struct tree *tree;
+    VEC(struct placed) waiting;
     double pixels_per_weight, min_pixels;
 };
 
-static const struct row *row_at(const struct builder *b, size_t index) {
-    return &b->profile->rows.at[b->order.at[index]];
-}
-
-static uint32_t frame_at(const struct builder *b, struct stack stack, size_t depth) {
-    return stack.frames[b->style->reverse ? stack.depth - 1 - depth : depth];
-}
-
-static size_t shared_depth(const struct builder *b, struct stack one, struct stack other) {
-    if (!b->style->reverse)
-        return stack_common_depth(one, other);
-    size_t depth = 0;
-    while (depth < MIN(one.depth, other.depth) &&
-           frame_at(b, one, depth) == frame_at(b, other, depth))
-        depth++;
-    return depth;
-}
-
-static bool drop_undrawable(struct builder *b, struct diag *diag) {
+static bool drop_undrawable(struct tree *tree, struct diag *diag) {
     size_t kept = 0, negative = 0;
     const struct row *example = NULL;
-    for (size_t i = 0; i < b->order.len; i++) {
-        const struct row *row = row_at(b, i);
-        if (row->weight < 0 && !negative++)
+    for (size_t i = 0; i < tree->order.len; i++) {
+        const struct row *row = tree_row(tree, i);
+        bool is_negative = row->weight < 0 || row->before < 0;
+        if (is_negative && !negative++)
             example = row;
-        if (row->weight > 0)
-            b->order.at[kept++] = b->order.at[i];
+        if (!is_negative && (row->weight || row->before))
+            tree->order.at[kept++] = tree->order.at[i];
     }
-    b->order.len = kept;
+    tree->order.len = kept;
     if (!kept)
         return diag_fail(
             diag, "no stack weighs more than zero, so there is nothing to draw; check the metric");
@@ -59,100 +33,103 @@ static bool drop_undrawable(struct builder *b, struct diag *diag) {
                                  "left out %zu stack%s with a negative weight (one ends in "
                                  "%.200s); to draw changes, use stackdiff",
                                  negative, plural(negative),
-                                 profile_name(b->profile, stack_leaf(example->stack)).ptr);
-}
-
-static bool index_rows(struct builder *b) {
-    size_t count = b->order.len;
-    if (!vec_extend(&b->shared, count) || !vec_extend(&b->sums, count + 1))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (i + 16 < count) {
-            __builtin_prefetch(row_at(b, i + 16));
-            struct stack soon = row_at(b, i + 8)->stack;
-            __builtin_prefetch(soon.frames);
-            __builtin_prefetch(soon.frames + soon.depth - 1);
-        }
-        if (i)
-            b->shared.at[i] =
-                (uint32_t)shared_depth(b, row_at(b, i - 1)->stack, row_at(b, i)->stack);
-        b->sums.at[i + 1] = b->sums.at[i];
-        weight_add(&b->sums.at[i + 1], row_at(b, i)->weight);
-    }
-    return true;
+                                 profile_name(tree->profile, stack_leaf(example->stack)).ptr);
 }
 
 static bool choose_scale(struct builder *b, struct diag *diag) {
     const struct style *style = b->style;
-    weight_t sum = vec_last(&b->sums), scaled;
-    b->layout->total = MAX(sum, style->total);
-    if (!weight_scale(b->layout->total, style->factor, WEIGHT_ONE, &scaled))
+    struct amounts *total = &b->layout->total;
+    *total = tree_amounts(b->tree, tree_root(b->tree));
+    if (style->total && style->total < total->size)
+        diag_warn(diag, "--total is less than the stacks' own total, so it is ignored");
+    total->size = MAX(total->size, style->total);
+    if (!b->tree->profile->is_diff)
+        total->weight = total->size;
+    weight_t largest = MAX(total->weight, total->before);
+    if (!weight_fits(largest) || !weight_scale(largest, style->factor, WEIGHT_ONE, &largest))
         return diag_fail(diag, "the sum of all stacks overflows " WEIGHT_LIMIT_TEXT
                                "; use a larger unit, as in: stackweight --by 'weight / 1000'");
-    if (style->total && style->total < sum)
-        diag_warn(diag, "--total is less than the stacks' own total, so it is ignored");
     double pixels = style->width - 2 * SIDE_MARGIN;
-    b->pixels_per_weight = pixels / (double)b->layout->total;
-    b->min_pixels = style->min_width * (style->min_width_is_percent ? pixels / 100 : 1);
+    b->pixels_per_weight = pixels / (double)total->size;
+    // The slack keeps a box that is exactly as wide as the minimum.
+    b->min_pixels =
+        style->min_width * (style->min_width_is_percent ? pixels / 100 : 1) * (1 - 1e-12);
     return true;
 }
 
 static int compare_heaviest_first(const void *left, const void *right) {
-    const struct run *a = left, *b = right;
-    return a->width != b->width ? COMPARE(b->width, a->width) : COMPARE(a->start, b->start);
+    const struct placed *a = left, *b = right;
+    return a->width != b->width ? COMPARE(b->width, a->width)
+                                : COMPARE(a->branch.start, b->branch.start);
 }
 
-// Orders the newest waiting runs so that the leftmost is taken first.
+// Orders the newest waiting branches so that the leftmost is taken first.
 static void arrange_children(struct builder *b, size_t first, weight_t left) {
     size_t count = b->waiting.len - first;
     if (!count)
         return;
-    struct run *children = b->waiting.at + first;
+    struct placed *children = b->waiting.at + first;
     if (b->style->heaviest_first) {
         qsort(children, count, sizeof *children, compare_heaviest_first);
         for (size_t i = 0; i < count; left += children[i++].width)
             children[i].left = left;
     }
     for (size_t i = 0; i < count / 2; i++) {
-        struct run kept = children[i];
+        struct placed kept = children[i];
         children[i] = children[count - 1 - i];
         children[count - 1 - i] = kept;
     }
 }
 
-static bool queue_children(struct builder *b, const struct run *parent) {
+static bool queue_children(struct builder *b, const struct placed *parent) {
     size_t first = b->waiting.len;
-    for (size_t start = parent->start, end; start < parent->end; start = end) {
-        for (end = start + 1; end < parent->end && b->shared.at[end] > parent->depth;)
-            end++;
-        weight_t width = b->sums.at[end] - b->sums.at[start];
-        // The slack keeps a box that is exactly as wide as the minimum.
-        if ((double)width * b->pixels_per_weight * (1 + 1e-12) < b->min_pixels ||
-            row_at(b, start)->stack.depth == parent->depth)
-            continue;
-        struct run child = {start, end, parent->depth + 1,
-                            parent->left + b->sums.at[start] - b->sums.at[parent->start], width};
-        if (!vec_push(&b->waiting, child))
+    weight_t left = parent->left;
+    for (struct branch part = {0}; tree_next(b->tree, parent->branch, &part);) {
+        weight_t width = tree_amounts(b->tree, part).size;
+        bool drawn =
+            (double)width * b->pixels_per_weight >= b->min_pixels && !tree_is_self(b->tree, part);
+        if (drawn && !vec_push(&b->waiting, (struct placed){part, left, width}))
             return false;
+        left += width;
     }
     arrange_children(b, first, parent->left);
     return true;
 }
 
+// A function's own weight is that of the stacks that it ends, which come first in a reversed tree.
+static void find_self(const struct tree *tree, struct branch branch, struct box *box) {
+    if (tree->from_leaf && branch.depth == 1) {
+        box->self = box->weight;
+        box->self_before = box->before;
+    }
+    for (struct branch part = {0}; !tree->from_leaf && tree_next(tree, branch, &part);) {
+        if (!tree_is_self(tree, part))
+            continue;
+        box->self += tree_amounts(tree, part).weight;
+        box->self_before += tree_amounts(tree, part).before;
+    }
+}
+
 static bool place_boxes(struct builder *b) {
-    if (!vec_push(&b->waiting, (struct run){0, b->order.len, 0, 0, b->layout->total}))
+    struct layout *layout = b->layout;
+    if (!vec_push(&b->waiting, (struct placed){tree_root(b->tree), 0, layout->total.size}))
         return false;
     while (b->waiting.len) {
-        struct run run = b->waiting.at[--b->waiting.len];
+        struct placed next = b->waiting.at[--b->waiting.len];
+        struct amounts amounts =
+            next.branch.depth ? tree_amounts(b->tree, next.branch) : layout->total;
         struct box box = {
-            .name = run.depth ? frame_at(b, row_at(b, run.start)->stack, run.depth - 1) : NO_ID,
-            .depth = run.depth,
-            .x = SIDE_MARGIN + (double)run.left * b->pixels_per_weight,
-            .width = (double)run.width * b->pixels_per_weight,
-            .weight = run.width,
+            .name = next.branch.depth ? tree_name(b->tree, next.branch) : NO_ID,
+            .depth = (uint32_t)next.branch.depth,
+            .x = SIDE_MARGIN + (double)next.left * b->pixels_per_weight,
+            .width = (double)next.width * b->pixels_per_weight,
+            .weight = amounts.weight,
+            .before = amounts.before,
         };
-        b->layout->depth = MAX(b->layout->depth, run.depth);
-        if (!vec_push(&b->layout->boxes, box) || !queue_children(b, &run))
+        if (b->tree->profile->is_diff)
+            find_self(b->tree, next.branch, &box);
+        layout->depth = MAX(layout->depth, box.depth);
+        if (!vec_push(&layout->boxes, box) || !queue_children(b, &next))
             return false;
     }
     return true;
@@ -160,19 +137,16 @@ static bool place_boxes(struct builder *b) {
 
 bool layout_build(struct layout *layout, const struct profile *profile, const struct style *style,
                   struct diag *diag) {
-    struct builder b = {.profile = profile, .style = style, .layout = layout};
+    struct builder b = {.style = style, .layout = layout, .tree = &layout->tree};
     bool ok = profile_check_rows(profile, diag) &&
-              profile_order(profile, style->reverse ? ORDER_FROM_LEAF : ORDER_BY_FRAME,
-                            style->threads, &b.order) &&
-              drop_undrawable(&b, diag) && index_rows(&b) && choose_scale(&b, diag) &&
+              tree_sort(b.tree, profile, style->reverse, style->threads) &&
+              drop_undrawable(b.tree, diag) && tree_index(b.tree) && choose_scale(&b, diag) &&
               place_boxes(&b);
-    vec_free(&b.order);
-    vec_free(&b.shared);
-    vec_free(&b.sums);
     vec_free(&b.waiting);
     return ok;
 }
 
 void layout_free(struct layout *layout) {
+    tree_free(&layout->tree);
     vec_free(&layout->boxes);
 }

@@ -2,18 +2,21 @@
 #pragma once
 
 #include "draw/style.h"
+#include "model/tree.h"
 
 struct box {
     uint32_t name;   // NO_ID for the root
     uint32_t depth;  // 0 for the root
     double x, width; // in pixels
-    weight_t weight;
+    weight_t weight, before;
+    weight_t self, self_before; // only in a diff
 };
 
 struct layout {
+    struct tree tree;      // the stacks that have weight
     VEC(struct box) boxes; // parents before children; the root is first
     uint32_t depth;        // of the deepest box
-    weight_t total;        // what the full width stands for
+    struct amounts total;  // its size is what the full width stands for
 };
 
 // Leaves out stacks whose weight is negative, with a warning. Fails if nothing has weight.

@@ -159,10 +159,3 @@ void color_format(struct buf *out, color_t color) {
         buf_char(out, shift ? ',' : ')');
     }
 }
-
-struct str name_without_mark(struct str name) {
-    struct str mark = str_from(name, name.len - MIN(name.len, strlen("_[k]")));
-    bool marked = name.len > mark.len && str_starts(mark, "_[") && is_one_of(mark.ptr[2], "kjiw") &&
-                  mark.ptr[3] == ']';
-    return marked ? str_upto(name, name.len - mark.len) : name;
-}

@@ -20,6 +20,3 @@ bool color_parse(struct str text, color_t *color);
 void color_format(struct buf *out, color_t color);
 // From one colour at 0 to the other at 1.
 color_t color_mix(color_t from, color_t to, double share);
-
-// A name without its _[k], _[j], _[i] or _[w], which only choose a colour.
-struct str name_without_mark(struct str name);

@@ -40,6 +40,8 @@ static bool remember_colors(struct picture *p, struct diag *diag) {
 static const char *default_title(const struct picture *p) {
     if (p->profile->unmerged)
         return "Flame Chart";
+    if (p->profile->is_diff)
+        return "Differential Flame Graph";
     return p->style->inverted ? "Icicle Graph" : "Flame Graph";
 }
 

@@ -30,7 +30,8 @@ struct style {
     bool random_colors;
     const char *palette_map_path; // may be NULL
     const char *attributes_path;  // may be NULL
-    bool negate;
+    bool negate, color_by_self;
+    double noise; // in percent of the total
     int threads;
 };
 

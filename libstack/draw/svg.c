@@ -1,5 +1,6 @@
 #include "draw/svg.h"
 
+#include "draw/change.h"
 #include "draw/frames.h"
 #include "draw/palette.h"
 #include "draw/xml.h"
@@ -36,9 +37,12 @@ static void add_opening(struct buf *out, const struct picture *p) {
         add_notes(out, style);
 }
 
-static void add_background(struct buf *out, const struct style *style) {
-    struct background colors =
-        style->has_background ? style->background : palette_background(style->palette);
+static void add_background(struct buf *out, const struct picture *p) {
+    const struct style *style = p->style;
+    struct background colors = p->profile->is_diff ? (struct background){0xffffff, 0xf8f8f8}
+                                                   : palette_background(style->palette);
+    if (style->has_background)
+        colors = style->background;
     buf_printf(out,
                "<defs><linearGradient id=\"background\" x2=\"0\" y2=\"1\"><stop offset=\"5%%\" "
                "stop-color=\"#%06x\"/>"
@@ -60,7 +64,11 @@ static void add_footer(struct buf *out, const struct picture *p) {
                p->height - p->style->font_size * 0.9);
     xml_text(out, str_of(p->style->name_type), p->style->encoding);
     buf_text(out, "\">Total: ");
-    weight_format_human(out, picture_scaled(p, p->layout.total), p->unit);
+    if (p->profile->is_diff) {
+        weight_format_human(out, picture_scaled(p, p->layout.total.before), p->unit);
+        buf_text(out, " before, now ");
+    }
+    weight_format_human(out, picture_scaled(p, p->layout.total.weight), p->unit);
     if (!unit_scales(p->unit)) {
         buf_char(out, ' ');
         xml_text(out, str_of(p->unit), p->style->encoding);
@@ -72,11 +80,13 @@ static bool write_picture(const struct picture *p, struct output *out) {
     const struct style *style = p->style;
     struct buf *text = &out->buf;
     add_opening(text, p);
-    add_background(text, style);
+    add_background(text, p);
     add_heading(text, style, "title", p->title, 2, style->font_size + 5);
     if (style->subtitle)
         add_heading(text, style, "subtitle", style->subtitle, 3.6, style->font_size);
     add_footer(text, p);
+    if (p->profile->is_diff)
+        change_add_legend(text, p);
     if (!frames_write(p, out))
         return false;
     buf_text(text, "<script><![CDATA[\n");

@@ -9,8 +9,10 @@ bool folded_accept(struct diff_guess *guess, struct line_reader *reader,
     reader->damage.good++;
     guess->pairs += line->has_before;
     guess->singles += !line->has_before;
+    if (guess->side == SIDE_BEFORE)
+        return profile_queue(reader->profile, line->stack, 0, line->weight);
     return profile_queue(reader->profile, line->stack, line->weight,
-                         line->has_before ? line->before : 0);
+                         line->has_before && !guess->side ? line->before : 0);
 }
 
 void folded_end_input(struct diff_guess *guess, const struct line_reader *reader) {
@@ -18,6 +20,7 @@ void folded_end_input(struct diff_guess *guess, const struct line_reader *reader
         guess->seen_plain = true;
     else if (guess->pairs)
         guess->diff_input = reader->damage.in->name;
+    guess->lines += guess->pairs + guess->singles;
     guess->pairs = guess->singles = 0;
 }
 
@@ -35,6 +38,13 @@ bool folded_settle(const struct diff_guess *guess, struct profile *profile, stru
     if (!profile_flush(profile))
         return false;
     bool guessing = guess->mode == DIFF_GUESS && guess->diff_input;
+    if (guess->side) {
+        profile->is_diff = true;
+        return !guessing || diag_fail(diag,
+                                      "%s: this is a diff already; give two plain profiles, or "
+                                      "--no-diff if its names end in numbers",
+                                      guess->diff_input);
+    }
     if (guess->mode == DIFF_YES || (guessing && !guess->seen_plain)) {
         profile->is_diff = true;
         return profile_restack(profile, strip_leaf_number, profile);

@@ -25,6 +25,13 @@ uint32_t name_intern(struct intern *names, struct str name) {
     return id;
 }
 
+struct str name_without_mark(struct str name) {
+    struct str mark = str_from(name, name.len - MIN(name.len, strlen("_[k]")));
+    bool marked = name.len > mark.len && str_starts(mark, "_[") && is_one_of(mark.ptr[2], "kjiw") &&
+                  mark.ptr[3] == ']';
+    return marked ? str_upto(name, name.len - mark.len) : name;
+}
+
 bool name_push(struct intern *names, id_vec *frames, struct str name) {
     uint32_t id = name_intern(names, name);
     return id != NO_ID && vec_push(frames, id);

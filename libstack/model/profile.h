@@ -64,6 +64,9 @@ static inline struct str profile_name(const struct profile *profile, size_t id) 
 uint32_t name_intern(struct intern *names, struct str name);
 bool name_push(struct intern *names, id_vec *frames, struct str name);
 
+// A name without its _[k], _[j], _[i] or _[w], which only choose a colour.
+struct str name_without_mark(struct str name);
+
 // Adds weight to a stack, which is copied.
 bool profile_add(struct profile *profile, struct stack stack, weight_t weight, weight_t before);
 

@@ -1,5 +1,6 @@
 #include "symbol/tidy.h"
 
+#include "model/profile.h"
 #include "symbol/demangle.h"
 
 // The length of the parenthesised group that starts the text, or 0 if it never closes.
@@ -98,15 +99,12 @@ static void add_without_arguments(struct buf *out, struct str text) {
 
 void symbol_tidy(struct buf *out, struct str symbol) {
     // A mark such as _[j], or @plt, is not part of the mangled name.
-    size_t length = symbol.len;
-    if (length > 4 && str_last(symbol) == ']' && str_starts(str_from(symbol, length - 4), "_["))
-        length -= 4;
-    else if (str_ends(symbol, "@plt"))
-        length -= strlen("@plt");
+    struct str bare = name_without_mark(symbol);
+    str_chop(&bare, "@plt");
     struct buf plain = {0};
-    bool was_mangled = demangle(&plain, str_upto(symbol, length));
-    add_without_arguments(out, was_mangled ? buf_str(&plain) : str_upto(symbol, length));
-    buf_add(out, str_from(symbol, length));
+    bool was_mangled = demangle(&plain, bare);
+    add_without_arguments(out, was_mangled ? buf_str(&plain) : bare);
+    buf_add(out, str_from(symbol, bare.len));
     out->failed |= plain.failed;
     buf_free(&plain);
 }

@@ -280,3 +280,24 @@ bool json_is_number(struct str text) {
     struct json j = json_over(text);
     return text.len && scan_number(&j) && j.at == j.end;
 }
+
+void json_quote(struct buf *out, struct str text) {
+    buf_char(out, '"');
+    while (text.len) {
+        uint32_t code;
+        size_t size = str_decode_utf8(text, &code);
+        text = str_from(text, MAX(size, 1));
+        if (!size)
+            code = 0xfffd;
+        if (code == '"' || code == '\\')
+            buf_char(out, '\\');
+        if (code >= ' ' && code <= '~')
+            buf_char(out, (char)code);
+        else if (code <= 0xffff)
+            buf_printf(out, "\\u%04x", (unsigned)code);
+        else
+            buf_printf(out, "\\u%04x\\u%04x", 0xd800 + ((unsigned)(code - 0x10000) >> 10),
+                       0xdc00 + ((unsigned)code & 0x3ff));
+    }
+    buf_char(out, '"');
+}

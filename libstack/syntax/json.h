@@ -52,3 +52,6 @@ struct str json_text(struct str value, struct buf *scratch);
 // A number, quoted or not, times 10^places and rounded.
 bool json_scaled(struct str value, int places, int64_t *number);
 bool json_is_number(struct str text);
+
+// Appends a string in quotes, as ASCII. Invalid UTF-8 becomes U+FFFD.
+void json_quote(struct buf *out, struct str text);

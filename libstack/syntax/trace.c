@@ -167,11 +167,12 @@ static bool refuse(const struct walk *w, const struct json *j) {
             ": an event is larger than the limit of 256 MiB; check that this is a trace",
             name, w->line);
     struct str near = str_upto(str_span(j->at, str_end(input_buffered(w->in))), 24);
+    near = str_split(&near, '\n');
     return diag_fail(
         w->in->diag,
         "%s:%" PRIu64
         ": not a JSON trace at `%.*s`; expected an array of events, or an object with traceEvents",
-        name, line, STR_ARG(str_split(&near, '\n')));
+        name, line, STR_ARG(near));
 }
 
 // At least doubles the text, so that scanning it again stays linear.

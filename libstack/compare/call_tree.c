@@ -1,0 +1,161 @@
+// One function's callers or callees, as an indented tree.
+#include "compare/text.h"
+#include "model/tree.h"
+
+enum { MOST_SUGGESTED = 5, FIGURE_COLUMNS = AMOUNT_WIDTH + 10, DEEPEST_INDENT = 300 };
+
+struct pivot {
+    const struct profile *profile;
+    struct str name;
+    bool callers;
+    VEC(bool) matches; // by name
+};
+
+struct line {
+    struct branch branch;
+    weight_t size;
+    size_t indent; // the length of the prefix that it inherits
+    enum { ONLY_CHILD, MIDDLE_CHILD, LAST_CHILD } place;
+};
+
+struct printer {
+    const struct text_style *style;
+    struct tree tree;
+    struct row total; // of the whole profile
+    VEC(struct line) waiting;
+    struct buf prefix;
+    size_t omitted;
+};
+
+static bool find_matches(struct pivot *pivot) {
+    if (!vec_extend(&pivot->matches, intern_count(&pivot->profile->names)))
+        return false;
+    for (size_t id = 0; id < pivot->matches.len; id++) {
+        struct str name = profile_name(pivot->profile, id);
+        pivot->matches.at[id] =
+            str_eq(name, pivot->name) || str_eq(name_without_mark(name), pivot->name);
+    }
+    return true;
+}
+
+// From the outermost call, so that a recursive stack counts once.
+static bool turn_at_pivot(void *context, const struct row *row, id_vec *frames, bool *keep) {
+    const struct pivot *pivot = context;
+    size_t at = 0;
+    while (at < frames->len && !pivot->matches.at[frames->at[at]])
+        at++;
+    *keep = at < frames->len;
+    if (!*keep)
+        return true;
+    frames->len = 0;
+    if (!pivot->callers)
+        return ids_append(frames, row->stack.frames + at, row->stack.depth - at);
+    frames->len = at + 1;
+    ids_reverse(frames->at, frames->len);
+    return true;
+}
+
+static bool refuse_name(const struct profile *profile, const char *name, struct diag *diag) {
+    struct buf similar = {0};
+    for (size_t id = 0, count = 0; id < intern_count(&profile->names) && count < MOST_SUGGESTED;
+         id++) {
+        if (!strcasestr(profile_name(profile, id).ptr, name))
+            continue;
+        buf_list_item(&similar, str_upto(profile_name(profile, id), 200));
+        count++;
+    }
+    diag_describe(diag, "no function is called %s; %s%s", name,
+                  similar.len ? "give a whole name, such as: " : "`stacktop -n 0` lists them",
+                  buf_cstr(&similar));
+    buf_free(&similar);
+    return false;
+}
+
+// The heaviest is printed first, so it goes last.
+static int compare_lines(const void *left, const void *right) {
+    const struct line *a = left, *b = right;
+    return a->size != b->size ? COMPARE(a->size, b->size)
+                              : COMPARE(b->branch.start, a->branch.start);
+}
+
+static bool queue_children(struct printer *p, struct branch parent) {
+    size_t first = p->waiting.len;
+    weight_t whole = MAX(weight_abs(p->total.weight), weight_abs(p->total.before));
+    for (struct branch part = {0}; tree_next(&p->tree, parent, &part);) {
+        struct line line = {part, tree_amounts(&p->tree, part).size,
+                            MIN(p->prefix.len, DEEPEST_INDENT), MIDDLE_CHILD};
+        if (tree_is_self(&p->tree, part))
+            continue;
+        if (parent.depth && weight_percent(line.size, whole) < p->style->threshold)
+            p->omitted++;
+        else if (!vec_push(&p->waiting, line))
+            return false;
+    }
+    size_t count = p->waiting.len - first;
+    if (!count)
+        return true;
+    qsort(p->waiting.at + first, count, sizeof *p->waiting.at, compare_lines);
+    p->waiting.at[first].place = LAST_CHILD;
+    // A chain of single calls is not indented further, or deep stacks would leave the screen.
+    bool chain = parent.depth > 1 && count == 1 &&
+                 p->waiting.at[first].size == tree_amounts(&p->tree, parent).size;
+    for (size_t i = first; (chain || !parent.depth) && i < p->waiting.len; i++)
+        p->waiting.at[i].place = ONLY_CHILD;
+    return true;
+}
+
+static void add_line(struct printer *p, const struct line *line, struct buf *out) {
+    const struct profile *profile = p->tree.profile;
+    struct amounts amounts = tree_amounts(&p->tree, line->branch);
+    weight_t change = amounts.weight - amounts.before;
+    buf_printf(out, "%7.2f%%", weight_percent(amounts.weight, p->total.weight));
+    text_amount(out, profile, amounts.weight, false);
+    if (profile->is_diff) {
+        text_ink(out, p->style, change > 0 ? INK_GREW : change < 0 ? INK_SHRANK : INK_NONE);
+        text_amount(out, profile, change, true);
+    }
+    p->prefix.len = MIN(p->prefix.len, line->indent);
+    text_ink(out, p->style, INK_DIM);
+    buf_printf(out, "  %s%s", buf_cstr(&p->prefix),
+               line->place == ONLY_CHILD   ? ""
+               : line->place == LAST_CHILD ? "`- "
+                                           : "|- ");
+    text_ink(out, p->style, INK_NONE);
+    if (line->place != ONLY_CHILD)
+        buf_text(&p->prefix, line->place == LAST_CHILD ? "   " : "|  ");
+    text_name(out, p->style, profile_name(profile, tree_name(&p->tree, line->branch)),
+              FIGURE_COLUMNS + profile->is_diff * (size_t)AMOUNT_WIDTH + p->prefix.len);
+}
+
+static bool print_tree(struct printer *p, struct output *out) {
+    if (!queue_children(p, tree_root(&p->tree)))
+        return false;
+    for (size_t printed = 0; p->waiting.len && printed < p->style->rows; printed++) {
+        struct line line = p->waiting.at[--p->waiting.len];
+        add_line(p, &line, &out->buf);
+        if (p->prefix.failed || !queue_children(p, line.branch) || !output_spill(out))
+            return false;
+    }
+    if (p->waiting.len)
+        buf_text(&out->buf, "and more; -n 0 shows all\n");
+    if (p->omitted)
+        buf_printf(&out->buf, "%zu branch%s under %g%% not shown; see --threshold\n", p->omitted,
+                   p->omitted == 1 ? "" : "es", p->style->threshold);
+    return true;
+}
+
+bool call_tree_write(struct profile *profile, const char *name, bool callers,
+                     const struct text_style *style, struct output *out) {
+    struct pivot pivot = {.profile = profile, .name = str_of(name), .callers = callers};
+    struct printer p = {.style = style};
+    bool ok = profile_total(profile, &p.total, out->diag) && find_matches(&pivot) &&
+              profile_restack(profile, turn_at_pivot, &pivot) &&
+              (profile->rows.len || refuse_name(profile, name, out->diag)) &&
+              tree_sort(&p.tree, profile, false, style->threads) && tree_index(&p.tree) &&
+              print_tree(&p, out);
+    vec_free(&pivot.matches);
+    tree_free(&p.tree);
+    vec_free(&p.waiting);
+    buf_free(&p.prefix);
+    return ok;
+}

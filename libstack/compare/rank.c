@@ -1,0 +1,132 @@
+#include "compare/rank.h"
+
+// The self weight that comes through one caller.
+struct edge {
+    uint32_t callee;
+    weight_t after, before;
+};
+
+struct tally {
+    weight_t total, total_before;
+    size_t last_row;      // plus one; so that recursion counts once
+    uint32_t last_caller; // plus one; most functions keep meeting the same caller
+};
+
+struct counter {
+    struct function *functions; // by name
+    VEC(struct tally) tallies;
+    struct intern edge_ids;
+    VEC(struct edge) edges;
+};
+
+static struct edge *find_edge(struct counter *c, uint32_t caller, uint32_t callee) {
+    uint32_t key[2] = {caller, callee}, id = intern_add(&c->edge_ids, STR_OBJECT(key));
+    if (id == NO_ID)
+        return NULL;
+    if (id == c->edges.len) {
+        if (!vec_push(&c->edges, (struct edge){.callee = callee}))
+            return NULL;
+        c->functions[callee].callers += caller != NO_ID;
+    }
+    return &c->edges.at[id];
+}
+
+static bool count_row(struct counter *c, const struct row *row, size_t number) {
+    const uint32_t *frames = row->stack.frames;
+    size_t depth = row->stack.depth;
+    for (size_t i = 0; i < depth; i++) {
+        struct tally *tally = &c->tallies.at[frames[i]];
+        if (tally->last_row != number) {
+            tally->last_row = number;
+            tally->total += row->weight;
+            tally->total_before += row->before;
+        }
+        if (!i || tally->last_caller == frames[i - 1] + 1)
+            continue;
+        tally->last_caller = frames[i - 1] + 1;
+        if (!find_edge(c, frames[i - 1], frames[i]))
+            return false;
+    }
+    struct edge *edge = find_edge(c, depth > 1 ? frames[depth - 2] : NO_ID, frames[depth - 1]);
+    if (!edge)
+        return false;
+    edge->after += row->weight;
+    edge->before += row->before;
+    return true;
+}
+
+static void add_edge(weight_t sums[RANK_KEYS], weight_t weight) {
+    weight_t largest = sums[RANK_SELF] - sums[RANK_SPREAD];
+    sums[RANK_SELF] += weight;
+    sums[RANK_SPREAD] =
+        sums[RANK_SELF] - (weight_abs(weight) > weight_abs(largest) ? weight : largest);
+}
+
+static int compare_functions(const void *left, const void *right) {
+    const struct function *a = left, *b = right;
+    if (a->score != b->score)
+        return COMPARE(b->score, a->score);
+    return a->after[RANK_TOTAL] != b->after[RANK_TOTAL]
+               ? COMPARE(b->after[RANK_TOTAL], a->after[RANK_TOTAL])
+               : str_compare(a->name, b->name);
+}
+
+// Keeps the names that some stack has. False if a number is out of range.
+static bool collect(struct ranking *r, const struct counter *c) {
+    vec_each (edge, &c->edges) {
+        add_edge(c->functions[edge->callee].after, edge->after);
+        add_edge(c->functions[edge->callee].before, edge->before);
+    }
+    bool fits = true;
+    r->functions.len = 0;
+    for (size_t id = 0; id < c->tallies.len; id++) {
+        struct function f = c->functions[id];
+        f.name = profile_name(r->profile, id);
+        f.after[RANK_TOTAL] = c->tallies.at[id].total;
+        f.before[RANK_TOTAL] = c->tallies.at[id].total_before;
+        f.score = f.after[r->key] - f.before[r->key];
+        for (int key = 0; key < RANK_KEYS; key++)
+            fits &= weight_fits(f.after[key]) && weight_fits(f.before[key]) &&
+                    weight_fits(f.after[key] - f.before[key]);
+        if (c->tallies.at[id].last_row)
+            r->functions.at[r->functions.len++] = f;
+    }
+    vec_sort(&r->functions, compare_functions);
+    return fits;
+}
+
+bool ranking_build(struct ranking *r, const struct profile *profile, enum rank_key key,
+                   struct diag *diag) {
+    *r = (struct ranking){.profile = profile, .key = key};
+    struct counter c = {0};
+    size_t names = intern_count(&profile->names);
+    bool ok = profile_total(profile, &r->total, diag) && vec_extend(&r->functions, names) &&
+              vec_extend(&c.tallies, names);
+    c.functions = r->functions.at;
+    for (size_t i = 0; ok && i < profile->rows.len; i++)
+        ok = count_row(&c, &profile->rows.at[i], i + 1);
+    ok = ok && (collect(r, &c) || diag_fail(diag, "a function's sum overflows " WEIGHT_LIMIT_TEXT
+                                                  "; use a larger unit"));
+    vec_free(&c.tallies);
+    intern_free(&c.edge_ids);
+    vec_free(&c.edges);
+    return ok;
+}
+
+const struct function *ranking_find_regression(const struct ranking *r, weight_t percent) {
+    const struct function *worst = NULL;
+    weight_t allowed;
+    if (!weight_scale(weight_abs(r->total.before), percent, 100 * WEIGHT_ONE, &allowed))
+        return NULL;
+    vec_each (f, &r->functions) {
+        if (f->after[RANK_SELF] - f->before[RANK_SELF] <= allowed)
+            continue;
+        allowed = f->after[RANK_SELF] - f->before[RANK_SELF];
+        worst = f;
+    }
+    return worst;
+}
+
+void ranking_free(struct ranking *r) {
+    vec_free(&r->functions);
+}

@@ -1,0 +1,137 @@
+// The ranking, for people.
+#include "base/terminal.h"
+#include "compare/text.h"
+
+enum {
+    NARROWEST_NAME = 16,
+    PLAIN_COLUMNS = 3 * AMOUNT_WIDTH + 26,
+    DIFF_COLUMNS = 3 * AMOUNT_WIDTH + 21
+};
+
+void text_ink(struct buf *out, const struct text_style *style, enum ink ink) {
+    static const char *const codes[] = {"0", "1", "2", "31", "34"};
+    if (style->color)
+        buf_printf(out, "\033[%sm", codes[ink]);
+}
+
+void text_amount(struct buf *out, const struct profile *profile, weight_t amount, bool is_change) {
+    struct buf text = {0};
+    weight_t hundredths; // the exact figure is in --tsv
+    if (!unit_scales(profile->unit) && weight_abs(amount) > WEIGHT_ONE &&
+        weight_scale(amount, 100, WEIGHT_ONE, &hundredths))
+        amount = MIN(MAX(hundredths * (WEIGHT_ONE / 100), -WEIGHT_MAX), WEIGHT_MAX);
+    if (is_change && amount > 0)
+        buf_char(&text, '+');
+    weight_format_human(&text, amount, profile->unit);
+    buf_printf(out, " %*s", AMOUNT_WIDTH - 1, buf_cstr(&text));
+    out->failed |= text.failed;
+    buf_free(&text);
+}
+
+void text_name(struct buf *out, const struct text_style *style, struct str name, size_t used) {
+    terminal_text(out, name,
+                  style->columns > used + NARROWEST_NAME ? style->columns - used : NARROWEST_NAME);
+    buf_char(out, '\n');
+}
+
+static void add_total(struct buf *out, const struct ranking *r, const char *label, weight_t total) {
+    const char *unit = r->profile->unit;
+    buf_text(out, label);
+    weight_format_human(out, total, unit);
+    if (unit && !unit_scales(unit)) {
+        buf_char(out, ' ');
+        terminal_text(out, str_of(unit), SIZE_MAX);
+    }
+}
+
+static void add_rest(struct buf *out, const struct text_style *style, size_t count) {
+    if (count <= style->rows)
+        return;
+    text_ink(out, style, INK_DIM);
+    buf_printf(out, "%zu more; -n 0 shows all", count - style->rows);
+    text_ink(out, style, INK_NONE);
+    buf_char(out, '\n');
+}
+
+static bool write_plain(const struct ranking *r, const struct text_style *style,
+                        struct output *out) {
+    struct buf *text = &out->buf;
+    add_total(text, r, "Total: ", r->total.weight);
+    buf_text(text, "\n\n");
+    text_ink(text, style, INK_BOLD);
+    buf_printf(text, "%*s%8s%*s%8s%*s%8s  name", AMOUNT_WIDTH, "self", "%", AMOUNT_WIDTH, "total",
+               "%", AMOUNT_WIDTH, "spread", "callers");
+    text_ink(text, style, INK_NONE);
+    buf_char(text, '\n');
+    for (size_t i = 0; i < MIN(r->functions.len, style->rows); i++) {
+        const struct function *f = &r->functions.at[i];
+        for (int key = 0; key < RANK_KEYS; key++) {
+            text_ink(text, style, key == (int)r->key ? INK_BOLD : INK_NONE);
+            text_amount(text, r->profile, f->after[key], false);
+            if (key != RANK_SPREAD)
+                buf_printf(text, " %6.2f%%", weight_percent(f->after[key], r->total.weight));
+        }
+        text_ink(text, style, INK_NONE);
+        buf_printf(text, " %7" PRIu64 "  ", f->callers);
+        text_name(text, style, f->name, PLAIN_COLUMNS);
+        if (!output_spill(out))
+            return false;
+    }
+    add_rest(text, style, r->functions.len);
+    return true;
+}
+
+static void add_change(struct buf *text, const struct ranking *r, const struct text_style *style,
+                       const struct function *f) {
+    weight_t before = f->before[r->key], after = f->after[r->key];
+    text_ink(text, style, f->score > 0 ? INK_GREW : INK_SHRANK);
+    text_amount(text, r->profile, f->score, true);
+    buf_printf(text, " %+8.2f%%", weight_percent(f->score, r->total.before));
+    text_ink(text, style, INK_NONE);
+    text_amount(text, r->profile, before, false);
+    text_amount(text, r->profile, after, false);
+    if (before && after)
+        buf_printf(text, " %+7.0f%%  ", weight_percent(f->score, weight_abs(before)));
+    else
+        buf_printf(text, " %8s  ", after ? "new" : "gone");
+    text_name(text, style, f->name, DIFF_COLUMNS);
+}
+
+// Regressions from the top of the ranking, or gains from its bottom.
+static bool write_changes(const struct ranking *r, const struct text_style *style, bool grew,
+                          struct output *out) {
+    static const char *const keys[] = {"self", "total", "spread"};
+    struct buf *text = &out->buf;
+    size_t count = 0;
+    vec_each (f, &r->functions)
+        count += grew ? f->score > 0 : f->score < 0;
+    buf_printf(text, "\n%s in %s weight%s\n", grew ? "Regressions" : "Gains", keys[r->key],
+               count ? "" : ": none");
+    if (!count)
+        return true;
+    text_ink(text, style, INK_BOLD);
+    buf_printf(text, "%*s%10s%*s%*s%9s  name", AMOUNT_WIDTH, "change", "of all", AMOUNT_WIDTH,
+               "before", AMOUNT_WIDTH, "after", "of own");
+    text_ink(text, style, INK_NONE);
+    buf_char(text, '\n');
+    for (size_t i = 0; i < MIN(count, style->rows); i++) {
+        add_change(text, r, style, &r->functions.at[grew ? i : r->functions.len - 1 - i]);
+        if (!output_spill(out))
+            return false;
+    }
+    add_rest(text, style, count);
+    return true;
+}
+
+bool table_write(const struct ranking *r, const struct text_style *style, struct output *out) {
+    if (!r->profile->is_diff)
+        return write_plain(r, style, out);
+    add_total(&out->buf, r, "Total: ", r->total.before);
+    add_total(&out->buf, r, " before, ", r->total.weight);
+    buf_text(&out->buf, " after");
+    if (r->total.before)
+        buf_printf(&out->buf, " (%+.2f%%)",
+                   weight_percent(r->total.weight - r->total.before, r->total.before));
+    buf_char(&out->buf, '\n');
+    return write_changes(r, style, true, out) && write_changes(r, style, false, out);
+}

@@ -1,0 +1,14 @@
+// How a differential graph shows change: colours, words and a legend.
+#pragma once
+
+#include "draw/picture.h"
+
+// Orange-red against blue, which readers with any common colour blindness can tell apart.
+// viewer/colors.js has the same scale.
+color_t change_color(const struct picture *picture, const struct box *box);
+
+// Appends the part of a frame's title that follows its weight and share.
+void change_describe(struct buf *out, const struct picture *picture, const struct box *box);
+void change_add_legend(struct buf *out, const struct picture *picture);
+
+#define GONE_OUTLINE " stroke=\"#1d3f66\" stroke-dasharray=\"3 2\" stroke-width=\"0.8\""

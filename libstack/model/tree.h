@@ -1,0 +1,58 @@
+// A profile as a call tree, without building one. With the stacks in order, a node is a run of
+// neighbours that share a prefix, and its weight is the difference of two running sums.
+#pragma once
+
+#include "model/profile.h"
+
+struct amounts {
+    weight_t weight, before;
+    weight_t size; // the sum over stacks of the larger of the two, so that what vanished has some
+};
+
+struct tree {
+    const struct profile *profile;
+    bool from_leaf;
+    id_vec order;             // of rows
+    id_vec shared;            // the frames that each shares with the one before
+    VEC(struct amounts) sums; // of the rows before each
+};
+
+// The stacks from `start` to `end`, which share `depth` frames.
+struct branch {
+    size_t start, end, depth;
+};
+
+// Sets `order`, from which the caller may remove rows before tree_index.
+bool tree_sort(struct tree *tree, const struct profile *profile, bool from_leaf, int threads);
+bool tree_index(struct tree *tree);
+void tree_free(struct tree *tree);
+
+static inline const struct row *tree_row(const struct tree *tree, size_t index) {
+    return &tree->profile->rows.at[tree->order.at[index]];
+}
+static inline struct branch tree_root(const struct tree *tree) {
+    return (struct branch){0, tree->order.len, 0};
+}
+
+// Steps `child`, which starts as zeros, through a branch's parts. A part for which tree_is_self
+// holds is a stack that ends at the parent.
+static inline bool tree_next(const struct tree *tree, struct branch parent, struct branch *child) {
+    size_t start = MAX(child->end, parent.start), end = start + 1;
+    while (end < parent.end && tree->shared.at[end] > parent.depth)
+        end++;
+    *child = (struct branch){start, end, parent.depth + 1};
+    return start < parent.end;
+}
+
+static inline bool tree_is_self(const struct tree *tree, struct branch part) {
+    return tree_row(tree, part.start)->stack.depth < part.depth;
+}
+
+static inline struct amounts tree_amounts(const struct tree *tree, struct branch branch) {
+    const struct amounts *from = &tree->sums.at[branch.start], *to = &tree->sums.at[branch.end];
+    return (struct amounts){to->weight - from->weight, to->before - from->before,
+                            to->size - from->size};
+}
+
+// The name of a branch other than the root.
+uint32_t tree_name(const struct tree *tree, struct branch branch);

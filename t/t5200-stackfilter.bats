@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+load helpers
+
+filter() {
+    lines "w-1;main;parse;lex 1" "w-2;main;run;parse;parse;lex 2" "w-2;main;run 97" | stackfilter "$@"
+}
+
+@test "--keep, --drop and --focus select" {
+    filter --keep '^lex$' --drop run | is "w-1;main;parse;lex 1"
+    filter --focus parse | is "parse;lex 1" "parse;parse;lex 2"
+    fails "no stacks are left" filter --keep nothing
+}
+
+@test "--hide, --prune, --no-recursion and --max-depth keep the weight" {
+    filter --hide '^(w-|run|parse)' | is "main 97" "main;lex 3"
+    filter --hide . | is "[hidden] 100"
+    filter --prune run | is "w-1;main;parse;lex 1" "w-2;main;run 99"
+    filter --no-recursion | has "run;parse;lex 2"
+    filter --max-depth 1 | is "w-1 1" "w-2 99"
+}
+
+@test "--min-percent folds small frames into their callers" {
+    filter --min-percent 2 | is "[other] 1" "w-2;main;run 97" "w-2;main;run;parse;parse;lex 2"
+    filter --hide w- --min-percent 5 | is "main 1" "main;run 99"
+}
+
+@test "--rename has groups, flags and any delimiter" {
+    filter --rename 's/-\d+//' --max-depth 1 | is "w 100"
+    # shellcheck disable=SC2016 # the replacement's own
+    lines "a/b/c 1" | stackfilter --rename 's|(\w)/(B)|$2\1;$|i' --rename 's/\//./g' | is 'ba:$.c 1'
+}
+
+@test "options apply in the order given" {
+    filter --rename s/lex/scan/ --keep scan | weight | is 3
+    fails "no stacks are left" filter --keep scan --rename s/lex/scan/
+}
+
+@test "--shorten" {
+    while IFS='|' read -r name short; do lines "$name 1" | stackfilter --shorten | is "${short:-$name} 1"; done <<'END'
+std::vector<std::pair<int, char>>::push_back|std::vector::push_back
+a<b>::operator<<|a::operator<<
+a<b>::operator->|a::operator->
+<alloc::vec::Vec<T> as core::ops::Drop>::drop|alloc::vec::Vec::drop
+github.com/a/pkg.(*T[go.shape.int]).Run|pkg.(*T).Run
+java/util/List:.<init>_[j]|List:.<init>_[j]
+java.util.List.add|List.add
+kworker/0:1
+read_[k]
+END
+}
+
+@test "diffs, units and order pass through" {
+    lines "# unit: ns" "b;x 1 2" "a;x 3 4" "b;y 5 6" | stackfilter --no-merge --hide 'x|y' | is "# unit: ns" "b 1 2" "a 3 4" "b 5 6"
+}
+
+@test "a bad pattern is bad usage" {
+    misused "wrong at column 3: missing closing parenthesis" filter --hide 'a('
+    misused "s/PATTERN/REPLACEMENT/" filter --rename a/b
+}
