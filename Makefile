@@ -35,7 +35,8 @@ LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard libstack/*/*.c))
 COMMON_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/common/*.c))
 OBJECTS := $(LIB_OBJECTS) $(COMMON_OBJECTS) $(TOOLS:%=$(BUILD)/cmd/%.o)
 PAGES := $(wildcard man/*.[157])
-VIEWER := $(sort $(wildcard libstack/draw/viewer/*.js))
+VIEWER_START := libstack/draw/viewer/start.js
+VIEWER := $(filter-out $(VIEWER_START),$(sort $(wildcard libstack/draw/viewer/*.js))) $(VIEWER_START)
 
 .PHONY: all deps demo test lint bench install uninstall clean
 .DELETE_ON_ERROR:
@@ -58,11 +59,17 @@ $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(COMMON_OBJECTS) $(BUILD)/libstac
 $(SCRIPTS): $(BUILD)/bin/%: contrib/%
 	install -D -m 755 $< $@
 
-# The viewer, as the initialiser of an array.
-$(BUILD)/libstack/draw/svg.o: $(BUILD)/viewer.js.inc
+# The viewer, as initialisers of arrays. Its modules become one script, so their top-level names
+# must differ; comments and indentation are left behind.
+TO_ARRAY = od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
+EMBEDDED := $(BUILD)/viewer.js.inc $(BUILD)/viewer.css.inc
+$(BUILD)/libstack/draw/embed.o: $(EMBEDDED)
 $(BUILD)/viewer.js.inc: $(VIEWER)
 	@mkdir -p $(@D)
-	cat $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' > $@
+	sed -E 's/^ +//; /^(import |\/\/|\/\*\*$$|\* |\*\/$$|$$)/d; s/^export //' $^ | $(TO_ARRAY) > $@
+$(BUILD)/viewer.css.inc: libstack/draw/viewer/viewer.css
+	@mkdir -p $(@D)
+	sed -E 's/^ +//' $< | tr -d '\n' | $(TO_ARRAY) > $@
 
 -include $(OBJECTS:.o=.d)
 
@@ -78,7 +85,7 @@ demo: all
 test: all
 	BIN=$(abspath $(BUILD))/bin SANITIZE=$(SANITIZE) t/run $(TESTS)
 
-lint: $(BUILD)/viewer.js.inc
+lint: $(EMBEDDED)
 	CC='$(CC)' t/lint $(ALL_CPPFLAGS) -std=c11 $(WARNINGS)
 
 bench: all

@@ -73,6 +73,7 @@ static const struct option_spec options[] = {
     {"no-merge", 0, NULL, set_flag, &profile.unmerged, "the same as --flamechart"},
     {"sort", 0, "name|weight", set_sort, &style.heaviest_first,
      "the order of a frame's children (name)"},
+    {"static", 0, NULL, set_flag, &style.is_static, "leave out the profile and the viewer"},
     {"title", 0, "TEXT", set_text, &style.title, "the heading"},
     {"subtitle", 0, "TEXT", set_text, &style.subtitle, "a line under the heading"},
     {"notes", 0, "TEXT", set_text, &style.notes, "a comment in the file"},

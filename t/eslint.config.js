@@ -4,8 +4,11 @@ const globals = require("globals");
 
 module.exports = [
     js.configs.recommended,
-    { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error", "max-len": ["error", 120] } },
-    { files: ["libstack/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+    { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
+    { files: ["libstack/**/*.js"], languageOptions: { sourceType: "module", globals: globals.browser } },
     // Tests hand functions to the browser, so they see both sets of globals.
-    { files: ["t/**/*.js"], languageOptions: { sourceType: "commonjs", globals: { ...globals.node, ...globals.browser } } },
+    {
+        files: ["t/**/*.js"],
+        languageOptions: { sourceType: "commonjs", globals: { ...globals.node, ...globals.browser } },
+    },
 ];

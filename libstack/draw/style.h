@@ -23,6 +23,7 @@ struct style {
     weight_t factor;
 
     bool reverse, inverted, heaviest_first;
+    bool is_static; // without the profile and the viewer
 
     const struct palette *palette;
     bool has_background;

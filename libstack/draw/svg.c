@@ -1,13 +1,10 @@
 #include "draw/svg.h"
 
 #include "draw/change.h"
+#include "draw/embed.h"
 #include "draw/frames.h"
 #include "draw/palette.h"
 #include "draw/xml.h"
-
-static const unsigned char viewer_script[] = {
-#include "viewer.js.inc"
-};
 
 // A comment may not hold two dashes in a row.
 static void add_notes(struct buf *out, const struct style *style) {
@@ -60,10 +57,8 @@ static void add_heading(struct buf *out, const struct style *style, const char *
 }
 
 static void add_footer(struct buf *out, const struct picture *p) {
-    buf_printf(out, "<text id=\"details\" x=\"%d\" y=\"%.1f\" data-name-type=\"", SIDE_MARGIN,
+    buf_printf(out, "<text id=\"details\" x=\"%d\" y=\"%.1f\">Total: ", SIDE_MARGIN,
                p->height - p->style->font_size * 0.9);
-    xml_text(out, str_of(p->style->name_type), p->style->encoding);
-    buf_text(out, "\">Total: ");
     if (p->profile->is_diff) {
         weight_format_human(out, picture_scaled(p, p->layout.total.before), p->unit);
         buf_text(out, " before, now ");
@@ -80,6 +75,9 @@ static bool write_picture(const struct picture *p, struct output *out) {
     const struct style *style = p->style;
     struct buf *text = &out->buf;
     add_opening(text, p);
+    if (!style->is_static && !embed_viewer(p, out))
+        return false;
+    buf_text(text, "<g id=\"static\">\n");
     add_background(text, p);
     add_heading(text, style, "title", p->title, 2, style->font_size + 5);
     if (style->subtitle)
@@ -89,9 +87,7 @@ static bool write_picture(const struct picture *p, struct output *out) {
         change_add_legend(text, p);
     if (!frames_write(p, out))
         return false;
-    buf_text(text, "<script><![CDATA[\n");
-    buf_add(text, STR_OBJECT(viewer_script));
-    buf_text(text, "]]></script>\n</svg>\n");
+    buf_text(text, "</g>\n</svg>\n");
     return true;
 }
 

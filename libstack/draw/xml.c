@@ -61,10 +61,13 @@ static bool is_utf8(struct str text) {
     return !text.len;
 }
 
+struct str xml_as_utf8(struct str text, const char *encoding, struct buf *scratch) {
+    return encoding && !is_utf8(text) && convert(scratch, text, encoding) ? buf_str(scratch) : text;
+}
+
 void xml_text(struct buf *out, struct str text, const char *encoding) {
     struct buf converted = {0};
-    if (encoding && !is_utf8(text) && convert(&converted, text, encoding))
-        text = buf_str(&converted);
+    text = xml_as_utf8(text, encoding, &converted);
     for (buf_add(out, str_take(&text, is_plain)); text.len;
          buf_add(out, str_take(&text, is_plain))) {
         uint32_t code;

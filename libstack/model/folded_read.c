@@ -45,6 +45,10 @@ bool folded_settle(const struct diff_guess *guess, struct profile *profile, stru
                                       "--no-diff if its names end in numbers",
                                       guess->diff_input);
     }
+    if (profile->is_diff) // from a graph
+        return !(guess->lines || guess->seen_plain) ||
+               diag_fail(diag, "a differential graph merges only with other such graphs; turn it "
+                               "into text first, with stackcollapse");
     if (guess->mode == DIFF_YES || (guessing && !guess->seen_plain)) {
         profile->is_diff = true;
         return profile_restack(profile, strip_leaf_number, profile);

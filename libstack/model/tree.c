@@ -2,8 +2,6 @@
 
 #include "model/order.h"
 
-enum { PREFETCH_DISTANCE = 8 };
-
 static uint32_t frame_at(const struct tree *tree, struct stack stack, size_t depth) {
     return stack.frames[tree->from_leaf ? stack.depth - 1 - depth : depth];
 }
@@ -34,12 +32,7 @@ bool tree_index(struct tree *tree) {
         return false;
     struct amounts sum = {0};
     for (size_t i = 0; i < count; i++) {
-        if (i + 2 * PREFETCH_DISTANCE < count) {
-            __builtin_prefetch(tree_row(tree, i + 2 * PREFETCH_DISTANCE));
-            struct stack soon = tree_row(tree, i + PREFETCH_DISTANCE)->stack;
-            __builtin_prefetch(soon.frames);
-            __builtin_prefetch(soon.frames + soon.depth - 1);
-        }
+        tree_prefetch(tree, i);
         const struct row *row = tree_row(tree, i);
         if (i)
             tree->shared.at[i] =

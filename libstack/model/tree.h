@@ -34,6 +34,18 @@ static inline struct branch tree_root(const struct tree *tree) {
     return (struct branch){0, tree->order.len, 0};
 }
 
+// For a walk through the rows in order, which lie anywhere in memory.
+__attribute__((always_inline)) static inline void tree_prefetch(const struct tree *tree,
+                                                                size_t index) {
+    enum { DISTANCE = 8 };
+    if (index + 2 * DISTANCE >= tree->order.len)
+        return;
+    __builtin_prefetch(tree_row(tree, index + 2 * DISTANCE));
+    struct stack soon = tree_row(tree, index + DISTANCE)->stack;
+    __builtin_prefetch(soon.frames);
+    __builtin_prefetch(soon.frames + soon.depth - 1);
+}
+
 // Steps `child`, which starts as zeros, through a branch's parts. A part for which tree_is_self
 // holds is a stack that ends at the parent.
 static inline bool tree_next(const struct tree *tree, struct branch parent, struct branch *child) {

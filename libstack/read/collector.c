@@ -156,6 +156,22 @@ bool collector_add(struct collector *c, uint32_t metric, const struct event *eve
     return write_event(c, &weighed);
 }
 
+bool collector_add_pair(struct collector *c, uint32_t metric, const struct event *event,
+                        weight_t before) {
+    const struct read_options *o = c->options;
+    if (o->list)
+        return collector_add(c, metric, event);
+    if (c->events || o->count || o->metric || o->from.given || o->to.given)
+        return diag_fail(c->diag,
+                         "%s: this is a diff, which has no samples; leave out --events, --count, "
+                         "--metric and --time",
+                         c->input_name);
+    c->taken++;
+    c->profile->is_diff = true;
+    return set_unit(c, c->metrics.at[metric].unit, c->input_name) &&
+           profile_queue(c->profile, event->stack, event->weight, before);
+}
+
 bool collector_add_side(struct collector *c, const struct event *event) {
     if (!c->events || (c->options->metric && !str_is(event->name, c->options->metric)))
         return true;

@@ -57,6 +57,9 @@ void collector_clip(struct collector *c, int64_t *from, int64_t *to);
 
 // Hands on a sample. One without a weight weighs 1.
 bool collector_add(struct collector *c, uint32_t metric, const struct event *event);
+// Hands on a row of a diff, whose weight is the one after.
+bool collector_add_pair(struct collector *c, uint32_t metric, const struct event *event,
+                        weight_t before);
 // Hands on a record that is no sample, such as a context switch. Only --events shows it.
 bool collector_add_side(struct collector *c, const struct event *event);
 // Lets the events so far flow on, before a wait for input.

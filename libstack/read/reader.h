@@ -11,7 +11,7 @@ struct reader {
 };
 
 extern const struct reader bpftrace_reader, chrome_reader, heaptrack_reader, pprof_reader,
-    dtrace_reader, folded_reader, perf_text_reader, strace_reader;
+    dtrace_reader, folded_reader, perf_text_reader, strace_reader, svg_reader;
 
 const struct reader *reader_named(const char *name);
 void reader_list_names(struct buf *out);

@@ -1,0 +1,90 @@
+#include "draw/embed.h"
+
+#include "draw/xml.h"
+#include "model/packed.h"
+#include "syntax/json.h"
+
+static const unsigned char script[] = {
+#include "viewer.js.inc"
+};
+
+static const unsigned char stylesheet[] = {
+#include "viewer.css.inc"
+};
+
+static void add_text(struct buf *json, const char *key, struct str value, const char *encoding) {
+    struct buf converted = {0};
+    buf_printf(json, ",\"%s\":", key);
+    json_quote(json, xml_as_utf8(value, encoding, &converted));
+    buf_free(&converted);
+}
+
+static void add_flag(struct buf *json, const char *key, bool value) {
+    buf_printf(json, ",\"%s\":%s", key, value ? "true" : "false");
+}
+
+static void add_attributes(struct buf *json, const struct picture *p) {
+    buf_text(json, ",\"attributes\":[");
+    for (size_t id = 0; id < p->attributes.entries.len; id++) {
+        buf_text(json, id ? ",{\"name\":" : "{\"name\":");
+        json_quote(json, intern_key(&p->attributes.names, id));
+        add_text(json, "href", p->attributes.entries.at[id].href, p->style->encoding);
+        add_text(json, "title", p->attributes.entries.at[id].title, p->style->encoding);
+        buf_char(json, '}');
+    }
+    buf_char(json, ']');
+}
+
+// The Settings of viewer/decode.js.
+static void format_settings(struct buf *json, const struct picture *p) {
+    const struct style *style = p->style;
+    buf_printf(json,
+               "{\"rowHeight\":%g,\"fontSize\":%g,\"noise\":%g,\"rootColor\":%u,\"background\":%d,"
+               "\"total\":%.17g,\"factor\":\"",
+               style->frame_height, style->font_size, style->noise, (unsigned)p->root_color,
+               style->has_background ? (int)style->background.bottom : -1, (double)style->total);
+    weight_format(json, style->factor);
+    buf_char(json, '"');
+    const char *const texts[][2] = {{"title", p->title},   {"subtitle", style->subtitle},
+                                    {"unit", p->unit},     {"nameType", style->name_type},
+                                    {"font", style->font}, {"encoding", style->encoding}};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        add_text(json, texts[i][0], str_of(texts[i][1]), style->encoding);
+    add_flag(json, "reverse", style->reverse);
+    add_flag(json, "icicle", style->inverted);
+    add_flag(json, "heaviest", style->heaviest_first);
+    add_flag(json, "selfColor", style->color_by_self);
+    add_flag(json, "negate", style->negate);
+    add_attributes(json, p);
+    buf_char(json, '}');
+}
+
+// The picture's own tree will do, unless it is reversed or lacks rows.
+static bool write_profile(const struct picture *p, struct output *out) {
+    const struct tree *drawn = &p->layout.tree;
+    int threads = p->style->threads;
+    if (!drawn->from_leaf && drawn->order.len == p->profile->rows.len)
+        return packed_write(drawn, p->colors.at, threads, out);
+    struct tree whole;
+    bool ok = tree_sort(&whole, p->profile, false, threads) && tree_index(&whole) &&
+              packed_write(&whole, p->colors.at, threads, out);
+    tree_free(&whole);
+    return ok;
+}
+
+bool embed_viewer(const struct picture *picture, struct output *out) {
+    struct buf *text = &out->buf, settings = {0};
+    if (!write_profile(picture, out))
+        return false;
+    buf_text(text, "<style>");
+    buf_add(text, STR_OBJECT(stylesheet));
+    buf_text(text, "</style>\n<script id=\"stacktools-viewer\" data-settings=\"");
+    format_settings(&settings, picture);
+    xml_text(text, buf_str(&settings), NULL);
+    buf_text(text, "\"><![CDATA[\n(function () {\n\"use strict\";\n");
+    buf_add(text, STR_OBJECT(script));
+    buf_text(text, "})();\n]]></script>\n");
+    text->failed |= settings.failed;
+    buf_free(&settings);
+    return true;
+}

@@ -1,0 +1,225 @@
+// What the user can do, whether by button, pointer or key.
+import { formatState, parseState } from "./state.js";
+import { ROOT_NAME } from "./tree.js";
+
+/** @typedef {import("./tree.js").TreeNode} TreeNode */
+/** @typedef {import("./pane.js").Pane} Pane */
+/** @typedef {import("./state.js").State} State */
+
+const COMFORTABLE_WIDTH = 8;
+const UNZOOMED = { zoom: "", callerzoom: "" };
+
+export class Actions {
+    /**
+     * @param {import("./view.js").View} view
+     * @param {Pane[]} panes the graph or the callees, and the callers
+     * @param {{render: () => void, showSelection: () => void, notify: (text: string) => void}} page
+     */
+    constructor(view, panes, page) {
+        this.view = view;
+        this.panes = panes;
+        this.page = page;
+        this.defaults = view.state;
+        /** The pane that keys act on. */
+        this.pane = panes[0];
+        /** @type {State[]} for undo */
+        this.past = [];
+        this.typing = false;
+    }
+
+    get selectedName() {
+        return this.pane.selected?.name ?? ROOT_NAME;
+    }
+
+    followAddress() {
+        const state = parseState(location.hash, this.defaults);
+        const differs = JSON.stringify(state) !== JSON.stringify(this.view.state);
+        this.view.state = state;
+        this.typing = false;
+        return differs;
+    }
+
+    /**
+     * @param {Partial<State>} changes
+     * @param {boolean} typing keystrokes in a row make one step of history
+     */
+    change(changes, typing = false) {
+        const state = { ...this.view.state, ...changes };
+        if (formatState(state, this.defaults) === formatState(this.view.state, this.defaults)) return;
+        const continues = typing && this.typing;
+        if (!continues) this.past.push(this.view.state);
+        this.typing = typing;
+        this.enter(state, continues);
+    }
+
+    /**
+     * @param {State} state
+     * @param {boolean} replaces
+     */
+    enter(state, replaces) {
+        this.view.state = state;
+        try {
+            history[replaces ? "replaceState" : "pushState"](null, "", formatState(state, this.defaults));
+        } catch {
+            // A sandboxed frame has no history, and the graph works without.
+        }
+        this.page.render();
+    }
+
+    /** A link may bring edits that this page never made. */
+    get canUndo() {
+        return this.past.length > 0 || this.view.state.edits.length > 0;
+    }
+
+    undo() {
+        const { state } = this.view;
+        if (this.canUndo)
+            this.enter(this.past.pop() ?? { ...state, ...UNZOOMED, edits: state.edits.slice(0, -1) }, false);
+    }
+
+    /** @param {"reverse" | "icicle" | "heaviest" | "ignorecase" | "selfcolor"} key */
+    toggle(key) {
+        if (this.isAvailable(key))
+            this.change({ [key]: !this.view.state[key], ...(key === "reverse" ? UNZOOMED : {}) });
+    }
+
+    /** @param {string} key */
+    isAvailable(key) {
+        const { state, profile } = this.view;
+        if (key === "heaviest") return !profile.isChart || state.sandwich !== "";
+        return !state.sandwich || (key !== "reverse" && key !== "icicle");
+    }
+
+    toggleTable() {
+        this.change({ table: this.view.state.table ? "" : "self" });
+    }
+
+    /**
+     * @param {Pane} pane
+     * @param {TreeNode | null} node
+     */
+    select(pane, node) {
+        this.pane = pane;
+        for (const each of this.panes) {
+            each.selected = each === pane ? node : null;
+            each.mark(null);
+        }
+        this.page.showSelection();
+    }
+
+    /** @param {TreeNode | null} node in the current pane */
+    zoomTo(node) {
+        const { tree, firstDepth } = this.pane;
+        const place = node && node.depth > firstDepth ? `${tree.rows[node.from]}.${node.depth}` : "";
+        this.change(this.pane === this.panes[0] ? { zoom: place } : { callerzoom: place });
+    }
+
+    resetZoom() {
+        this.change(UNZOOMED);
+    }
+
+    /**
+     * Selects a frame, zooming and scrolling no more than it takes to see it.
+     * @param {TreeNode} node
+     */
+    reveal(node) {
+        const { pane } = this;
+        if (!pane.isInZoom(node) || node.size * pane.scale < COMFORTABLE_WIDTH) {
+            let zoom = node;
+            while (zoom.parent && (node.size / zoom.parent.size) * pane.width >= 2 * COMFORTABLE_WIDTH)
+                zoom = zoom.parent;
+            this.zoomTo(zoom);
+        }
+        pane.scrollTo(node.depth, 2 * pane.rowHeight);
+        pane.paint();
+        this.select(pane, node);
+    }
+
+    /** @param {1 | -1} direction */
+    nextMatch(direction) {
+        const matches = this.view.validMatches;
+        const node = matches && this.pane.tree.nextMatch(this.pane.selected, matches, direction);
+        if (node) this.reveal(node);
+    }
+
+    /** @param {string} key an arrow */
+    move(key) {
+        const { selected, zoom, tree, upward, firstDepth } = this.pane;
+        let next = zoom;
+        if (selected && (key === "ArrowLeft" || key === "ArrowRight")) {
+            const siblings = selected.parent?.children ?? [];
+            next = siblings[siblings.indexOf(selected) + (key === "ArrowLeft" ? -1 : 1)] ?? selected;
+        } else if (selected && (key === "ArrowUp") === upward) {
+            next = tree.childrenOf(selected).reduce((a, b) => (a === selected || b.size > a.size ? b : a), selected);
+        } else if (selected) {
+            next = selected.depth > firstDepth && selected.parent ? selected.parent : selected;
+        }
+        this.reveal(next);
+    }
+
+    /**
+     * Highlights all of a function's frames, and selects one.
+     * @param {number} name
+     */
+    showFunction(name) {
+        this.change({ search: `^${this.view.label(name).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`, ignorecase: false });
+        const { tree } = this.pane;
+        const matches = this.view.validMatches;
+        let node = /** @type {TreeNode | undefined} */ (tree.root);
+        while (matches && node && !matches.names[node.name]) {
+            node = tree
+                .childrenOf(node)
+                .filter((child) => tree.holdsMatch(child, matches))
+                .sort((a, b) => b.size - a.size)[0];
+        }
+        if (node) this.reveal(node);
+    }
+
+    /** @param {"hide" | "drop"} kind */
+    edit(kind) {
+        if (this.selectedName === ROOT_NAME) return;
+        const { edits, sandwich } = this.view.state;
+        const name = this.view.profile.names[this.selectedName];
+        this.change({ ...UNZOOMED, edits: [...edits, [kind, name]], sandwich: name === sandwich ? "" : sandwich });
+    }
+
+    /** @param {number} index */
+    removeEdit(index) {
+        this.change({ ...UNZOOMED, edits: this.view.state.edits.filter((_, i) => i !== index) });
+    }
+
+    /** Opens the selected function's sandwich, or closes the open one. */
+    toggleSandwich() {
+        const name = this.view.profile.names[this.selectedName] ?? "";
+        this.showSandwich(name === this.view.state.sandwich ? "" : name);
+    }
+
+    /** @param {string} sandwich */
+    showSandwich(sandwich) {
+        this.pane = this.panes[0];
+        this.change({ ...UNZOOMED, sandwich });
+    }
+
+    /** Takes back one thing at a time. */
+    escape() {
+        const { zoom, callerzoom, search, sandwich } = this.view.state;
+        if (zoom || callerzoom) this.resetZoom();
+        else if (search) this.change({ search: "" });
+        else if (sandwich) this.showSandwich("");
+        else this.select(this.pane, null);
+    }
+
+    /** @param {"name" | "stack"} what */
+    async copy(what) {
+        const path = [];
+        for (let node = this.pane.selected; node?.parent; node = node.parent) path.push(this.view.label(node.name));
+        if (!path.length) return;
+        const text = what === "name" ? path[0] : (this.pane.tree.shape.reversed ? path : path.reverse()).join(";");
+        try {
+            await navigator.clipboard.writeText(text);
+            this.page.notify(`Copied the ${what}`);
+        } catch {
+            prompt(`The browser keeps the clipboard closed. Copy the ${what} from here:`, text);
+        }
+    }
+}

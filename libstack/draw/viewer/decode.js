@@ -1,0 +1,179 @@
+// Reads the profile and the settings that flamesvg embeds; stacktools-formats(5) defines the bytes.
+
+/**
+ * @typedef {object} Settings
+ * @property {string} title
+ * @property {string} subtitle
+ * @property {string} unit
+ * @property {string} nameType
+ * @property {string} font
+ * @property {string} encoding of names that are not UTF-8; may be empty
+ * @property {string} factor an exact decimal
+ * @property {number} total in billionths; 0 for the profile's own
+ * @property {number} rowHeight
+ * @property {number} fontSize
+ * @property {number} noise in percent
+ * @property {number} rootColor 0xRRGGBB
+ * @property {number} background 0xRRGGBB, or -1 for the theme's
+ * @property {boolean} reverse
+ * @property {boolean} icicle
+ * @property {boolean} heaviest
+ * @property {boolean} selfColor
+ * @property {boolean} negate
+ * @property {{name: string, href: string, title: string}[]} attributes
+ */
+
+/**
+ * Stacks, as ranges of one array of name numbers. Weights count steps, so their sums are exact.
+ * A row keeps its number in every profile that is derived from this one.
+ * @typedef {object} Stacks
+ * @property {Uint32Array} frames
+ * @property {Uint32Array} start by row
+ * @property {Uint32Array} end by row
+ * @property {Float64Array} weight by row
+ * @property {Float64Array} before by row; zeros unless the profile is a diff
+ * @property {Uint32Array} rows those that are present
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {Stacks} stacks
+ * @property {string[]} names in bytewise order, and last the one for a stack that is all hidden
+ * @property {string[]} labels the names without marks such as _[k]
+ * @property {number[]} colors by name
+ * @property {bigint} step in billionths
+ * @property {boolean} isDiff
+ * @property {boolean} isChart
+ */
+
+const DIFF_FLAG = 1;
+const ORDERED_FLAG = 2;
+
+class ByteReader {
+    /** @param {Uint8Array} bytes */
+    constructor(bytes) {
+        this.bytes = bytes;
+        this.at = 0;
+    }
+
+    number() {
+        let byte = this.bytes[this.at++];
+        let value = byte & 0x7f;
+        for (let scale = 0x80; byte >= 0x80; scale *= 0x80) {
+            byte = this.bytes[this.at++];
+            value += (byte & 0x7f) * scale;
+        }
+        return value;
+    }
+
+    exactNumber() {
+        const first = this.at;
+        this.number();
+        return this.bytes.subarray(first, this.at).reduceRight((sum, byte) => sum * 0x80n + BigInt(byte & 0x7f), 0n);
+    }
+
+    /** The sign is the lowest bit, which a large number would round away. */
+    weight() {
+        const sign = this.bytes[this.at] & 1;
+        return ((this.number() - sign) / 2) * (sign ? -1 : 1);
+    }
+
+    text() {
+        const length = this.number();
+        return this.bytes.subarray(this.at, (this.at += length));
+    }
+}
+
+/** @param {Element} part */
+function inflatePart(part) {
+    const text = atob(part.textContent ?? "");
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    const stream = /** @type {ReadableStream} */ (new Response(bytes).body);
+    return new Response(stream.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+}
+
+/** @param {Element} element */
+async function inflateAll(element) {
+    const parts = await Promise.all([...element.children].map(inflatePart));
+    const bytes = new Uint8Array(parts.reduce((size, part) => size + part.byteLength, 0));
+    let at = 0;
+    for (const part of parts) {
+        bytes.set(new Uint8Array(part), at);
+        at += part.byteLength;
+    }
+    return bytes;
+}
+
+/**
+ * Returns a function that turns a name's bytes into text, as the static frames show it.
+ * @param {string} encoding
+ */
+function nameDecoder(encoding) {
+    const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+    let other = utf8;
+    try {
+        other = new TextDecoder(encoding);
+    } catch {
+        // None was given, or the browser does not know it.
+    }
+    return (/** @type {Uint8Array} */ bytes) => {
+        const text = utf8.decode(bytes);
+        // eslint-disable-next-line no-control-regex
+        return (text.includes("\ufffd") ? other.decode(bytes) : text).replace(/[\0-\x1f\x7f]/g, "\ufffd");
+    };
+}
+
+/**
+ * Each row repeats the first frames of the one before.
+ * @param {ByteReader} reader
+ * @param {boolean} isDiff
+ * @returns {Stacks}
+ */
+function readStacks(reader, isDiff) {
+    const count = reader.number();
+    const bounds = new Uint32Array(count + 1);
+    const [weight, before] = [new Float64Array(count), new Float64Array(count)];
+    const rows = new Uint32Array(count);
+    let frames = new Uint32Array(4 * reader.bytes.length);
+    for (let row = 0, size = 0; row < count; row++) {
+        const shared = reader.number();
+        const end = size + shared + reader.number();
+        if (end > frames.length) {
+            const larger = new Uint32Array(2 * end);
+            larger.set(frames);
+            frames = larger;
+        }
+        for (let from = bounds[Math.max(row - 1, 0)], stop = size + shared; size < stop;)
+            frames[size++] = frames[from++];
+        while (size < end) frames[size++] = reader.number();
+        if (isDiff) before[row] = reader.weight();
+        weight[row] = reader.weight();
+        bounds[row + 1] = end;
+        rows[row] = row;
+    }
+    return { frames, start: bounds.subarray(0, count), end: bounds.subarray(1), weight, before, rows };
+}
+
+/**
+ * @param {Element} element
+ * @param {Settings} settings
+ * @returns {Promise<Profile>}
+ */
+export async function decodeProfile(element, settings) {
+    const reader = new ByteReader(await inflateAll(element));
+    const flags = reader.number();
+    const step = reader.exactNumber();
+    reader.text(); // the unit, which the settings have too
+    const decodeName = nameDecoder(settings.encoding);
+    const [names, colors] = /** @type {[string[], number[]]} */ ([[], []]);
+    for (let count = reader.number(); count > 0; count--) {
+        names.push(decodeName(reader.text()));
+        colors.push(reader.number());
+    }
+    names.push("[hidden]");
+    colors.push(0xbbbbbb);
+    const labels = names.map((name) => name.replace(/(.)_\[[kjiw]\]$/, "$1"));
+    const [isDiff, isChart] = [DIFF_FLAG, ORDERED_FLAG].map((flag) => (flags & flag) !== 0);
+    return { stacks: readStacks(reader, isDiff), names, labels, colors, step, isDiff, isChart };
+}

@@ -1,0 +1,103 @@
+// Puts the parts together, and passes events to the actions.
+import { Actions } from "./actions.js";
+import { cssColor } from "./colors.js";
+import { html } from "./dom.js";
+import { buildHelp, handleKey } from "./keys.js";
+import { Pane } from "./pane.js";
+import { StatusBar } from "./status.js";
+import { FunctionTable } from "./table.js";
+import { Toolbar } from "./toolbar.js";
+
+export class Page {
+    /** @param {import("./view.js").View} view */
+    constructor(view) {
+        this.view = view;
+        this.panes = [new Pane(view, "Flame graph"), new Pane(view, "Callers")];
+        this.actions = new Actions(view, this.panes, this);
+        this.toolbar = new Toolbar(view, this.actions, () => this.toggleHelp());
+        this.table = new FunctionTable(view, this.actions);
+        this.status = new StatusBar(view, this.actions);
+        this.help = buildHelp(() => this.toggleHelp());
+        this.divider = html("div", { class: "divider" }, "\u2191 callers \u00b7 callees \u2193");
+        const graphs = html("div", { class: "graphs" }, this.panes[1].element, this.divider, this.panes[0].element);
+        this.element = html(
+            "div",
+            { class: "viewer" },
+            this.toolbar.element,
+            html("main", {}, graphs, this.table.element),
+            this.status.element,
+            this.help,
+        );
+        const { font, background } = view.settings;
+        if (font !== "Verdana") graphs.style.fontFamily = `${font}, sans-serif`;
+        if (background >= 0) graphs.style.background = cssColor(background);
+    }
+
+    /** Call once the element is in the document. */
+    start() {
+        for (const pane of this.panes) this.listenTo(pane);
+        addEventListener("keydown", (event) => handleKey(this, event) && event.preventDefault());
+        addEventListener("hashchange", () => this.actions.followAddress() && this.render());
+        this.view.palette.darkMode.addEventListener("change", () => this.render());
+        this.actions.followAddress();
+        this.render();
+    }
+
+    /** @param {Pane} pane */
+    listenTo(pane) {
+        const { actions } = this;
+        pane.window.addEventListener("mousemove", (event) => {
+            const node = pane.nodeAt(event);
+            pane.mark(node);
+            this.status.describe(node ? pane : actions.pane, node ?? actions.pane.selected);
+        });
+        pane.window.addEventListener("mouseleave", () => actions.select(actions.pane, actions.pane.selected));
+        pane.window.addEventListener("click", (event) => {
+            const node = pane.nodeAt(event);
+            actions.select(pane, node);
+            if (node) actions.zoomTo(node);
+        });
+        pane.window.addEventListener("contextmenu", (event) => {
+            const node = pane.nodeAt(event);
+            if (node) event.preventDefault();
+            actions.select(pane, node);
+        });
+        pane.element.addEventListener("focus", () => pane !== actions.pane && actions.select(pane, null));
+    }
+
+    render() {
+        const { state, trees } = this.view;
+        const isSandwich = trees.length > 1;
+        this.panes[1].element.hidden = this.divider.hidden = !isSandwich;
+        if (!isSandwich) this.actions.pane = this.panes[0];
+        // These two decide how much room the graphs have.
+        this.toolbar.render();
+        this.table.render();
+        trees.forEach((tree, i) => {
+            const [row, depth] = (i ? state.callerzoom : state.zoom).split(".").map(Number);
+            const zoom = depth ? tree.descend(row, depth) : tree.descend(tree.rows[0], Number(isSandwich));
+            this.panes[i].show(tree, zoom, isSandwich ? i > 0 : !state.icicle, Number(isSandwich));
+        });
+        this.showSelection();
+    }
+
+    showSelection() {
+        this.status.render();
+        this.table.render();
+    }
+
+    /** @param {string} text */
+    notify(text) {
+        this.status.notify(text);
+    }
+
+    focusSearch() {
+        this.toolbar.input.focus();
+        this.toolbar.input.select();
+    }
+
+    toggleHelp() {
+        this.help.hidden = !this.help.hidden;
+        (this.help.hidden ? this.actions.pane.element : this.help.querySelector("button"))?.focus();
+    }
+}

@@ -1,0 +1,283 @@
+// Draws one tree in a scrolling area. Only the rows in view are drawn: frames that can be pointed
+// at as SVG elements, and narrower ones on a canvas beneath.
+import { cssColor } from "./colors.js";
+import { fill, html, svg } from "./dom.js";
+
+/** @typedef {import("./tree.js").TreeNode} TreeNode */
+
+const MARGIN = 12;
+const NARROWEST_DRAWN = 0.5;
+const NARROWEST_ELEMENT = 4;
+const NARROWEST_LABEL = 26;
+const LABEL_INSET = 4;
+const LONGEST_PART = 80;
+/** The function in a qualified name, with any number or suffix that follows it. */
+const LAST_PART =
+    /(?:::|\.)((?!func\d|abi\d|isra|part|cold|constprop|llvm|so\b)[A-Za-z_]\w{2,}(?:\.(?:func\d+|abi\d|\d+))*)$/;
+const ELLIPSIS = "\u2026";
+
+/**
+ * A frame, or without a node a run of neighbours that are each too narrow to draw.
+ * @typedef {{node: TreeNode | null, left: number, size: number, matches: boolean}} Box
+ */
+
+export class Pane {
+    /**
+     * @param {import("./view.js").View} view
+     * @param {string} label for screen readers
+     */
+    constructor(view, label) {
+        this.view = view;
+        this.rowHeight = view.settings.rowHeight + 2;
+        this.canvas = html("canvas");
+        this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+        this.frames = svg("svg", { class: "frames", "font-size": view.settings.fontSize });
+        this.marks = svg("svg", { class: "marks" });
+        this.window = html("div", { class: "window" }, this.canvas, this.frames, this.marks);
+        this.content = html("div", {}, this.window);
+        this.element = html(
+            "div",
+            { class: "pane", tabindex: 0, role: "application", "aria-label": label },
+            this.content,
+        );
+        this.element.addEventListener("scroll", () => this.element.scrollTop !== this.paintedTop && this.paint());
+        new ResizeObserver(() => this.resize()).observe(this.element);
+
+        this.tree = view.trees[0];
+        this.zoom = this.tree.root;
+        this.upward = true;
+        /** The depth of the first row. */
+        this.firstDepth = 0;
+        /** @type {Box[][]} by depth */
+        this.levels = [];
+        /** @type {TreeNode | null} */
+        this.selected = null;
+        this.width = this.height = this.scale = this.paintedTop = 0;
+        /** How far it has scrolled from the root. */
+        this.distance = 0;
+    }
+
+    /**
+     * @param {import("./tree.js").Tree} tree
+     * @param {TreeNode} zoom
+     * @param {boolean} upward
+     * @param {number} firstDepth
+     */
+    show(tree, zoom, upward, firstDepth) {
+        if (tree !== this.tree) [this.selected, this.distance] = [null, 0];
+        const moved = zoom !== this.zoom;
+        Object.assign(this, { tree, zoom, upward, firstDepth });
+        this.layOut();
+        if (moved) this.scrollTo(zoom.depth, this.height / 2);
+        this.paint();
+    }
+
+    resize() {
+        const { clientWidth, clientHeight } = this.element;
+        if (!clientWidth || (clientWidth === this.width && clientHeight === this.height)) return;
+        this.layOut();
+        this.paint();
+    }
+
+    layOut() {
+        this.width = this.element.clientWidth;
+        this.height = this.element.clientHeight;
+        this.scale = Math.max(this.width - 2 * MARGIN, 1) / this.zoom.size;
+        this.levels = Array.from({ length: this.zoom.depth + 1 }, () => []);
+        const { left, size } = this.zoom;
+        for (let node = /** @type {TreeNode | null} */ (this.zoom); node; node = node.parent) {
+            this.levels[node.depth].push({ node, left, size, matches: false });
+        }
+        for (let boxes = this.levels[this.zoom.depth]; (boxes = this.childBoxes(boxes)).length;)
+            this.levels.push(boxes);
+        this.contentHeight = Math.max(
+            (this.levels.length - this.firstDepth) * this.rowHeight + 2 * MARGIN,
+            this.height,
+        );
+        this.content.style.height = `${this.contentHeight}px`;
+        this.window.style.height = `${this.height}px`;
+        this.setDistance(this.distance);
+    }
+
+    /** @param {Box[]} parents */
+    childBoxes(parents) {
+        const found = this.view.validMatches;
+        /** @type {Box[]} */
+        const boxes = [];
+        for (const { node: parent } of parents) {
+            /** @type {Box | null} */
+            let crowd = null;
+            for (const node of parent ? this.tree.childrenOf(parent) : []) {
+                if (node.size * this.scale >= NARROWEST_DRAWN) {
+                    boxes.push({ node, left: node.left, size: node.size, matches: false });
+                    crowd = null;
+                    continue;
+                }
+                if (!crowd) boxes.push((crowd = { node: null, left: node.left, size: 0, matches: false }));
+                crowd.size = node.left + node.size - crowd.left;
+                crowd.matches ||= found !== null && this.tree.holdsMatch(node, found);
+            }
+        }
+        return boxes.filter((box) => box.size * this.scale >= NARROWEST_DRAWN || box.matches);
+    }
+
+    get furthest() {
+        return (this.contentHeight ?? 0) - this.height;
+    }
+
+    /** @param {number} distance */
+    setDistance(distance) {
+        this.distance = Math.max(Math.min(distance, this.furthest), 0);
+        this.element.scrollTop = this.upward ? this.furthest - this.distance : this.distance;
+    }
+
+    /**
+     * Brings a row into view, with some room beyond it.
+     * @param {number} depth
+     * @param {number} room
+     */
+    scrollTo(depth, room) {
+        const offset = (depth - this.firstDepth) * this.rowHeight;
+        const nearest = offset + this.rowHeight + 2 * MARGIN + room - this.height;
+        this.setDistance(Math.min(Math.max(this.distance, nearest), offset));
+    }
+
+    /**
+     * The top of a row, within the window.
+     * @param {number} depth
+     */
+    rowTop(depth) {
+        const offset = MARGIN + (depth - this.firstDepth) * this.rowHeight - this.distance;
+        return this.upward ? this.height - offset - this.rowHeight : offset;
+    }
+
+    /**
+     * The depth of the row at a height within the window.
+     * @param {number} y
+     */
+    depthAt(y) {
+        return (
+            Math.floor(((this.upward ? this.height - y : y) + this.distance - MARGIN) / this.rowHeight) +
+            this.firstDepth
+        );
+    }
+
+    /**
+     * @param {{left: number, size: number}} box
+     * @param {number} depth
+     */
+    rectangle(box, depth) {
+        const { left, size } = depth < this.zoom.depth ? this.zoom : box;
+        const width = size * this.scale;
+        return {
+            x: MARGIN + (left - this.zoom.left) * this.scale,
+            y: this.rowTop(depth),
+            width: width < NARROWEST_ELEMENT ? Math.max(width, NARROWEST_DRAWN) : width - 1,
+            height: this.rowHeight - 1,
+        };
+    }
+
+    paint() {
+        this.paintedTop = this.element.scrollTop;
+        this.distance = this.upward ? this.furthest - this.paintedTop : this.paintedTop;
+        fill(this.canvas, {
+            width: Math.round(this.width * devicePixelRatio),
+            height: Math.round(this.height * devicePixelRatio),
+        });
+        this.context.scale(devicePixelRatio, devicePixelRatio);
+        this.context.font = `${this.view.settings.fontSize}px ${getComputedStyle(this.frames).fontFamily}`;
+        const elements = document.createDocumentFragment();
+        const ends = [this.depthAt(0), this.depthAt(this.height)];
+        for (let depth = Math.max(Math.min(...ends), this.firstDepth); depth <= Math.max(...ends); depth++) {
+            for (const box of this.tree.rows.length ? (this.levels[depth] ?? []) : [])
+                this.paintBox(box, depth, elements);
+        }
+        this.frames.replaceChildren(elements);
+        this.mark(null);
+    }
+
+    /**
+     * @param {Box} box
+     * @param {number} depth
+     * @param {DocumentFragment} elements
+     */
+    paintBox(box, depth, elements) {
+        const { view } = this;
+        const { node } = box;
+        const place = this.rectangle(box, depth);
+        const { match, crowd } = view.palette.theme;
+        const color = cssColor(node ? view.colorOf(this.tree, node) : box.matches ? match : crowd);
+        if (!node || box.size * this.scale < NARROWEST_ELEMENT) {
+            this.context.fillStyle = color;
+            this.context.fillRect(place.x, place.y, place.width, place.height);
+            return;
+        }
+        const kind = `${depth < this.zoom.depth ? "ancestor" : ""} ${node.weight ? "" : "gone"}`;
+        const group = svg(
+            "g",
+            { class: kind },
+            svg("title", {}, view.titleOf(node)),
+            svg("rect", { ...place, rx: 2, fill: color }),
+        );
+        if (place.width >= NARROWEST_LABEL) {
+            const y = place.y + place.height / 2 + 0.35 * view.settings.fontSize;
+            group.append(
+                svg(
+                    "text",
+                    { x: place.x + LABEL_INSET, y },
+                    this.fit(view.label(node.name), place.width - 2 * LABEL_INSET),
+                ),
+            );
+        }
+        elements.append(group);
+    }
+
+    /**
+     * A name that is too long first loses its qualifiers, which its neighbours tend to share.
+     * @param {string} text
+     * @param {number} width
+     */
+    fit(text, width) {
+        let shown = text.slice(0, width);
+        let needed = this.context.measureText(shown).width;
+        const lastPart = needed > width && !text.includes(" ") ? LAST_PART.exec(text.slice(-LONGEST_PART))?.[1] : null;
+        if (lastPart) [text, shown, needed] = [lastPart, lastPart, this.context.measureText(lastPart).width];
+        for (let length = shown.length; needed > width && length > 0; needed = this.context.measureText(shown).width) {
+            length = Math.min(Math.floor((length * width) / needed), length - 1);
+            shown = text.slice(0, length).replace(/[\ud800-\udbff]$/, "") + ELLIPSIS;
+        }
+        return shown;
+    }
+
+    /**
+     * Outlines the selected frame, and one under the pointer.
+     * @param {TreeNode | null} hovered
+     */
+    mark(hovered) {
+        const outline = (/** @type {TreeNode | null} */ node, /** @type {string} */ kind) =>
+            node && this.isInZoom(node)
+                ? [svg("rect", { ...this.rectangle(node, node.depth), rx: 2, class: kind })]
+                : [];
+        this.marks.replaceChildren(...outline(hovered, "hovered"), ...outline(this.selected, "selected"));
+        this.element.classList.toggle("pointing", hovered !== null);
+    }
+
+    /** @param {TreeNode} node */
+    isInZoom(node) {
+        return this.zoom.holds(node) || node.holds(this.zoom);
+    }
+
+    /**
+     * The frame under the pointer, even one that is too narrow to draw.
+     * @param {MouseEvent} event
+     */
+    nodeAt(event) {
+        const corner = this.window.getBoundingClientRect();
+        const depth = this.depthAt(event.clientY - corner.top);
+        const offset = this.zoom.left + (event.clientX - corner.left - MARGIN) / this.scale;
+        const covers = (/** @type {{left: number, size: number}} */ box) =>
+            box.left <= offset && offset < box.left + box.size;
+        const box = depth >= this.firstDepth ? this.levels[depth]?.find(covers) : null;
+        return box ? (box.node ?? this.levels[depth - 1].find(covers)?.node?.children?.find(covers) ?? null) : null;
+    }
+}

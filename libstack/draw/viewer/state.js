@@ -1,0 +1,52 @@
+// All that the user can change. It lives in the URL's fragment, so links and the back button work.
+
+/**
+ * @typedef {object} State
+ * @property {string} search
+ * @property {boolean} ignorecase
+ * @property {boolean} reverse
+ * @property {boolean} icicle
+ * @property {boolean} heaviest
+ * @property {boolean} selfcolor
+ * @property {string} table the key that it is sorted by; empty while it is closed
+ * @property {string} sandwich a function's name, or empty
+ * @property {string} zoom "ROW.DEPTH", or empty
+ * @property {string} callerzoom the same, for the upper half of a sandwich
+ * @property {[string, string][]} edits "hide" or "drop", and a name
+ */
+
+/**
+ * @param {import("./decode.js").Settings} settings
+ * @returns {State}
+ */
+export function defaultState({ reverse, icicle, heaviest, selfColor }) {
+    const empty = { search: "", table: "", sandwich: "", zoom: "", callerzoom: "", edits: [] };
+    return { ...empty, ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
+}
+
+/**
+ * @param {string} fragment
+ * @param {State} defaults
+ * @returns {State}
+ */
+export function parseState(fragment, defaults) {
+    // Patterns are typed by hand too, and their + is no space.
+    const pairs = new URLSearchParams(fragment.replace(/^#/, "").replaceAll("+", "%2B"));
+    const values = Object.entries(defaults).map(([key, usual]) => {
+        if (key === "edits") return [key, [...pairs].filter(([kind]) => kind === "hide" || kind === "drop")];
+        const text = pairs.get(key);
+        return [key, text === null ? usual : typeof usual === "boolean" ? text !== "0" : text];
+    });
+    return /** @type {State} */ (Object.fromEntries(values));
+}
+
+/**
+ * @param {State} state
+ * @param {State} defaults
+ */
+export function formatState(state, defaults) {
+    const changed = Object.entries(state)
+        .filter(([key, value]) => key !== "edits" && value !== defaults[/** @type {keyof State} */ (key)])
+        .map(([key, value]) => [key, String(typeof value === "boolean" ? Number(value) : value)]);
+    return `#${new URLSearchParams([...changed, ...state.edits]).toString().replaceAll("+", "%20")}`;
+}

@@ -1,0 +1,92 @@
+// The details under the graph, and what can be done with the selected frame.
+import { cssColor } from "./colors.js";
+import { button, html } from "./dom.js";
+import { percent } from "./format.js";
+import { ROOT_NAME } from "./tree.js";
+
+const HINT = "Click a frame to zoom. Right-click selects it without zooming. Press ? for the keys.";
+/** @type {[string, number][]} */
+const LEGEND = [
+    ["gone", -1],
+    ["-50%", -0.5],
+    ["same", 0],
+    ["+100%", 0.5],
+    ["new", 1],
+];
+
+export class StatusBar {
+    /**
+     * @param {import("./view.js").View} view
+     * @param {import("./actions.js").Actions} actions
+     */
+    constructor(view, actions) {
+        this.view = view;
+        this.actions = actions;
+        this.name = html("div", { class: "name" });
+        this.figures = html("div", { class: "figures", role: "status" });
+        this.legend = html("div", { class: "legend" });
+        this.link = html("a", { target: "_top" }, "Open link");
+        this.buttons = [
+            button("Callers and callees", "Merge all its callers and callees (s)", () => actions.toggleSandwich()),
+            button("Hide", "Hide this function's frames (h)", () => actions.edit("hide")),
+            button("Drop", "Drop the stacks that hold it (d)", () => actions.edit("drop")),
+            button("Copy name", "Copy its name (c)", () => actions.copy("name")),
+            button("Copy stack", "Copy the stack up to it (C)", () => actions.copy("stack")),
+        ];
+        const group = html("div", { class: "group" }, ...this.buttons);
+        this.element = html("footer", {}, this.name, this.legend, this.link, group, this.figures);
+    }
+
+    render() {
+        const { view, actions } = this;
+        for (const element of this.buttons) element.disabled = actions.selectedName === ROOT_NAME;
+        const href = view.attributesOf(actions.selectedName)?.href;
+        this.link.hidden = !href;
+        this.link.href = href ?? "";
+        const steps = view.profile.isDiff ? LEGEND : [];
+        this.legend.replaceChildren(
+            ...steps.map(([label, share]) =>
+                html("span", { style: `background: ${cssColor(view.palette.ofShare(share))}` }, label),
+            ),
+        );
+        this.describe(actions.pane, actions.pane.selected);
+    }
+
+    /** @param {string} text */
+    notify(text) {
+        this.figures.replaceChildren(text);
+    }
+
+    /**
+     * @param {import("./pane.js").Pane} pane
+     * @param {import("./tree.js").TreeNode | null} node
+     */
+    describe(pane, node) {
+        const { view } = this;
+        this.name.replaceChildren(node ? "" : "No frame selected");
+        if (!node) {
+            this.notify(pane.tree.rows.length ? HINT : "No stacks are left. Undo brings them back.");
+            return;
+        }
+        this.name.append(html("span", {}, `${view.settings.nameType} `), html("b", {}, view.label(node.name)));
+        const zoomed = pane.zoom.depth > 0 && pane.zoom.holds(node) ? pane.zoom : null;
+        this.figures.replaceChildren(
+            this.figure("Total", node, zoomed),
+            " ",
+            this.figure("Self", view.selfOf(pane.tree, node), zoomed),
+        );
+    }
+
+    /**
+     * @param {string} label
+     * @param {{weight: number, before: number}} amount
+     * @param {{weight: number} | null} zoomed
+     */
+    figure(label, { weight, before }, zoomed) {
+        const { amounts, total, profile } = this.view;
+        const notes = [`${percent(weight, total.weight)} of all`];
+        if (zoomed) notes.push(`${percent(weight, zoomed.weight)} of zoom`);
+        if (profile.isDiff) notes.unshift(`before ${amounts.brief(before)}`, amounts.change(before, weight));
+        return html("span", {}, `${label} `, html("b", {}, amounts.withUnit(weight)), ` ${notes.join(" \u00b7 ")}`);
+    }
+}

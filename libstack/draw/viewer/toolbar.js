@@ -1,0 +1,118 @@
+// The controls above the graph.
+import { button, fill, html } from "./dom.js";
+import { percent } from "./format.js";
+
+/** @typedef {Parameters<import("./actions.js").Actions["toggle"]>[0]} SwitchKey */
+
+export class Toolbar {
+    /**
+     * @param {import("./view.js").View} view
+     * @param {import("./actions.js").Actions} actions
+     * @param {() => void} showHelp
+     */
+    constructor(view, actions, showHelp) {
+        this.view = view;
+        this.actions = actions;
+        /** @type {[SwitchKey, HTMLButtonElement][]} */
+        this.switches = [];
+        this.summary = html("span", { class: "summary" });
+        this.input = html("input", {
+            type: "search",
+            placeholder: "Search by pattern  ( / )",
+            "aria-label": "Search",
+            spellcheck: false,
+        });
+        this.input.addEventListener("input", () => actions.change({ search: this.input.value }, true));
+        this.result = html("span", { class: "result", role: "status" });
+        this.steps = [
+            button("\u2039", "Previous match (N)", () => actions.nextMatch(-1)),
+            button("\u203a", "Next match (n)", () => actions.nextMatch(1)),
+        ];
+        this.chips = html("div", { class: "chips" });
+        this.tableSwitch = button("Functions", "Table of top functions (t)", () => actions.toggleTable());
+        this.reset = button("Reset zoom", "Show the whole graph (Esc)", () => actions.resetZoom());
+        this.undo = button("Undo", "Undo the last step (u)", () => actions.undo());
+
+        const group = (/** @type {HTMLElement[]} */ ...members) => html("div", { class: "group" }, ...members);
+        const shape = group(
+            this.addSwitch("reverse", "Reverse", "Merge stacks from the leaf (r)"),
+            this.addSwitch("icicle", "Icicle", "Root at the top (i)"),
+            this.addSwitch("heaviest", "Heaviest first", "Sort frames by weight (w)"),
+            ...(view.profile.isDiff
+                ? [this.addSwitch("selfcolor", "Self colours", "Colour by the change in self weight (e)")]
+                : []),
+        );
+        const search = fill(group(this.input, this.addSwitch("ignorecase", "Aa", "Ignore case (a)"), ...this.steps), {
+            role: "search",
+        });
+        const heading = html(
+            "div",
+            { class: "heading" },
+            html("h1", {}, view.settings.title),
+            this.summary,
+            group(this.reset, this.undo),
+            button("?", "Help (?)", showHelp),
+        );
+        const controls = html("div", { class: "controls" }, search, this.result, shape, this.tableSwitch);
+        this.element = html("header", {}, heading, controls, this.chips);
+    }
+
+    /**
+     * @param {SwitchKey} key
+     * @param {string} label
+     * @param {string} hint
+     */
+    addSwitch(key, label, hint) {
+        const element = button(label, hint, () => this.actions.toggle(key));
+        this.switches.push([key, element]);
+        return element;
+    }
+
+    render() {
+        const { state, amounts, total, settings, profile } = this.view;
+        for (const [key, element] of this.switches) {
+            fill(element, { "aria-pressed": state[key] }).disabled = !this.actions.isAvailable(key);
+        }
+        fill(this.tableSwitch, { "aria-pressed": state.table !== "" });
+        this.reset.disabled = !state.zoom && !state.callerzoom;
+        this.undo.disabled = !this.actions.canUndo;
+        const weight = amounts.withUnit(total.weight);
+        const sum = profile.isDiff
+            ? `${amounts.brief(total.before)} \u2192 ${weight} (${amounts.change(total.before, total.weight)})`
+            : `${weight} in all`;
+        this.summary.textContent = [settings.subtitle, sum].filter(Boolean).join(" \u00b7 ");
+        this.renderSearch();
+        this.renderChips();
+    }
+
+    renderSearch() {
+        const { state, amounts, total, matches, validMatches: found } = this.view;
+        if (this.input.value !== state.search) this.input.value = state.search;
+        fill(this.input, { "aria-invalid": matches instanceof Error });
+        this.result.classList.toggle("bad", matches instanceof Error);
+        for (const step of this.steps) step.disabled = !found || found.weight + found.before === 0;
+        let text = matches instanceof Error ? `Invalid pattern: ${matches.message.split(": ").pop()}` : "";
+        if (found) text = `Matched: ${percent(found.weight, total.weight)} \u00b7 ${amounts.withUnit(found.weight)}`;
+        if (found && this.view.profile.isDiff) text += ` (before ${amounts.brief(found.before)})`;
+        this.result.textContent = text;
+    }
+
+    renderChips() {
+        const { actions } = this;
+        const { edits, sandwich } = this.view.state;
+        const chip = (/** @type {string} */ kind, /** @type {string} */ name, /** @type {() => void} */ remove) =>
+            html(
+                "span",
+                { class: "chip" },
+                kind,
+                html("b", {}, name),
+                button("\u00d7", `Remove: ${kind} ${name}`, remove),
+            );
+        this.chips.replaceChildren(
+            ...edits.map(([kind, name], i) =>
+                chip(kind === "hide" ? "Hidden" : "Dropped", name, () => actions.removeEdit(i)),
+            ),
+            ...(sandwich ? [chip("Callers and callees of", sandwich, () => actions.showSandwich(""))] : []),
+        );
+    }
+}

@@ -1,0 +1,162 @@
+// What a state shows: the edited stacks, their trees, the matches and the functions. Each is
+// computed again only when what it depends on has changed.
+import { Palette } from "./colors.js";
+import { Amounts, percent } from "./format.js";
+import { weighFunctions } from "./functions.js";
+import { drawableRows, dropStacks, findMatches, hideFrame, splitAt } from "./stacks.js";
+import { ROOT_NAME, Tree } from "./tree.js";
+
+/** @typedef {import("./tree.js").TreeNode} TreeNode */
+
+export class View {
+    /**
+     * @param {import("./decode.js").Profile} profile
+     * @param {import("./decode.js").Settings} settings
+     * @param {import("./state.js").State} state
+     */
+    constructor(profile, settings, state) {
+        this.profile = profile;
+        this.settings = settings;
+        this.state = state;
+        this.amounts = new Amounts(profile.step, settings);
+        this.palette = new Palette(profile, settings);
+        this.attributes = new Map(settings.attributes.map((entry) => [entry.name, entry]));
+        /** @type {Map<string, {inputs: unknown[], value: any}>} */
+        this.remembered = new Map();
+    }
+
+    /**
+     * @template T
+     * @param {string} key
+     * @param {unknown[]} inputs
+     * @param {() => T} compute
+     * @returns {T}
+     */
+    remember(key, inputs, compute) {
+        const old = this.remembered.get(key);
+        if (old?.inputs.every((input, i) => input === inputs[i])) return old.value;
+        const value = compute();
+        this.remembered.set(key, { inputs, value });
+        return value;
+    }
+
+    get stacks() {
+        const { names, stacks } = this.profile;
+        return this.remember("stacks", [JSON.stringify(this.state.edits)], () =>
+            this.state.edits.reduce((edited, [kind, name]) => {
+                const number = names.indexOf(name);
+                return kind === "drop" ? dropStacks(edited, number) : hideFrame(edited, number, names.length - 1);
+            }, stacks),
+        );
+    }
+
+    /** What shares are shares of. */
+    get total() {
+        const stacks = this.stacks;
+        return this.remember("total", [stacks], () => {
+            const total = { weight: 0, before: 0 };
+            for (const row of drawableRows(stacks)) {
+                total.weight += stacks.weight[row];
+                total.before += stacks.before[row];
+            }
+            if (!this.profile.isDiff)
+                total.weight = Math.max(total.weight, this.settings.total / Number(this.profile.step));
+            return total;
+        });
+    }
+
+    /** The graph, or in a sandwich the callees and the callers. */
+    get trees() {
+        const { sandwich, reverse, heaviest } = this.state;
+        const { names, isChart } = this.profile;
+        const stacks = this.stacks;
+        return this.remember("trees", [stacks, sandwich, reverse, heaviest], () => {
+            const shape = { reversed: reverse, ordered: isChart, heaviest, total: this.total.weight };
+            if (!sandwich) return [new Tree(stacks, names.length, shape)];
+            const { callees, callers } = splitAt(stacks, names.indexOf(sandwich));
+            const half = { heaviest, ordered: false, total: 0 };
+            return [callees, callers].map(
+                (side) => new Tree(side, names.length, { ...half, reversed: side === callers }),
+            );
+        });
+    }
+
+    /** Null without a search, and the error for a bad pattern. */
+    get matches() {
+        const { search, ignorecase } = this.state;
+        const stacks = this.stacks;
+        return this.remember("matches", [stacks, search, ignorecase], () => {
+            if (!search) return null;
+            let pattern;
+            try {
+                pattern = new RegExp(search, ignorecase ? "i" : "");
+            } catch (error) {
+                return /** @type {Error} */ (error);
+            }
+            const { names, labels } = this.profile;
+            return findMatches(
+                stacks,
+                Uint8Array.from(labels, (label, i) => Number(pattern.test(label) || pattern.test(names[i]))),
+            );
+        });
+    }
+
+    get validMatches() {
+        const matches = this.matches;
+        return matches instanceof Error ? null : matches;
+    }
+
+    get functions() {
+        const stacks = this.stacks;
+        return this.remember("functions", [stacks], () => weighFunctions(stacks, this.profile));
+    }
+
+    /** @param {number} name */
+    label(name) {
+        return name === ROOT_NAME ? "all" : this.profile.labels[name];
+    }
+
+    /** @param {number} name */
+    attributesOf(name) {
+        return this.attributes.get(this.profile.names[name]) ?? this.attributes.get(this.label(name));
+    }
+
+    /**
+     * A function's own weight is that of the stacks that it ends, which come first when reversed.
+     * @param {Tree} tree
+     * @param {TreeNode} node
+     */
+    selfOf(tree, node) {
+        const owner =
+            tree.shape.reversed && this.state.sandwich && node.depth === 1 ? this.trees[0].root.children?.[0] : null;
+        if (tree.shape.reversed && !owner) return node.depth === 1 ? node : { weight: 0, before: 0 };
+        (owner ? this.trees[0] : tree).childrenOf(owner ?? node);
+        return { weight: (owner ?? node).self, before: (owner ?? node).selfBefore };
+    }
+
+    /**
+     * @param {Tree} tree
+     * @param {TreeNode} node
+     */
+    colorOf(tree, node) {
+        const { palette, validMatches: matches, total } = this;
+        if (matches?.names[node.name]) return palette.theme.match;
+        if (!this.profile.isDiff) return matches ? palette.theme.faded : palette.ofName(node.name);
+        const { before, weight } = this.state.selfcolor ? this.selfOf(tree, node) : node;
+        return palette.ofChange(before, weight, Math.max(total.weight, total.before));
+    }
+
+    /**
+     * As in the static frames.
+     * @param {TreeNode} node
+     */
+    titleOf(node) {
+        const { amounts } = this;
+        const share = percent(node.weight, this.total.weight);
+        const change = this.profile.isDiff
+            ? `; before ${amounts.exact(node.before)}, ${amounts.change(node.before, node.weight)}`
+            : "";
+        const usual = `${this.label(node.name)} (${amounts.exact(node.weight)} ${amounts.unit}, ${share}${change})`;
+        return this.attributesOf(node.name)?.title || usual;
+    }
+}

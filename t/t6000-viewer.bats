@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# The profile inside an SVG, and the viewer.
+load helpers
+
+@test "the viewer passes its browser tests" {
+    node --test "$TOP/t/browser/viewer.test.js"
+}
+
+@test "stackcollapse gives the profile back exactly, however it was drawn" {
+    { stackcollapse --unit ns "$FIXTURES/demo.perf.txt.gz" && printf 'caf\xe9;;a\x01_[k] -0.000000001\nzero 0\nbig 1e19\n'; } | stackcollapse >folded
+    for shape in --inverted --reverse --minwidth=50% --factor=0.5; do flamesvg -q "$shape" folded | gzip | stackcollapse | cmp folded; done
+    lines "b 1" "a 2" "b 3" | flamesvg --flamechart | stackcollapse | is "b 1" "a 2" "b 3"
+    flamesvg "$CASES/diff-vanished.in" | stackcollapse | cmp "$CASES/diff-vanished.in"
+    lines "Thread 1 5" | flamesvg --no-diff | stackcollapse | is "# format: folded" "Thread 1 5"
+}
+
+@test "a profile of many parts comes back too" {
+    awk 'BEGIN { for (i = 0; i < 60000; i++) print "main;a_rather_long_name_of_a_function_" i, i }' | stackcollapse >folded
+    flamesvg folded | stackcollapse | cmp folded
+}
+
+@test "graphs that were stored in format version 1 still open" {
+    stackcollapse "$FIXTURES/stored-v1.svg" | is "# unit: ms" "main;idle 0 7" "main;work;read_[k] 1.5 0.25"
+}
+
+@test "--static has neither data nor script, and other SVGs are refused" {
+    lines "a 1" | flamesvg --static >static.svg
+    lacks "<script" <static.svg
+    fails "holds no profile" stackcollapse static.svg
+    sed 's/data-version="1"/data-version="2"/' "$FIXTURES/stored-v1.svg" | fails "format version 2; a newer stacktools" stackcollapse
+    sed 's/<part>..../<part>/' "$FIXTURES/stored-v1.svg" | fails "damaged" stackcollapse
+    fails "run: stackcollapse" stacktop static.svg
+}
