@@ -31,3 +31,10 @@ load helpers
     sed 's/<part>..../<part>/' "$FIXTURES/stored-v1.svg" | fails "damaged" stackcollapse
     fails "run: stackcollapse" stacktop static.svg
 }
+
+@test "beside the viewer, the static picture of a very deep stack stops early" {
+    awk 'BEGIN { for (i = 1; i < 30000; i++) printf "f;"; print "g 1" }' >deep
+    warns "stops at a depth of 20000" flamesvg deep
+    stackcollapse out | cmp deep
+    flamesvg --static deep | titles | wc -l | is 30001
+}

@@ -72,13 +72,16 @@ static bool write_profile(const struct picture *p, struct output *out) {
     return ok;
 }
 
-bool embed_viewer(const struct picture *picture, struct output *out) {
-    struct buf *text = &out->buf, settings = {0};
-    if (!write_profile(picture, out))
-        return false;
-    buf_text(text, "<style>");
-    buf_add(text, STR_OBJECT(stylesheet));
-    buf_text(text, "</style>\n<script id=\"stacktools-viewer\" data-settings=\"");
+bool embed_profile(const struct picture *picture, struct output *out) {
+    buf_text(&out->buf, "<style>");
+    buf_add(&out->buf, STR_OBJECT(stylesheet));
+    buf_text(&out->buf, "</style>\n");
+    return write_profile(picture, out);
+}
+
+void embed_script(const struct picture *picture, struct buf *text) {
+    struct buf settings = {0};
+    buf_text(text, "<script id=\"stacktools-viewer\" data-settings=\"");
     format_settings(&settings, picture);
     xml_text(text, buf_str(&settings), NULL);
     buf_text(text, "\"><![CDATA[\n(function () {\n\"use strict\";\n");
@@ -86,5 +89,4 @@ bool embed_viewer(const struct picture *picture, struct output *out) {
     buf_text(text, "})();\n]]></script>\n");
     text->failed |= settings.failed;
     buf_free(&settings);
-    return true;
 }

@@ -4,4 +4,7 @@
 #include "base/output.h"
 #include "draw/picture.h"
 
-bool embed_viewer(const struct picture *picture, struct output *out);
+// The profile and the style sheet.
+bool embed_profile(const struct picture *picture, struct output *out);
+// It goes first in the group of the static picture, which it replaces.
+void embed_script(const struct picture *picture, struct buf *text);

@@ -112,6 +112,7 @@ static void find_self(const struct tree *tree, struct branch branch, struct box 
 
 static bool place_boxes(struct builder *b) {
     struct layout *layout = b->layout;
+    uint32_t deepest = b->style->is_static ? UINT32_MAX : DEEPEST_BESIDE_VIEWER;
     if (!vec_push(&b->waiting, (struct placed){tree_root(b->tree), 0, layout->total.size}))
         return false;
     while (b->waiting.len) {
@@ -129,7 +130,9 @@ static bool place_boxes(struct builder *b) {
         if (b->tree->profile->is_diff)
             find_self(b->tree, next.branch, &box);
         layout->depth = MAX(layout->depth, box.depth);
-        if (!vec_push(&layout->boxes, box) || !queue_children(b, &next))
+        layout->is_cut |=
+            box.depth == deepest && tree_row(b->tree, next.branch.end - 1)->stack.depth > deepest;
+        if (!vec_push(&layout->boxes, box) || (box.depth < deepest && !queue_children(b, &next)))
             return false;
     }
     return true;

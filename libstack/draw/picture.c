@@ -53,6 +53,11 @@ bool picture_prepare(struct picture *p, struct diag *diag) {
         !layout_build(&p->layout, p->profile, style, diag) || !choose_colors(p) ||
         (map_path && !remember_colors(p, diag)))
         return false;
+    if (p->layout.is_cut)
+        diag_warn(diag,
+                  "the static picture stops at a depth of %d; the viewer shows the rest, and "
+                  "--static draws it all",
+                  DEEPEST_BESIDE_VIEWER);
     p->title = style->title ? style->title : default_title(p);
     p->unit = style->count_name  ? style->count_name
               : p->profile->unit ? p->profile->unit

@@ -75,9 +75,11 @@ static bool write_picture(const struct picture *p, struct output *out) {
     const struct style *style = p->style;
     struct buf *text = &out->buf;
     add_opening(text, p);
-    if (!style->is_static && !embed_viewer(p, out))
+    if (!style->is_static && !embed_profile(p, out))
         return false;
     buf_text(text, "<g id=\"static\">\n");
+    if (!style->is_static)
+        embed_script(p, text);
     add_background(text, p);
     add_heading(text, style, "title", p->title, 2, style->font_size + 5);
     if (style->subtitle)

@@ -19,7 +19,9 @@ async function open(browser, file, { fragment = "", ...options } = {}) {
     page.on("pageerror", (error) => page.problems.push(String(error)));
     page.on("request", (request) => request.url().startsWith("file:") || page.problems.push(request.url()));
     await page.goto(pathToFileURL(file).href + fragment);
-    await page.waitForSelector(".frames g", { state: "attached" });
+    await page.evaluate(async () => {
+        while (!document.querySelector(".frames g")) await new Promise(requestAnimationFrame);
+    });
     return page;
 }
 

@@ -32,6 +32,7 @@
  * @property {Uint32Array} end by row
  * @property {Float64Array} weight by row
  * @property {Float64Array} before by row; zeros unless the profile is a diff
+ * @property {Uint32Array | null} shared by row: its first frames that the row before has too, if known
  * @property {Uint32Array} rows those that are present
  */
 
@@ -134,17 +135,17 @@ function readStacks(reader, isDiff) {
     const count = reader.number();
     const bounds = new Uint32Array(count + 1);
     const [weight, before] = [new Float64Array(count), new Float64Array(count)];
-    const rows = new Uint32Array(count);
+    const [rows, shared] = [new Uint32Array(count), new Uint32Array(count)];
     let frames = new Uint32Array(4 * reader.bytes.length);
     for (let row = 0, size = 0; row < count; row++) {
-        const shared = reader.number();
-        const end = size + shared + reader.number();
+        shared[row] = reader.number();
+        const end = size + shared[row] + reader.number();
         if (end > frames.length) {
             const larger = new Uint32Array(2 * end);
             larger.set(frames);
             frames = larger;
         }
-        for (let from = bounds[Math.max(row - 1, 0)], stop = size + shared; size < stop;)
+        for (let from = bounds[Math.max(row - 1, 0)], stop = size + shared[row]; size < stop;)
             frames[size++] = frames[from++];
         while (size < end) frames[size++] = reader.number();
         if (isDiff) before[row] = reader.weight();
@@ -152,7 +153,7 @@ function readStacks(reader, isDiff) {
         bounds[row + 1] = end;
         rows[row] = row;
     }
-    return { frames, start: bounds.subarray(0, count), end: bounds.subarray(1), weight, before, rows };
+    return { frames, start: bounds.subarray(0, count), end: bounds.subarray(1), weight, before, shared, rows };
 }
 
 /**

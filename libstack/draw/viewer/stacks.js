@@ -37,7 +37,7 @@ export function hideFrame(stacks, name, placeholder) {
         if (kept === stacks.start[row]) frames[kept++] = placeholder;
         end[row] = kept;
     }
-    return { ...stacks, frames, end };
+    return { ...stacks, frames, end, shared: null };
 }
 
 /**
@@ -53,7 +53,7 @@ export function splitAt(stacks, name) {
         end[row] = start[row] + 1;
         return start[row] < stacks.end[row];
     });
-    return { callers: { ...stacks, end, rows }, callees: { ...stacks, start, rows } };
+    return { callers: { ...stacks, end, rows }, callees: { ...stacks, start, rows, shared: null } };
 }
 
 /**

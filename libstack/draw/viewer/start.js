@@ -1,5 +1,5 @@
-// Replaces the static picture with the viewer. This runs before the static frames are parsed, so
-// they are never laid out; if the viewer cannot start, they come back.
+// Replaces the static picture with the viewer. The script is the picture's first child, and detaches
+// it before its frames are parsed: Chromium would lay them out even if they were only hidden.
 import { decodeProfile } from "./decode.js";
 import { fill, svg } from "./dom.js";
 import { Page } from "./page.js";
@@ -11,16 +11,15 @@ function elementById(id) {
     return /** @type {Element} */ (document.getElementById(id));
 }
 
-/** @param {Element} root */
-async function startViewer(root) {
-    const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
-    /** @type {import("./decode.js").Settings} */
-    const settings = JSON.parse(elementById("stacktools-viewer").getAttribute("data-settings") ?? "");
+/**
+ * @param {Element} root
+ * @param {import("./decode.js").Settings} settings
+ */
+async function startViewer(root, settings) {
     const profile = await decodeProfile(elementById("stacktools-profile"), settings);
     const page = new Page(new View(profile, settings, defaultState(settings)));
-    await parsed;
-    elementById("static").remove();
     root.removeAttribute("viewBox");
+    root.classList.add("live");
     fill(root, { width: "100%", height: "100%" }, [
         svg("foreignObject", { width: "100%", height: "100%" }, page.element),
     ]);
@@ -30,10 +29,11 @@ async function startViewer(root) {
 
 // Pasted into a web page, the graph stays a picture.
 if (document.documentElement instanceof SVGSVGElement) {
-    const root = document.documentElement;
-    root.classList.add("live");
-    startViewer(root).catch((error) => {
-        root.classList.remove("live");
+    const [root, picture] = [document.documentElement, elementById("static")];
+    const settings = JSON.parse(elementById("stacktools-viewer").getAttribute("data-settings") ?? "");
+    picture.remove();
+    startViewer(root, settings).catch((error) => {
+        root.append(picture);
         console.error("flamesvg: the viewer cannot start, so only the static frames are shown", error);
     });
 }

@@ -106,9 +106,13 @@ export class Tree {
     childrenOf(node) {
         if (node.children) return node.children;
         const { keys, rows } = this;
+        const { shared } = this.stacks;
+        const skips = shared && !this.shape.reversed;
         let inOrder = true;
         for (let i = node.from; i < node.to; i++) {
-            keys[i] = this.keyAt(rows[i], node.depth);
+            // Most rows are known to go on as their neighbour does, which saves a cache miss.
+            const repeats = skips && i > node.from && rows[i] === rows[i - 1] + 1 && shared[rows[i]] > node.depth;
+            keys[i] = repeats ? keys[i - 1] : this.keyAt(rows[i], node.depth);
             if (i > node.from && keys[i] < keys[i - 1]) inOrder = false;
         }
         if (!inOrder && !this.shape.ordered) this.sortRange(node);
@@ -129,7 +133,10 @@ export class Tree {
         const children = [];
         for (let from = node.from, to = from, left = node.left; from < node.to; from = to) {
             while (to < node.to && this.keys[to] === this.keys[from]) to++;
-            const part = this.sum(new TreeNode(node, this.keys[from] - 1, from), to);
+            const part = new TreeNode(node, this.keys[from] - 1, from);
+            if (node.parent && to - from === node.to - node.from)
+                [part.to, part.weight, part.before, part.size] = [to, node.weight, node.before, node.size];
+            else this.sum(part, to);
             part.left = left;
             left += part.size;
             if (this.keys[from]) {
