@@ -19,13 +19,14 @@ BUILD ?= build
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 PACKAGES := zlib libzstd libpcre2-8
+READER_PACKAGES := libdw libelf libtraceevent
 # Expanded late, after `deps` has had its turn.
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibstack -Icmd -I$(BUILD) \
-	$(shell $(PKG_CONFIG) --cflags libxxhash $(PACKAGES)) $(CPPFLAGS)
+	$(shell $(PKG_CONFIG) --cflags libxxhash $(PACKAGES) $(READER_PACKAGES)) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
 # libiberty has no pkg-config file.
-LIBS_stackcollapse = -liberty
+LIBS_stackcollapse = $(shell $(PKG_CONFIG) --libs $(READER_PACKAGES)) -liberty -ldl
 
 TOOLS := $(basename $(notdir $(wildcard cmd/*.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)

@@ -34,6 +34,18 @@ static const char *set_time(void *target, const char *argument) {
                : NULL;
 }
 
+static const char *set_inline(void *target, const char *argument) {
+    (void)argument;
+    *(enum inlining *)target = INLINE_YES;
+    return NULL;
+}
+
+static const char *set_no_inline(void *target, const char *argument) {
+    (void)argument;
+    *(enum inlining *)target = INLINE_NO;
+    return NULL;
+}
+
 static const struct option_spec options[] = {
     {"format", 0, "NAME", set_format, &settings.format, "read this format instead of detecting it"},
     {"metric", 0, "NAME", set_text, &settings.metric,
@@ -55,6 +67,17 @@ static const struct option_spec options[] = {
     {"all", 0, NULL, set_flag, &mark_all, "both --kernel and --jit"},
     {"addrs", 0, NULL, set_flag, &settings.naming.addrs, "show the addresses of unknown frames"},
     {"srcline", 0, NULL, set_flag, &settings.naming.srcline, "add file:line to frames"},
+    {"inline", 0, NULL, set_inline, &settings.naming.inlining,
+     "add inlined frames; the default with DWARF stacks"},
+    {"no-inline", 0, NULL, set_no_inline, &settings.naming.inlining, "leave them out"},
+    {"context", 0, NULL, set_flag, &settings.naming.context,
+     "both --inline and file:line, from the binaries"},
+    {"symfs", 0, "DIR", set_text, &settings.search.symfs, "look for binaries under DIR"},
+    {"kallsyms", 0, "FILE", set_text, &settings.search.kallsyms, "the recorded kernel's symbols"},
+    {"binary", 0, "FILE", set_text, &settings.binary,
+     "the program of a pprof file without symbols"},
+    {"debuginfod", 0, NULL, set_flag, &settings.search.debuginfod,
+     "fetch missing files from DEBUGINFOD_URLS"},
     DIFF_OPTION(&settings.diff),
     NO_DIFF_OPTION(&settings.diff),
     {0},
@@ -64,7 +87,7 @@ static const struct tool tool = {
     .name = "stackcollapse",
     .summary = "Turn a profiler's output into folded stacks. The format is detected.",
     .options = options,
-    .examples = "  perf script | stackcollapse | flamesvg > cpu.svg\n"
+    .examples = "  stackcollapse perf.data | flamesvg > cpu.svg\n"
                 "  perf script | stackcollapse --metric page-faults --time +2,+5\n"
                 "  stackcollapse monday.folded tuesday.folded.gz > both.folded\n",
 };
@@ -87,6 +110,11 @@ int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
     settings.threads = run.threads;
+    settings.naming.srcline |= settings.naming.context;
+    if (settings.naming.context && !settings.naming.inlining)
+        settings.naming.inlining = INLINE_YES;
+    if (settings.search.debuginfod && !str_of(getenv("DEBUGINFOD_URLS")).len)
+        usage_error("--debuginfod needs a server in DEBUGINFOD_URLS");
     settings.naming.kernel |= mark_all;
     settings.naming.jit |= mark_all;
     return tool_finish(&run, tool_open_output(&run, run.output_path) && collapse(&run));

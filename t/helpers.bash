@@ -117,3 +117,16 @@ recipe() {
 drawn() {
     titles | sed -n "s/^$1 (\([0-9,]*\) .*/x \1/p" | tr -d , | weight
 }
+
+# agrees_with_perf PERCENT [DATA]: the totals are equal, and this much weight has identical stacks.
+agrees_with_perf() {
+    HOME=$BATS_TEST_TMPDIR perf script --no-inline -i "${2:-perf.data}" | stackcollapse -q >theirs
+    # perf looks one byte before the signal trampoline, and so finds no name for it.
+    stackcollapse -q --no-inline "${2:-perf.data}" | stackfilter --rename 's/^__restore_rt$/[libc.so.6]/' >ours
+    weight <ours | is "$(weight <theirs)" && same_stacks theirs ours | at_least "$1"
+}
+
+# The percentage of the weight that two profiles have in common.
+same_stacks() {
+    stackdiff "$1" "$2" | awk '{ all += $NF; same += $NF < $(NF - 1) ? $NF : $(NF - 1) } END { print 100 * same / all }'
+}

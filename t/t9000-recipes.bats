@@ -100,3 +100,9 @@ load helpers
     says 3 "butter grew" recipe "What changed"
     titles <change.svg | grep '^hot ' | has gone
 }
+
+@test "hot source lines" {
+    build_app
+    record -- true
+    recipe "Hot source lines" | has "burn:app.c:"
+}

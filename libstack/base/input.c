@@ -45,7 +45,7 @@ static void close_descriptor(struct input *in) {
 
 static const struct input_source descriptor_source = {read_descriptor, close_descriptor};
 
-bool input_open(struct input *in, const char *path, struct diag *diag) {
+bool input_open_raw(struct input *in, const char *path, struct diag *diag) {
     bool standard = !strcmp(path, "-");
     *in = (struct input){.name = standard ? "<stdin>" : path, .diag = diag};
     in->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
@@ -61,7 +61,11 @@ bool input_open(struct input *in, const char *path, struct diag *diag) {
         fcntl(in->fd, F_SETPIPE_SZ, PIPE_SIZE); // fewer switches between the two ends
 #endif
     in->is_directory = S_ISDIR(status.st_mode);
-    return in->is_directory || decode_as_needed(in);
+    return true;
+}
+
+bool input_open(struct input *in, const char *path, struct diag *diag) {
+    return input_open_raw(in, path, diag) && (in->is_directory || decode_as_needed(in));
 }
 
 bool input_open_memory(struct input *in, const char *name, struct str bytes, struct diag *diag) {

@@ -40,6 +40,8 @@ struct input {
 
 // "-" is standard input. Call input_close whether or not these succeed.
 bool input_open(struct input *in, const char *path, struct diag *diag);
+// The same, but takes the bytes as they are.
+bool input_open_raw(struct input *in, const char *path, struct diag *diag);
 bool input_open_memory(struct input *in, const char *name, struct str bytes, struct diag *diag);
 void input_close(struct input *in);
 

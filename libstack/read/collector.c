@@ -190,7 +190,7 @@ bool collector_pause(struct collector *c) {
 }
 
 bool collector_pause_if_idle(struct collector *c, const struct input *in) {
-    return input_buffered(in).len || collector_pause(c);
+    return input_buffered(in).len || in->ended || in->is_directory || collector_pause(c);
 }
 
 // Lists the named metrics, or only those that were left out.

@@ -59,6 +59,12 @@ void health_report(const struct health *health, struct collector *collector) {
                   " stacks were cut at 127 frames and lack their roots; raise "
                   "kernel.perf_event_max_stack, and give perf script --max-stack",
                   name, health->cut, health->samples);
+    if (health->cut_by_copy)
+        diag_warn(diag,
+                  "%s: %" PRIu64 " of %" PRIu64
+                  " stacks were cut by the size of the stack copy and lack their roots; record "
+                  "with --call-graph dwarf,65528",
+                  name, health->cut_by_copy, health->samples);
     if (health->samples && health->without_chain == health->samples)
         diag_warn(diag, "%s: the samples have no call chains; record with -g or --call-graph dwarf",
                   name);

@@ -5,7 +5,9 @@
 #include "read/native.h"
 
 struct health {
-    uint64_t samples, without_chain, cut;
+    uint64_t samples, without_chain;
+    uint64_t cut,
+        cut_by_copy; // stacks that ended at the kernel's limit, or with the copy for DWARF
     uint64_t frames[FRAME_CLASSES];
     uint64_t lost;     // events that the kernel dropped
     uint64_t switches; // context switch records

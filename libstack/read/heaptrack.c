@@ -37,7 +37,8 @@ struct state {
     VEC(struct allocation_kind) kinds;
     uint64_t latest_kind; // of the allocation just made, if nothing was freed since
     struct peak peak;     // by trace
-    struct buf name;
+    source_vec sources;
+    struct buf fields;
 };
 
 static bool sniff(struct str head) {
@@ -83,22 +84,19 @@ static bool add_address(struct state *s, struct str line) {
     struct native_frame frame = {.address = str_word(&line)};
     if (!take_string(s, &line, &frame.object))
         return false;
+    s->sources.len = 0;
     do {
-        struct str file;
-        uint64_t number = 0;
-        if (!take_string(s, &line, &frame.symbol) || !take_string(s, &line, &file))
+        struct source_frame source = {0};
+        if (!take_string(s, &line, &source.function) || !take_string(s, &line, &source.file))
             return false;
-        str_to_hex(str_word(&line), &number);
-        if (!frame.symbol.len)
-            frame.symbol = STR(UNKNOWN_NAME);
-        s->name.len = 0;
-        if (naming->srcline && file.len)
-            buf_printf(&s->name, "%.*s:%" PRIu64, STR_ARG(str_basename(file)), number);
-        if (!native_push(naming, &frame, names, &s->names) ||
-            (vec_last(&s->names) =
-                 native_with_location(names, vec_last(&s->names), buf_str(&s->name))) == NO_ID)
+        str_to_hex(str_word(&line), &source.line);
+        if (!naming->srcline)
+            source.file = STR("");
+        if (!vec_push(&s->sources, source))
             return false;
     } while (line.len);
+    if (!native_push_sources(naming, frame, &s->sources, names, &s->names))
+        return false;
     return vec_push(&s->address_ends, (uint32_t)s->names.len);
 }
 
@@ -187,19 +185,19 @@ static bool emit_trace(struct state *s, size_t index, const uint32_t metrics[MET
     const weight_t values[METRICS] = {
         trace->allocated, trace->allocations * WEIGHT_ONE, peak_held_at_peak(&s->peak, index),
         peak_held_now(&s->peak, index), trace->temporary * WEIGHT_ONE};
-    s->name.len = 0;
+    s->fields.len = 0;
     for (size_t i = 0; i < METRICS; i++) {
         if (c->events)
-            field_add_number(&s->name, str_of(metric_names[i][0]), values[i]);
+            field_add_number(&s->fields, str_of(metric_names[i][0]), values[i]);
         if (i != chosen && values[i])
             collector_tally(c, metrics[i], values[i]);
     }
     if (c->events ? !trace->allocations : !values[chosen])
         return true;
-    if (!build_stack(s, index, frames) || s->name.failed)
+    if (!build_stack(s, index, frames) || s->fields.failed)
         return false;
     struct event event = {stack_of(frames), str_of(metric_names[chosen][0]), HAS_WEIGHT,
-                          .weight = values[chosen], .fields = buf_str(&s->name)};
+                          .weight = values[chosen], .fields = buf_str(&s->fields)};
     return collector_add(c, metrics[chosen], &event);
 }
 
@@ -238,7 +236,8 @@ static bool read_heaptrack(struct input *in, struct collector *collector) {
     vec_free(&s.traces);
     vec_free(&s.kinds);
     peak_free(&s.peak);
-    buf_free(&s.name);
+    vec_free(&s.sources);
+    buf_free(&s.fields);
     return ok;
 }
 

@@ -10,7 +10,7 @@ static bool is_jit_map(struct str object) {
     return is_numbered(str_basename(object), "perf-", ".map") || str_starts(object, "[JIT]");
 }
 
-static bool is_jit(struct str object) {
+bool native_is_jit(struct str object) {
     struct str file = str_basename(object);
     return is_jit_map(object) || is_numbered(file, "jitted-", ".so") ||
            is_numbered(file, "jit-", ".dump");
@@ -22,10 +22,10 @@ static bool is_anonymous(struct str object) {
 }
 
 // As in stackcollapse-perf.pl, the vdso counts as kernel.
-static bool is_kernel(struct str object) {
+bool native_is_kernel(struct str object) {
     struct str file = str_basename(object);
     if (str_starts(object, "["))
-        return !str_is(object, UNKNOWN_NAME) && !is_anonymous(object) && !is_jit(object);
+        return !str_is(object, UNKNOWN_NAME) && !is_anonymous(object) && !native_is_jit(object);
     if (!str_chop(&file, ".xz") && !str_chop(&file, ".gz"))
         str_chop(&file, ".zst");
     return str_starts(file, "vmlinux") || str_ends(file, "vmlinux") || str_ends(file, ".ko");
@@ -36,7 +36,7 @@ enum frame_class native_classify(const struct native_frame *frame) {
         return FRAME_INLINED;
     if (!str_is(frame->symbol, UNKNOWN_NAME))
         return FRAME_KNOWN;
-    if (is_jit(frame->object) || str_starts(frame->object, "//anon"))
+    if (native_is_jit(frame->object) || str_starts(frame->object, "//anon"))
         return FRAME_UNKNOWN_JIT;
     // All ones is where an unwinder gave up.
     bool in_kernel = frame->address.len == 16 && str_starts(frame->address, "ffff") &&
@@ -79,7 +79,7 @@ static bool stays_mangled(const struct native_frame *frame) {
 bool native_push(const struct naming *naming, const struct native_frame *frame,
                  struct intern *names, id_vec *frames) {
     struct str symbol = frame->symbol;
-    bool may_be_java = is_jit(frame->object) || (!frame->object.len && str_has(symbol, ";"));
+    bool may_be_java = native_is_jit(frame->object) || (!frame->object.len && str_has(symbol, ";"));
     struct buf name = {0};
     bool ok = true;
     for (bool inlined = false; ok && symbol.len; inlined = true) {
@@ -93,13 +93,32 @@ bool native_push(const struct naming *naming, const struct native_frame *frame,
             symbol_tidy(&name, may_be_java ? symbol_tidy_java(part) : part);
         if (inlined)
             add_mark(&name, "_[i]");
-        else if (naming->kernel && is_kernel(frame->object))
+        else if (naming->kernel && native_is_kernel(frame->object))
             add_mark(&name, "_[k]");
-        else if (naming->jit && is_jit(frame->object))
+        else if (naming->jit && native_is_jit(frame->object))
             add_mark(&name, "_[j]");
         ok = !name.failed && name_push(names, frames, buf_str(&name));
     }
     buf_free(&name);
+    return ok;
+}
+
+bool native_push_sources(const struct naming *naming, struct native_frame frame,
+                         const source_vec *sources, struct intern *names, id_vec *frames) {
+    struct buf location = {0};
+    bool ok = sources->len || native_push(naming, &frame, names, frames);
+    for (size_t i = 0; ok && i < sources->len; i++) {
+        const struct source_frame *source = &sources->at[i];
+        frame.symbol = source->function.len ? source->function : STR(UNKNOWN_NAME);
+        location.len = 0;
+        if (source->file.len)
+            buf_printf(&location, "%.*s:%" PRIu64, STR_ARG(str_basename(source->file)),
+                       source->line);
+        ok = !location.failed && native_push(naming, &frame, names, frames) &&
+             (vec_last(frames) =
+                  native_with_location(names, vec_last(frames), buf_str(&location))) != NO_ID;
+    }
+    buf_free(&location);
     return ok;
 }
 

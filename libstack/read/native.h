@@ -4,6 +4,7 @@
 
 #include "model/event.h"
 #include "read/options.h"
+#include "symbol/source.h"
 
 // What a frame says about the health of the recording.
 enum frame_class {
@@ -22,14 +23,22 @@ struct native_frame {
     struct str address; // hex digits
     struct str symbol;  // without its offset; UNKNOWN_NAME if there is none
     struct str object;  // the path, or perf's name for the mapping; may be empty
+    struct str offset;  // within the symbol, in hex; may be empty
     bool old_layout;    // an object but no offset, as older perf prints by default
 };
 
+bool native_is_kernel(struct str object);
+bool native_is_jit(struct str object);
 enum frame_class native_classify(const struct native_frame *frame);
 
 // Appends the frame's names, outermost first: a JIT map's "a->b" gives two.
 bool native_push(const struct naming *naming, const struct native_frame *frame,
                  struct intern *names, id_vec *frames);
+
+// The same for each of `sources` in place of the symbol, with its line if that is known. With no
+// sources it is native_push.
+bool native_push_sources(const struct naming *naming, struct native_frame frame,
+                         const source_vec *sources, struct intern *names, id_vec *frames);
 
 // The id of "NAME:LOCATION".
 uint32_t native_with_location(struct intern *names, uint32_t name, struct str location);

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "model/folded.h"
+#include "symbol/locate.h"
+
+enum inlining { INLINE_DEFAULT, INLINE_YES, INLINE_NO };
 
 // How native frames and the threads under them are named.
 struct naming {
@@ -9,6 +12,8 @@ struct naming {
     bool kernel, jit; // add _[k] and _[j]
     bool addrs;       // unknown frames show their address
     bool srcline;     // add :file:line
+    bool context;     // the same, and for text too, from the binaries
+    enum inlining inlining;
 };
 
 struct time_bound {
@@ -27,4 +32,6 @@ struct read_options {
     enum diff_mode diff;
     int threads;
     struct naming naming;
+    struct search_options search;
+    const char *binary; // the program that a pprof file is of; may be NULL
 };

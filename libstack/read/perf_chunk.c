@@ -9,7 +9,7 @@ enum { MOST_REMEMBERED_BYTES = 32 << 20 };
 static inline bool add_frame(struct perf_chunk *chunk, uint32_t id, struct str line,
                              uint32_t number) {
     if ((!chunk->records.len || vec_last(&chunk->records).kind != PERF_FRAME) &&
-        !vec_push(&chunk->records, (struct perf_record){PERF_FRAME, number,
+        !vec_push(&chunk->records, (struct text_record){PERF_FRAME, number,
                                                         (uint32_t)chunk->frames.len, 0, line, 0}))
         return false;
     vec_last(&chunk->records).count++;
@@ -19,12 +19,12 @@ static inline bool add_frame(struct perf_chunk *chunk, uint32_t id, struct str l
 bool perf_chunk_add_line(struct perf_chunk *chunk, struct str line, uint32_t number) {
     if (!vec_reserve(&chunk->headers, 1))
         return false;
-    struct perf_header *header = &chunk->headers.at[chunk->headers.len];
+    struct sample_header *header = &chunk->headers.at[chunk->headers.len];
     enum perf_line kind = perf_classify(line, header);
     if (kind == PERF_FRAME)
         return add_frame(chunk, intern_add(&chunk->frame_lines, line), line, number);
 
-    struct perf_record record = {kind, number, (uint32_t)chunk->frames.len,
+    struct text_record record = {kind, number, (uint32_t)chunk->frames.len,
                                  0,    line,   (uint32_t)chunk->headers.len};
     chunk->headers.len += kind == PERF_HEADER;
     struct str frame = kind == PERF_HEADER        ? header->frame

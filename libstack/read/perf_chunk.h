@@ -4,7 +4,7 @@
 
 #include "read/perf_line.h"
 
-struct perf_record {
+struct text_record {
     enum perf_line kind;
     uint32_t line;         // within the chunk, from 1
     uint32_t first, count; // in the chunk's `frames`: a run of frame lines, or a header's own frame
@@ -16,8 +16,8 @@ struct perf_record {
 struct perf_chunk {
     struct buf text;
     id_vec newlines;
-    VEC(struct perf_record) records;
-    VEC(struct perf_header) headers;
+    VEC(struct text_record) records;
+    VEC(struct sample_header) headers;
     id_vec frames;             // ids in `frame_lines`
     struct str unfinished;     // a last line without its newline, which is in no record
     struct intern frame_lines; // kept from chunk to chunk: programs have few distinct lines

@@ -173,7 +173,7 @@ static bool is_event_word(struct str word) {
     return is_side_record(word) || (word.len > 1 && str_last(word) == ':');
 }
 
-static void parse_event(struct str right, struct perf_header *header) {
+static void parse_event(struct str right, struct sample_header *header) {
     struct str rest = right, word = str_word(&rest);
     if (is_event_word(word)) {
         header->is_side = is_side_record(word);
@@ -186,7 +186,7 @@ static void parse_event(struct str right, struct perf_header *header) {
     header->payload = str_trim(right);
 }
 
-static void parse_around_time(struct str line, struct str time, struct perf_header *header) {
+static void parse_around_time(struct str line, struct str time, struct sample_header *header) {
     struct str right = str_span(str_end(time), str_end(line)), rest = right,
                number = str_word(&rest);
     struct str seconds = str_upto(time, str_index(time, '.'));
@@ -218,8 +218,8 @@ static struct str find_event(struct str line) {
                                                                    : found;
 }
 
-static void parse_header(struct str line, struct perf_header *header) {
-    *header = (struct perf_header){0};
+static void parse_header(struct str line, struct sample_header *header) {
+    *header = (struct sample_header){0};
     struct str time = find_time(line, &header->event.time);
     if (time.len) {
         parse_around_time(line, time, header);
@@ -232,7 +232,7 @@ static void parse_header(struct str line, struct perf_header *header) {
     parse_event(str_span(event.ptr, str_end(line)), header);
 }
 
-bool perf_header_is_sure(const struct perf_header *header) {
+bool sample_header_is_sure(const struct sample_header *header) {
     const struct event *event = &header->event;
     return event->has & HAS_TIME || header->is_side ||
            (event->name.len && event->has & (HAS_TID | HAS_WEIGHT | HAS_CPU));
@@ -261,12 +261,12 @@ static bool is_trailer(struct str line) {
             (str_starts(first, "0x") && str_has(first, "/")));
 }
 
-static enum perf_line classify_unsure(struct str line, const struct perf_header *header) {
+static enum perf_line classify_unsure(struct str line, const struct sample_header *header) {
     struct str rest = line, first = str_word(&rest);
     size_t width = column_width(line.ptr, first);
     if (str_all(first, is_hex) && (width >= ADDRESS_WIDTH || first.len == ADDRESS_WIDTH - 1))
         return width > ADDRESS_WIDTH ? PERF_FRAME : PERF_LOOSE_FRAME;
-    if (perf_header_is_sure(header) || (header->frame.len && header->frame.ptr > first.ptr))
+    if (sample_header_is_sure(header) || (header->frame.len && header->frame.ptr > first.ptr))
         return PERF_HEADER;
     if (is_srcline(line))
         return PERF_SRCLINE;
@@ -279,7 +279,7 @@ static enum perf_line classify_unsure(struct str line, const struct perf_header 
                : PERF_HEADER;
 }
 
-enum perf_line perf_classify(struct str line, struct perf_header *header) {
+enum perf_line perf_classify(struct str line, struct sample_header *header) {
     line = str_trim_end(line);
     str_eat(&line, "\xef\xbb\xbf");
     if (!line.len)
@@ -301,9 +301,9 @@ enum perf_line perf_classify(struct str line, struct perf_header *header) {
     str_eat(&address, "0x");
     if (str_all(address, is_hex))
         return PERF_FRAME;
-    return is_srcline(line)              ? PERF_SRCLINE
-           : perf_header_is_sure(header) ? PERF_HEADER
-                                         : PERF_BAD_FRAME;
+    return is_srcline(line)                ? PERF_SRCLINE
+           : sample_header_is_sure(header) ? PERF_HEADER
+                                           : PERF_BAD_FRAME;
 }
 
 // The index of the " (" before the object's name, or the length. Both sides may hold parentheses.
@@ -332,10 +332,11 @@ struct native_frame perf_parse_frame(struct str line) {
     str_chop(&frame.object, ")");
     str_chop(&frame.object, " (deleted)");
     frame.symbol = str_trim(str_upto(line, object));
-    if (str_has(frame.symbol, "+0x"))
-        frame.symbol = symbol_without_offset(frame.symbol);
-    else
-        frame.old_layout = frame.object.len > 0;
+    struct str whole = frame.symbol;
+    if (str_has(whole, "+0x"))
+        frame.symbol = symbol_without_offset(whole);
+    frame.offset = str_from(whole, frame.symbol.len + 1);
+    frame.old_layout = frame.object.len && !frame.offset.len;
     // A symbol with an empty name is one space to FlameGraph; a layout without symbols has no name.
     if (!frame.symbol.len)
         frame.symbol = object && frame.object.len ? STR(" ") : STR(UNKNOWN_NAME);

@@ -4,7 +4,7 @@
 #include "read/native.h"
 
 // [comm] [pid/tid] [[cpu]] [misc] [time:] [period] [event:] [payload] [frame]
-struct perf_header {
+struct sample_header {
     struct event event; // the period is its weight
     bool is_side;       // a PERF_RECORD_* line, which `event.name` names
     struct str payload;
@@ -22,10 +22,10 @@ enum perf_line {
 };
 
 // Fills `header` for a header.
-enum perf_line perf_classify(struct str line, struct perf_header *header);
+enum perf_line perf_classify(struct str line, struct sample_header *header);
 
 // Whether a header has fields that stray text would not.
-bool perf_header_is_sure(const struct perf_header *header);
+bool sample_header_is_sure(const struct sample_header *header);
 
 struct native_frame perf_parse_frame(struct str line);
 // The "file:line" of a source line.

@@ -2,6 +2,7 @@
 #include "base/pipeline.h"
 #include "read/health.h"
 #include "read/perf_chunk.h"
+#include "read/perf_lookup.h"
 #include "read/perf_payload.h"
 #include "read/reader.h"
 
@@ -26,10 +27,12 @@ struct pending {
     bool open;
     bool ended; // by a blank line
     bool has_header, has_chain, last_placed;
+    bool last_inlined, last_in_kernel;
+    uint64_t last_address;
     const char *fault; // why it will be skipped, or NULL
     uint64_t line;
     uint32_t classes[FRAME_CLASSES];
-    struct perf_header header;
+    struct sample_header header;
 };
 
 struct state {
@@ -47,10 +50,11 @@ struct state {
     struct buf header_text; // its header, once that outlives its chunk
     struct buf fields;
     struct root_cache root;
+    struct text_lookup lookup;
 };
 
 static bool sniff(struct str head) {
-    struct perf_header header;
+    struct sample_header header;
     struct str line;
     for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
         if (line_is_event(line) && !str_has(line, ": "))
@@ -66,11 +70,15 @@ static bool sniff(struct str head) {
         if ((kind == PERF_FRAME || kind == PERF_LOOSE_FRAME) && !only_a_count &&
             !line_is_folded(line))
             return true;
-        if (kind == PERF_HEADER && (header.frame.len || perf_header_is_sure(&header)) &&
+        if (kind == PERF_HEADER && (header.frame.len || sample_header_is_sure(&header)) &&
             !line_is_folded(line))
             return true;
     }
     return false;
+}
+
+static const uint32_t *names_of(const struct worker *w, const struct resolved *frame) {
+    return frame->count == 1 ? &frame->name : w->expansions.at + frame->name;
 }
 
 static bool resolve_new_lines(struct state *s, struct worker *w) {
@@ -92,7 +100,7 @@ static bool resolve_new_lines(struct state *s, struct worker *w) {
     return true;
 }
 
-static bool accept_side_record(struct state *s, const struct perf_header *header) {
+static bool accept_side_record(struct state *s, const struct sample_header *header) {
     struct str payload = header->payload;
     uint64_t lost;
     if (str_starts(header->event.name, "PERF_RECORD_LOST") &&
@@ -132,7 +140,7 @@ static bool finish_sample(struct state *s) {
         return true;
     sample->open = false;
     if (!sample->fault && !s->frames.len && !s->seen_header &&
-        !perf_header_is_sure(&sample->header))
+        !sample_header_is_sure(&sample->header))
         sample->fault = "the line is neither a sample's header nor a frame";
     if (sample->fault)
         return damage_note(&s->damage, sample->line, sample->fault);
@@ -143,7 +151,7 @@ static bool finish_sample(struct state *s) {
     return hand_on(s);
 }
 
-static bool start_sample(struct state *s, const struct perf_header *header, uint64_t line) {
+static bool start_sample(struct state *s, const struct sample_header *header, uint64_t line) {
     // Text that begins amid a sample looks like a layout without headers, until one comes.
     if (header && s->sample.open && !s->sample.has_header && !s->seen_sample)
         s->sample.fault = "these frames have no header";
@@ -158,11 +166,41 @@ static bool start_sample(struct state *s, const struct perf_header *header, uint
     return true;
 }
 
-static bool add_frames(struct state *s, const struct worker *w, const struct perf_record *record) {
+// For --inline, --context and --no-inline, which depend on the frame before.
+static bool add_frame_in_context(struct state *s, const struct worker *w, uint32_t id) {
+    const struct naming *naming = &s->collector->options->naming;
+    const struct resolved *frame = &w->resolved.at[id];
+    struct pending *sample = &s->sample;
+    struct str line = intern_key(&w->chunk.frame_lines, id), rest = line;
+    uint64_t address = 0;
+    str_to_hex(str_word(&rest), &address);
+    bool expanded_by_perf =
+        s->frames.len && sample->last_inlined && address == sample->last_address;
+    bool is_leaf = !s->frames.len || sample->last_in_kernel;
+    s->frames.len -= expanded_by_perf && naming->inlining == INLINE_NO;
+    sample->classes[frame->kind]++;
+    sample->last_inlined = frame->kind == FRAME_INLINED;
+    sample->last_in_kernel = address >> 63;
+    sample->last_address = address;
+    size_t known = s->frames.len;
+    bool looks_up = !expanded_by_perf && (naming->inlining == INLINE_YES || naming->context);
+    if (looks_up && !text_lookup_frame(&s->lookup, naming, line, is_leaf, s->names, &s->frames))
+        return false;
+    sample->last_placed = frame->placed && s->frames.len == known;
+    return s->frames.len > known || ids_append(&s->frames, names_of(w, frame), frame->count);
+}
+
+static bool add_frames(struct state *s, const struct worker *w, const struct text_record *record) {
     if (s->frames.len > MAX_DEPTH)
         return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name,
                          s->sample.line);
     const uint32_t *lines = w->chunk.frames.at + record->first;
+    if (s->collector->options->naming.inlining) {
+        for (uint32_t i = 0; i < record->count; i++)
+            if (!add_frame_in_context(s, w, lines[i]))
+                return false;
+        return true;
+    }
     uint32_t plain = 0;
     if (!vec_reserve(&s->frames, record->count))
         return false;
@@ -174,9 +212,7 @@ static bool add_frames(struct state *s, const struct worker *w, const struct per
             continue;
         }
         s->sample.classes[frame->kind]++;
-        if (!ids_append(&s->frames,
-                        frame->count == 1 ? &frame->name : w->expansions.at + frame->name,
-                        frame->count) ||
+        if (!ids_append(&s->frames, names_of(w, frame), frame->count) ||
             !vec_reserve(&s->frames, record->count))
             return false;
     }
@@ -185,7 +221,7 @@ static bool add_frames(struct state *s, const struct worker *w, const struct per
     return true;
 }
 
-static bool accept_chain(struct state *s, const struct worker *w, const struct perf_record *record,
+static bool accept_chain(struct state *s, const struct worker *w, const struct text_record *record,
                          uint64_t line) {
     if ((!s->sample.open || s->sample.ended) && !start_sample(s, NULL, line))
         return false;
@@ -199,7 +235,7 @@ static bool accept_chain(struct state *s, const struct worker *w, const struct p
 }
 
 static bool accept_loose_frame(struct state *s, const struct worker *w,
-                               const struct perf_record *record, uint64_t line) {
+                               const struct text_record *record, uint64_t line) {
     bool continues =
         s->sample.open && !s->sample.ended && (s->sample.has_header || s->sample.has_chain);
     if (!continues)
@@ -211,9 +247,9 @@ static bool accept_loose_frame(struct state *s, const struct worker *w,
     return accept_chain(s, w, record, line);
 }
 
-static bool accept_header(struct state *s, const struct worker *w, const struct perf_record *record,
+static bool accept_header(struct state *s, const struct worker *w, const struct text_record *record,
                           uint64_t line) {
-    const struct perf_header *header = &w->chunk.headers.at[record->header];
+    const struct sample_header *header = &w->chunk.headers.at[record->header];
     if (header->is_side)
         return finish_sample(s) && accept_side_record(s, header);
     const char *stray = "the line is neither a sample's header nor a frame";
@@ -221,7 +257,7 @@ static bool accept_header(struct state *s, const struct worker *w, const struct 
     unsigned expected = s->sample.open && s->sample.has_header && !s->sample.fault
                             ? s->sample.header.event.has & IDENTITY
                             : s->identity;
-    bool is_stray = !perf_header_is_sure(header) && expected & ~header->event.has;
+    bool is_stray = !sample_header_is_sure(header) && expected & ~header->event.has;
     // A message from perf's standard error does not spoil the sample that it lands in.
     if (is_stray && amid_chain)
         return damage_note(&s->damage, line, stray);
@@ -233,6 +269,7 @@ static bool accept_header(struct state *s, const struct worker *w, const struct 
 }
 
 static bool accept_srcline(struct state *s, struct str text) {
+    s->sample.last_inlined |= str_ends(str_trim_end(text), "(inlined)");
     if (!s->collector->options->naming.srcline || !s->sample.open || !s->sample.last_placed)
         return true;
     s->sample.last_placed = false;
@@ -251,7 +288,7 @@ static bool accept_fault(struct state *s, uint64_t line, const char *fault) {
 }
 
 static bool accept_record(struct state *s, const struct worker *w,
-                          const struct perf_record *record) {
+                          const struct text_record *record) {
     uint64_t line = s->lines_before + record->line;
     switch (record->kind) {
     case PERF_FRAME:
@@ -285,7 +322,7 @@ static bool accept_records(struct state *s, struct worker *w) {
 // A last line without its newline counts only if it is plainly whole.
 static bool accept_unfinished(struct state *s, struct worker *w) {
     struct str text = w->chunk.unfinished;
-    struct perf_header header;
+    struct sample_header header;
     enum perf_line kind = perf_classify(text, &header);
     uint32_t number = (uint32_t)w->chunk.newlines.len + 1;
     bool whole = kind == PERF_BLANK || kind == PERF_IGNORED || kind == PERF_SRCLINE ||
@@ -304,7 +341,7 @@ static bool accept_unfinished(struct state *s, struct worker *w) {
 
 // The chunk's text is about to be overwritten.
 static bool keep_pending_header(struct state *s) {
-    struct perf_header *header = &s->sample.header;
+    struct sample_header *header = &s->sample.header;
     struct str *parts[] = {&header->event.comm, &header->event.name, &header->payload};
     struct buf kept = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -350,14 +387,20 @@ static void release_worker(void *worker) {
 static bool read_text(struct input *in, struct collector *collector) {
     static const struct pipeline pipeline = {sizeof(struct worker), take_chunk, parse_chunk,
                                              commit_chunk, release_worker};
-    struct state s = {
-        .in = in, .collector = collector, .names = &collector->profile->names, .damage.in = in};
+    struct state s = {.in = in,
+                      .collector = collector,
+                      .names = &collector->profile->names,
+                      .damage.in = in,
+                      .lookup.binaries.search = &collector->options->search};
     bool ok = pipeline_run(&pipeline, &s, collector->options->threads) && !in->failed &&
               finish_sample(&s) &&
               damage_report(&s.damage,
                             "this is not the text of `perf script`; name its format with --format");
-    if (ok)
+    if (ok) {
+        binary_set_report(&s.lookup.binaries, in->name, in->diag);
         health_report(&s.health, collector);
+    }
+    text_lookup_free(&s.lookup);
     vec_free(&s.frames);
     buf_free(&s.header_text);
     buf_free(&s.fields);

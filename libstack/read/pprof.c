@@ -167,7 +167,9 @@ static bool add_samples(struct state *s) {
 }
 
 static bool read_pprof(struct input *in, struct collector *collector) {
-    struct state s = {.file = {.collector = collector, .bytes = input_peek(in, LARGEST_FILE + 1)}};
+    struct state s = {.file = {.collector = collector,
+                               .bytes = input_peek(in, LARGEST_FILE + 1),
+                               .binaries.search = &collector->options->search}};
     if (in->failed)
         return false;
     if (s.file.bytes.len > LARGEST_FILE)
@@ -176,6 +178,8 @@ static bool read_pprof(struct input *in, struct collector *collector) {
             "%s: the pprof file is larger than the limit of 2 GiB; record for a shorter time",
             in->name);
     bool ok = pprof_index(&s.file) && declare_types(&s) && add_samples(&s);
+    if (ok)
+        binary_set_report(&s.file.binaries, in->name, in->diag);
     pprof_free(&s.file);
     vec_free(&s.types);
     vec_free(&s.locations);

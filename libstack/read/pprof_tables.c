@@ -130,6 +130,49 @@ static bool add_line(struct pprof *p, struct str message) {
            vec_push(&p->prunes, prunes);
 }
 
+static struct build_id parse_build_id(struct str digits) {
+    struct build_id id = {0};
+    for (; id.size < LONGEST_BUILD_ID && digits.len >= 2 && str_all(digits, is_hex);
+         digits = str_from(digits, 2))
+        id.bytes[id.size++] = (uint8_t)(hex_value(digits.ptr[0]) << 4 | hex_value(digits.ptr[1]));
+    return id;
+}
+
+// Adds nothing if the binary is not at hand. The first mapping is the program's.
+static bool add_from_binary(struct pprof *p, struct str message, uint64_t mapping_id,
+                            const uint64_t *mapping, uint64_t address) {
+    const struct read_options *o = p->collector->options;
+    struct str path, digits;
+    if (!pprof_string(p, message, mapping[MAPPING_FILE], &path) ||
+        !pprof_string(p, message, mapping[MAPPING_BUILD_ID], &digits))
+        return false;
+    bool named =
+        o->binary && (!mapping_id || !intern_find(&p->mappings.ids, STR_OBJECT(mapping_id)) ||
+                      str_eq(str_basename(path), str_basename(str_of(o->binary))));
+    if (!named && !str_starts(path, "/"))
+        return true;
+    struct binary *binary =
+        binary_set_add(&p->binaries, named ? str_of(o->binary) : path,
+                       (struct binary_identity){.build_id = parse_build_id(digits)});
+    if (!binary || !binary_open(binary))
+        return false;
+    if (named && binary->located)
+        return diag_fail(p->collector->diag, "%s: %s", o->binary,
+                         binary->located == LOCATE_MISSING
+                             ? "cannot open as an ELF file; check --binary"
+                             : "this is not the build that was profiled; its build-id differs");
+    if (mapping_id &&
+        !binary_address(binary, address - mapping[MAPPING_START] + mapping[MAPPING_OFFSET],
+                        &address))
+        return true;
+    return binary_describe(binary, address,
+                           (struct detail){o->naming.inlining != INLINE_NO, o->naming.srcline},
+                           &p->sources) &&
+           (!p->sources.len ||
+            native_push_sources(&o->naming, (struct native_frame){.object = path}, &p->sources,
+                                &p->collector->profile->names, &p->names));
+}
+
 static bool add_address(struct pprof *p, struct str message) {
     uint64_t location[LOCATION_FIELDS], mapping[MAPPING_FIELDS] = {0};
     struct str file;
@@ -139,6 +182,12 @@ static bool add_address(struct pprof *p, struct str message) {
                      MAPPING_FIELDS)) ||
         !pprof_string(p, message, mapping[MAPPING_FILE], &file))
         return false;
+    size_t known = p->names.len;
+    if (!add_from_binary(p, message, location[LOCATION_MAPPING], mapping,
+                         location[LOCATION_ADDRESS]))
+        return false;
+    if (p->names.len > known)
+        return true;
     uint64_t offset = location[LOCATION_ADDRESS] - mapping[MAPPING_START] + mapping[MAPPING_OFFSET];
     p->scratch.len = 0;
     if (file.len)
@@ -157,7 +206,8 @@ static bool resolve_location(struct pprof *p, struct str message, struct pprof_f
     for (struct wire_field field; ok && wire_next(&rest, &field);)
         if (field.number == LOCATION_LINE && field.type == WIRE_BYTES)
             ok = vec_push(&lines, field.bytes);
-    while (ok && lines.len)
+    bool outermost_only = p->collector->options->naming.inlining == INLINE_NO;
+    while (ok && lines.len && !(outermost_only && p->names.len > first))
         ok = add_line(p, lines.at[--lines.len]);
     vec_free(&lines);
     ok = ok && (p->names.len > first || add_address(p, message)) &&
@@ -190,5 +240,7 @@ void pprof_free(struct pprof *p) {
     vec_free(&p->frames);
     vec_free(&p->names);
     vec_free(&p->prunes);
+    binary_set_free(&p->binaries);
+    vec_free(&p->sources);
     buf_free(&p->scratch);
 }

@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "read/collector.h"
+#include "symbol/binary.h"
 #include "syntax/protobuf.h"
 
 // The fields of the outermost message.
@@ -42,6 +43,8 @@ struct pprof {
     VEC(struct pprof_frames) frames; // by location
     id_vec names;
     VEC(bool) prunes; // for each of `names`: it and all that it calls are to be dropped
+    struct binary_set binaries;
+    source_vec sources;
     struct buf scratch;
 };
 

@@ -4,8 +4,8 @@ enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
 
 // In order of trial: those with sure signs first.
 static const struct reader *const readers[] = {
-    &svg_reader,    &chrome_reader, &heaptrack_reader, &pprof_reader,  &bpftrace_reader,
-    &strace_reader, &dtrace_reader, &perf_text_reader, &folded_reader,
+    &perf_data_reader, &svg_reader,    &chrome_reader, &heaptrack_reader, &pprof_reader,
+    &bpftrace_reader,  &strace_reader, &dtrace_reader, &perf_text_reader, &folded_reader,
 };
 
 const struct reader *reader_named(const char *name) {
@@ -73,7 +73,9 @@ static bool refuse_unknown(struct input *in) {
 bool read_input(struct input *in, struct collector *collector) {
     collector_start_input(collector, in->name);
     const char *format = collector->options->format;
-    const struct reader *reader = format ? reader_named(format) : detect(in);
+    const struct reader *reader = format             ? reader_named(format)
+                                  : in->is_directory ? &perf_data_reader
+                                                     : detect(in);
     if (in->failed)
         return false;
     if (reader)

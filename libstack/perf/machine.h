@@ -1,0 +1,46 @@
+// The recorded machine at one moment: its threads' names and its processes' code.
+#pragma once
+
+#include "base/map.h"
+#include "perf/header.h"
+#include "symbol/binary.h"
+
+struct mapping {
+    uint64_t start, end;
+    uint64_t offset; // of `start` in the file
+    const char *name;
+    enum { MAPPED_FILE, MAPPED_ANONYMOUS, MAPPED_KERNEL, MAPPED_MODULE, MAPPED_KERNEL_SYMBOL } kind;
+    struct binary *binary; // of a file
+};
+
+struct process {
+    int32_t pid;
+    VEC(struct mapping) mappings; // sorted and apart
+    uint32_t version;             // changes with them, and is no other process's
+};
+
+struct thread {
+    struct process *process;
+    char comm[24];
+};
+
+// The zero value, with the first three members set, is empty.
+struct machine {
+    struct perf_header *header;
+    struct binary_set binaries;
+    struct timespec recorded;
+
+    struct map threads, processes;
+    struct process kernel;
+    struct intern names;
+    uint32_t versions;
+    enum { KERNEL_UNCHECKED, KERNEL_OURS, KERNEL_FOREIGN } whose_kernel;
+};
+
+// Applies a map, comm, fork or kernel symbol record, and ignores others. Clears `sound` for damage.
+bool machine_apply(struct machine *m, const struct perf_record *record, bool *sound);
+// Makes the thread if it is new.
+struct thread *machine_thread(struct machine *m, int32_t pid, int32_t tid);
+// NULL if nothing is mapped there.
+const struct mapping *process_find(const struct process *process, uint64_t address);
+void machine_free(struct machine *m);

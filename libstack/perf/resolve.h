@@ -1,0 +1,59 @@
+// Turns addresses into frame names. Each place in a binary is named once, and a small cache in
+// front of that answers for nearly every address.
+#pragma once
+
+#include "perf/machine.h"
+#include "read/native.h"
+#include "symbol/arch.h"
+
+// What stands at an address.
+struct place {
+    uint32_t name;  // the only one, or the index of the first in `expansions`, which are leaf first
+    uint16_t count; // of names
+    uint8_t kind;   // an enum frame_class
+    uint32_t rule;  // for unwinding, if there is a binary
+    struct binary *binary;
+};
+
+struct cached_place {
+    uint64_t address;
+    uint32_t version; // of the process, doubled, plus one for a return address
+    struct place place;
+};
+
+enum { PLACE_CACHE_BITS = 15 };
+
+// Set the first six members, and leave the rest zero.
+struct resolver {
+    struct machine *machine;
+    const struct read_options *options;
+    struct intern *names;
+    struct diag *diag;
+    struct detail detail;
+    const struct arch *arch; // NULL unless stacks are to be unwound
+
+    struct cached_place cache[1 << PLACE_CACHE_BITS];
+    struct intern keys;
+    VEC(struct place) places;
+    id_vec expansions;
+    struct kernel kernel;
+    source_vec frames;
+};
+
+const struct place *resolve_uncached(struct resolver *r, const struct process *process,
+                                     uint64_t address, bool returns, struct cached_place *slot);
+
+// Valid until the next call; NULL on failure. A return address is looked up as the call before it.
+static inline const struct place *resolve(struct resolver *r, const struct process *process,
+                                          uint64_t address, bool returns) {
+    uint32_t version = 2 * process->version + returns;
+    struct cached_place *slot =
+        &r->cache[(address + version) * 0x9e3779b97f4a7c15u >> (64 - PLACE_CACHE_BITS)];
+    if (slot->address == address && slot->version == version && slot->place.count)
+        return &slot->place;
+    return resolve_uncached(r, process, address, returns, slot);
+}
+
+// The kernel symbol at an address, or NULL; `ok` is cleared on failure.
+const struct symbol *resolve_kernel_symbol(struct resolver *r, uint64_t address, bool *ok);
+void resolver_free(struct resolver *r);

@@ -1,0 +1,103 @@
+#include "perf/tracepoint.h"
+
+#include <traceevent/event-parse.h>
+
+// A dynamic field's offset and length have 16 bits each, and libtraceevent trusts them.
+enum { PADDED_RAW = 3 << 16 };
+
+struct tracepoints {
+    struct tep_handle *tep;
+    struct trace_seq text;
+    struct resolver *resolver;
+    bool ok;
+    char raw[PADDED_RAW];
+};
+
+// For %pS.
+static char *name_function(void *context, unsigned long long *address, char **module) {
+    struct tracepoints *t = context;
+    const struct symbol *symbol = resolve_kernel_symbol(t->resolver, *address, &t->ok);
+    *module = NULL;
+    if (!symbol)
+        return NULL;
+    *address = symbol->start - t->resolver->kernel.shift;
+    return (char *)symbol->name;
+}
+
+static void add_formats(struct tracepoints *t, struct cursor *c, const char *system) {
+    for (uint32_t count = cursor_u32(c); count && !c->overrun; count--) {
+        struct str format = cursor_bytes(c, cursor_u64(c));
+        if (format.len)
+            tep_parse_event(t->tep, format.ptr, format.len, system);
+    }
+}
+
+static void parse_tracing_data(struct tracepoints *t, struct cursor c) {
+    if (!str_eat(&c.rest, "\x17\x08\x44tracing"))
+        return;
+    cursor_text(&c);                                           // its version
+    struct str sizes = cursor_bytes(&c, 2 + sizeof(uint32_t)); // byte order, long and page
+    tep_set_long_size(t->tep,
+                      str_at(sizes, 1) == sizeof(uint32_t) ? sizeof(uint32_t) : sizeof(uint64_t));
+    for (int header = 0; header < 2; header++) { // of the ring buffer's pages and events
+        cursor_text(&c);
+        cursor_bytes(&c, cursor_u64(&c));
+    }
+    add_formats(t, &c, "ftrace");
+    for (uint32_t systems = cursor_u32(&c); systems && !c.overrun; systems--)
+        add_formats(t, &c, cursor_text(&c).ptr);
+}
+
+struct tracepoints *tracepoints_new(struct str tracing_data, struct resolver *resolver) {
+    struct tracepoints *t = calloc(1, sizeof *t);
+    if (!t)
+        return NULL;
+    trace_seq_init(&t->text);
+    t->tep = tep_alloc();
+    t->resolver = resolver;
+    t->ok = true;
+    if (!t->tep || tep_set_function_resolver(t->tep, name_function, t)) {
+        tracepoints_free(t);
+        return NULL;
+    }
+    tep_set_loglevel(TEP_LOG_NONE);
+    parse_tracing_data(t, cursor_over(tracing_data));
+    return t;
+}
+
+static bool fields_fit(const struct tep_format_field *field, size_t size) {
+    for (; field; field = field->next)
+        if (field->offset < 0 || field->size < 0 ||
+            (size_t)field->offset + (size_t)field->size > size)
+            return false;
+    return true;
+}
+
+bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample, struct str *text) {
+    const struct tep_event *format = sample->attr->config <= UINT16_MAX
+                                         ? tep_find_event(t->tep, (int)sample->attr->config)
+                                         : NULL;
+    struct cursor own_type = cursor_over(sample->raw);
+    *text = (struct str){0};
+    if (!format || cursor_u16(&own_type) != format->id || own_type.overrun ||
+        !fields_fit(format->format.common_fields, sample->raw.len) ||
+        !fields_fit(format->format.fields, sample->raw.len))
+        return true;
+    memcpy(t->raw, sample->raw.ptr, sample->raw.len);
+    struct tep_record record = {.data = t->raw, .size = (int)sample->raw.len};
+    trace_seq_reset(&t->text);
+    tep_print_event(t->tep, &t->text, &record, "%s", TEP_PRINT_INFO);
+    memset(t->raw, 0, sample->raw.len);
+    if (t->text.state != TRACE_SEQ__GOOD)
+        return false;
+    *text = (struct str){t->text.buffer, t->text.len};
+    return t->ok;
+}
+
+void tracepoints_free(struct tracepoints *t) {
+    if (!t)
+        return;
+    trace_seq_destroy(&t->text);
+    tep_free(t->tep);
+    free(t);
+}

@@ -1,0 +1,265 @@
+// perf.data: follows the recorded machine through its records, and hands on each sample.
+#include <sys/utsname.h>
+
+#include "perf/chain.h"
+#include "perf/recording.h"
+#include "perf/tracepoint.h"
+#include "read/health.h"
+#include "read/perf_payload.h"
+#include "read/reader.h"
+
+// The samples of one thread whose user stacks are still to come: each a record, then its body.
+struct waiting {
+    uint64_t cookie;
+    struct buf records;
+};
+
+struct state {
+    struct collector *collector;
+    struct recording recording;
+    struct machine machine;
+    struct resolver resolver;
+    struct tracepoints *tracepoints;
+    struct map waiting;     // by tid
+    VEC(uint64_t) readings; // by event id: a counter's last value
+    struct chain chain;
+    struct root_cache root;
+    struct buf fields;
+    struct health health;
+    uint64_t lost_samples, unprinted;
+};
+
+static bool sniff(struct str head) {
+    return str_starts(head, "PERFILE2") || str_starts(head, "2ELIFREP");
+}
+
+// A pipe describes itself in its first records, so this waits for the first sample.
+static bool choose_detail(struct state *s) {
+    const struct perf_header *h = &s->recording.header;
+    const struct naming *naming = &s->collector->options->naming;
+    bool copies_stacks = false;
+    vec_each (attr, &h->attrs)
+        copies_stacks |= (attr->sample_type & SAMPLE_STACK_USER) != 0;
+    s->resolver.detail = (struct detail){naming->inlining == INLINE_YES ||
+                                             (copies_stacks && naming->inlining != INLINE_NO),
+                                         naming->srcline};
+    struct utsname own = {0};
+    uname(&own);
+    const char *arch = h->arch ? h->arch : own.machine;
+    return !copies_stacks || (s->resolver.arch = arch_named(arch)) ||
+           diag_fail(
+               s->collector->diag,
+               "%s: only perf can unwind DWARF stacks from %s; run: perf script | stackcollapse",
+               s->collector->input_name, arch);
+}
+
+static bool set_fields(struct state *s, const struct perf_sample *sample) {
+    struct str text;
+    s->fields.len = 0;
+    if (!s->collector->events || sample->attr->type != TYPE_TRACEPOINT)
+        return true;
+    if (!s->tracepoints &&
+        !(s->tracepoints = tracepoints_new(s->recording.header.tracing_data, &s->resolver)))
+        return false;
+    if (!tracepoints_print(s->tracepoints, sample, &text))
+        return false;
+    s->unprinted += !text.ptr;
+    perf_payload_fields(&s->fields, sample->attr->name, str_trim(text));
+    return !s->fields.failed;
+}
+
+static struct thread *identify(struct state *s, struct event *event) {
+    struct thread *thread = machine_thread(&s->machine, (int32_t)event->pid, (int32_t)event->tid);
+    if (thread)
+        event->comm = str_of(thread->comm);
+    event->has |= HAS_COMM;
+    return thread;
+}
+
+static bool hand_on(struct state *s, const struct perf_record *record,
+                    const struct perf_sample *sample, struct str deferred) {
+    struct collector *c = s->collector;
+    struct event event = sample->event;
+    struct thread *thread = identify(s, &event);
+    uint32_t metric = collector_metric(c, sample->attr->name, STR(""));
+    if (!thread || metric == NO_ID)
+        return false;
+    event.name = sample->attr->name;
+    event.weight = MAX(sample->period, 1) * WEIGHT_ONE;
+    event.has |= HAS_WEIGHT;
+    if (collector_takes(c, metric) && !c->options->list) {
+        id_vec *frames = &s->chain.frames;
+        if (!chain_build(&s->chain, &s->resolver, thread->process, sample, record->misc,
+                         deferred) ||
+            !set_fields(s, sample) ||
+            !native_push_root(&s->root, &c->options->naming, &event, &c->profile->names, frames))
+            return false;
+        health_count(&s->health, s->chain.classes, sample->attr->sample_type & SAMPLE_CALLCHAIN);
+        s->health.cut_by_copy += s->chain.cut_by_copy;
+        ids_reverse(frames->at, frames->len);
+        event.stack = stack_of(frames);
+        event.fields = buf_str(&s->fields);
+    }
+    return collector_add(c, metric, &event);
+}
+
+// In a sampled group, each member weighs what its counter has gained.
+static bool hand_on_all(struct state *s, const struct perf_record *record,
+                        struct perf_sample sample, struct str deferred) {
+    const struct perf_header *h = &s->recording.header;
+    if (!sample.counters.len)
+        return hand_on(s, record, &sample, deferred);
+    if (!vec_extend(&s->readings, h->id_attrs.len))
+        return false;
+    for (struct str rest = sample.counters; rest.len; rest = str_from(rest, sample.counter_size)) {
+        struct cursor value_field = cursor_over(rest),
+                      id_field = cursor_over(str_from(rest, sample.counter_id_offset));
+        uint64_t value = cursor_u64(&value_field);
+        uint32_t number = header_find_id(h, cursor_u64(&id_field));
+        if (number == NO_ID || value <= s->readings.at[number])
+            continue;
+        struct perf_attr member = *sample.attr;
+        member.name = h->attrs.at[h->id_attrs.at[number]].name;
+        struct perf_sample counted = sample;
+        counted.attr = &member;
+        counted.period = value - s->readings.at[number];
+        s->readings.at[number] = value;
+        if (!hand_on(s, record, &counted, deferred))
+            return false;
+    }
+    return true;
+}
+
+static bool release_waiting(struct state *s, struct waiting *waiting, struct str deferred) {
+    struct cursor c = cursor_over(buf_str(&waiting->records));
+    waiting->records.len = 0;
+    while (c.rest.len) {
+        struct perf_record record;
+        struct perf_sample sample;
+        cursor_read(&c, &record, sizeof record);
+        record.body = cursor_bytes(&c, record.body.len);
+        if (sample_parse(&s->recording.header, &record, &sample) &&
+            !hand_on_all(s, &record, sample, deferred))
+            return false;
+    }
+    return true;
+}
+
+static bool accept_sample(struct state *s, const struct perf_record *record,
+                          const struct perf_sample *sample) {
+    uint64_t cookie;
+    if (!s->recording.damage.good++ && !choose_detail(s))
+        return false;
+    if (!chain_is_deferred(sample->chain, &cookie))
+        return hand_on_all(s, record, *sample, STR(""));
+    struct waiting *waiting =
+        map_ensure(&s->waiting, STR_OBJECT(sample->event.tid), sizeof *waiting);
+    if (!waiting || (waiting->cookie != cookie && !release_waiting(s, waiting, STR(""))))
+        return false;
+    waiting->cookie = cookie;
+    buf_add(&waiting->records, STR_OBJECT(*record));
+    buf_add(&waiting->records, record->body);
+    return !waiting->records.failed;
+}
+
+static bool accept_deferred_chain(struct state *s, struct cursor c,
+                                  const struct perf_sample *trailer) {
+    struct waiting *waiting = map_find(&s->waiting, STR_OBJECT(trailer->event.tid));
+    if (!waiting || waiting->cookie != cursor_u64(&c))
+        return true;
+    return release_waiting(s, waiting, cursor_array(&c, cursor_u64(&c), sizeof(uint64_t)));
+}
+
+static bool accept_record(struct state *s, const struct perf_record *record) {
+    struct cursor c = cursor_over(record->body);
+    struct perf_sample sample;
+    bool sound = true;
+    switch (record->type) {
+    case RECORD_SAMPLE:
+    case RECORD_DEFERRED_CHAIN:
+        if (!(sound = sample_parse(&s->recording.header, record, &sample)))
+            break;
+        return record->type == RECORD_SAMPLE ? accept_sample(s, record, &sample)
+                                             : accept_deferred_chain(s, c, &sample);
+    case RECORD_SWITCH:
+    case RECORD_SWITCH_CPU_WIDE:
+        if (!(sound = sample_parse(&s->recording.header, record, &sample)))
+            break;
+        s->health.switches++;
+        return identify(s, &sample.event) &&
+               perf_add_switch(s->collector, sample.event, record->misc & MISC_SWITCH_OUT,
+                               record->misc & MISC_PREEMPTED);
+    case RECORD_LOST:
+        cursor_u64(&c); // the event's id
+        s->health.lost += cursor_u64(&c);
+        break;
+    case RECORD_LOST_SAMPLES:
+        s->lost_samples += cursor_u64(&c);
+        break;
+    default:
+        if (!machine_apply(&s->machine, record, &sound))
+            return false;
+    }
+    return sound || damage_note(&s->recording.damage, record->place,
+                                "a record is shorter than its fields, or belongs to no event");
+}
+
+static bool conclude(struct state *s) {
+    struct collector *c = s->collector;
+    for (struct waiting *waiting = NULL; (waiting = map_next(&s->waiting, waiting));)
+        if (!release_waiting(s, waiting, STR("")))
+            return false;
+    if (!damage_report(&s->recording.damage, "copy or record the perf.data file again"))
+        return false;
+    binary_set_report(&s->machine.binaries, c->input_name, c->diag);
+    kernel_report(&s->resolver.kernel, c->input_name, c->diag);
+    if (s->resolver.kernel.status != KERNEL_READ)
+        s->health.frames[FRAME_UNKNOWN_KERNEL] = 0; // said just now
+    if (s->resolver.arch)
+        s->health.cut = 0;                                 // our unwinder has no such limit
+    s->health.lost = MAX(s->health.lost, s->lost_samples); // perf may report one loss in both ways
+    c->why_empty = "the recording has no samples; record for longer, or at a higher rate (-F)";
+    health_report(&s->health, c);
+    return !s->unprinted ||
+           diag_loss(c->diag,
+                     "%s: %" PRIu64 " tracepoint sample%s lack fields, as their format is missing "
+                                    "or damaged; let perf record finish",
+                     c->input_name, s->unprinted, plural(s->unprinted));
+}
+
+static void release(struct state *s) {
+    for (struct waiting *waiting = NULL; (waiting = map_next(&s->waiting, waiting));)
+        buf_free(&waiting->records);
+    map_free(&s->waiting);
+    tracepoints_free(s->tracepoints);
+    resolver_free(&s->resolver);
+    machine_free(&s->machine);
+    recording_close(&s->recording);
+    vec_free(&s->readings);
+    vec_free(&s->chain.frames);
+    root_cache_free(&s->root);
+    buf_free(&s->fields);
+    free(s);
+}
+
+static bool read_recording(struct input *in, struct collector *c) {
+    struct state *s = calloc(1, sizeof *s);
+    if (!s)
+        return false;
+    s->collector = c;
+    bool ok = recording_open(&s->recording, in);
+    s->machine = (struct machine){.header = &s->recording.header,
+                                  .binaries.search = &c->options->search,
+                                  .recorded = s->recording.modified};
+    s->resolver.machine = &s->machine;
+    s->resolver.options = c->options;
+    s->resolver.names = &c->profile->names;
+    s->resolver.diag = c->diag;
+    for (struct perf_record record; ok && recording_next(&s->recording, &record);)
+        ok = accept_record(s, &record) && collector_pause_if_idle(c, in);
+    ok = ok && !s->recording.failed && conclude(s);
+    release(s);
+    return ok;
+}
+
+const struct reader perf_data_reader = {"perf.data", sniff, read_recording};

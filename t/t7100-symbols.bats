@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# Symbols, inlined frames and source lines.
+load helpers
+
+# Builds and records ./butter, without filling perf's cache.
+record_butter() {
+    "$@" -g -O1 -fno-omit-frame-pointer -o butter "$PROGRAMS/butter.c"
+    record -N -g -e cpu-clock:u ./butter 150
+}
+
+@test "gcc, clang and lld, PIE or not: names, inlined frames and lines" {
+    for build in cc 'cc -no-pie -gdwarf-4' clang 'clang -fuse-ld=lld' 'cc -gz -fuse-ld=lld'; do
+        echo "$build"
+        # shellcheck disable=SC2086 # a compiler and its flags
+        record_butter $build
+        agrees_with_perf 99
+        stackcollapse perf.data | lacks churn
+        stackcollapse --inline perf.data | weight ';hot;churn' | at_least "$(($(weight <ours) / 4))"
+        stackcollapse --srcline perf.data | stacktop --tsv -n 1 | grep -E '^(hot|butter):butter\.c:(9|10)\b'
+    done
+}
+
+@test "--inline and --context work on text, and --no-inline undoes perf's own" {
+    for build in cc 'cc -no-pie'; do
+        # shellcheck disable=SC2086 # a compiler and its flags
+        record_butter $build
+        for option in --inline --context; do
+            perf script | stackcollapse "$option" | grep ';hot' | diff <(stackcollapse "$option" perf.data | grep ';hot') -
+        done
+    done
+    stackcollapse --no-inline "$FIXTURES/cpu-dwarf.txt.gz" | lacks ";inl"
+    stackcollapse --no-inline "$FIXTURES/off-cs.txt.gz" | has ";usleep;__GI___nanosleep;__GI___clock_nanosleep;"
+}
+
+@test "template-heavy C++: stacks agree with perf, and inlined frames with eu-addr2line" {
+    c++ -g -O2 -no-pie -o templates "$PROGRAMS/templates.cc"
+    record -F 999 --call-graph dwarf,16384 -m 8M -e cpu-clock:u ./templates 300
+    agrees_with_perf 95
+    stackcollapse perf.data | weight '^templates;_start;.*;main;' | at_least "$(($(weight <ours) * 95 / 100))"
+    record -F 999 -e cpu-clock:u ./templates 300
+    perf script -F ip,dso | awk '{ print /templates/ ? "0x" $1 : "0" }' | eu-addr2line -e templates -a -i -s |
+        awk '/^0x/ { if (NR > 1) print path; path = ""; next } { split($0, part, ":"); path = part[1] ":" part[2] ";" path } END { print path }' >theirs
+    stackcollapse -q --context --no-merge --no-comm --count perf.data | sed -E 's/ 1$/;/; s/[^;]*:([^:;]+:[0-9]+;)/\1/g' |
+        paste theirs - | awk '$1 !~ /^\?\?/ { all++; same += $1 == $2; deep += $1 ~ /;.*;.*;/ } END { print (deep > 10) * 100 * same / all }' | at_least 100
+}
+
+@test "Rust and Go" {
+    rustc -g -O -o weave "$PROGRAMS/weave.rs"
+    record -F 499 --call-graph dwarf ./weave
+    stackcollapse perf.data | grep 'weave::main;<weave::Spool as weave::Wind>::wind;.*fold'
+    GOCACHE=${GOCACHE:-$BATS_RUN_TMPDIR/go} go build -o gowork "$PROGRAMS/gowork.go"
+    record -F 999 -g ./gowork 0.5
+    agrees_with_perf 99
+    stackcollapse -q --srcline perf.data | has "main.process:gowork.go:"
+}
+
+@test "a stripped binary's debug file is found by debuglink and by build-id" {
+    record_butter cc
+    objcopy --only-keep-debug butter butter.debug
+    objcopy --strip-all --add-gnu-debuglink=butter.debug butter
+    stackcollapse --inline perf.data | has ";hot;churn"
+    id=$(perf buildid-list -i butter)
+    mkdir -p "root/usr/lib/debug/.build-id/${id:0:2}" "root$PWD"
+    mv butter.debug "root/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
+    stackcollapse -q perf.data | has "[butter]"
+    mv butter "root$PWD"
+    stackcollapse -q --symfs root perf.data | has ";hot "
+}
+
+@test "a missing or rebuilt binary is named and never used; perf's cache stands in" {
+    record_butter cc
+    mv perf.data uncached.data
+    HOME=$PWD perf record -q -g -o - ./butter 50 >pipe.data
+    record -g ./butter 50
+    sleep 0.05
+    cc -O0 -Dhot=impostor -o butter "$PROGRAMS/butter.c"
+    for data in uncached.data pipe.data; do
+        HOME=/nonexistent warns "butter: rebuilt since the recording" stackcollapse "$data"
+        lacks impostor <out
+    done
+    HOME=$PWD stackcollapse perf.data | has ";hot "
+    rm butter
+    HOME=/nonexistent warns "butter: missing" stackcollapse perf.data
+}
+
+@test "PLT entries have names" {
+    lines '#include <stdlib.h>' 'int main(void) { long s = 0; for (long i = 0; i < 200000000; i++) s += labs(i); return !s; }' >plt.c
+    for flags in -fuse-ld=bfd -fuse-ld=lld '-fcf-protection -Wl,-z,ibtplt,-z,now'; do
+        # shellcheck disable=SC2086 # several flags
+        cc -fno-builtin $flags -o plt plt.c
+        record -F 5000 -e cpu-clock:u ./plt
+        stackcollapse -q perf.data | has "labs@plt"
+    done
+}
+
+@test "another kernel is named, and --kallsyms is shifted to the recording" {
+    needs_event cpu-clock
+    record -N -g dd if=/dev/zero of=/dev/null bs=1M count=3000
+    stackcollapse -q perf.data >want
+    has "vfs_read" <want
+    sed 's/^ffffffff/fffffffe/' /proc/kallsyms >moved
+    # Another build-id for the kernel: its entry holds the id 24 bytes before the name.
+    place=$(grep -abo -F '[kernel.kallsyms]' perf.data | tail -n 1 | cut -d: -f1)
+    printf 'other' | dd of=perf.data bs=1 seek=$((place - 24)) conv=notrunc status=none
+    warns "from another kernel" stackcollapse perf.data
+    lacks vfs_read <out
+    stackcollapse -q --kallsyms moved perf.data | cmp want
+}
+
+@test "stacks that outgrow their copy are counted, with the cure" {
+    lines 'void f(int n) { volatile char pad[999]; if (n) f(n - 1); else for (volatile int i = 0; i < 99999999; i++); }' 'int main(void) { f(30); }' >deep.c
+    cc -o deep deep.c
+    record -F 499 --call-graph dwarf ./deep
+    warns "cut by the size of the stack copy and lack their roots; record with --call-graph dwarf,65528" stackcollapse perf.data
+}
+
+@test "pprof addresses are named from --binary" {
+    cc -g -O1 -no-pie -o butter "$PROGRAMS/butter.c"
+    address=$((0x$(nm butter | sed -n 's/ t hot$//p') + 12))
+    printf -v varint '\\x%02x' $((address & 127 | 128)) $((address >> 7 & 127 | 128)) $((address >> 14 & 127 | 128)) $((address >> 21))
+    printf '\x0a\x02\x08\x01\x12\x04\x08\x07\x10\x05\x22\x07\x08\x07\x18%b\x32\x00\x32\x03cpu' "$varint" >bare.pb
+    stackcollapse --binary butter bare.pb | is "hot;churn 5"
+    fails "check --binary" stackcollapse --binary nowhere bare.pb
+}
+
+@test "debuginfod is asked only with --debuginfod" {
+    record_butter cc
+    id=$(perf buildid-list -i butter)
+    mkdir -p "server/buildid/$id"
+    mv butter "server/buildid/$id/executable"
+    export HOME=$PWD DEBUGINFOD_URLS=file://$PWD/server
+    warns "missing" stackcollapse perf.data
+    stackcollapse --debuginfod perf.data | has ";hot "
+}
