@@ -14,6 +14,9 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 else ifeq ($(SANITIZE),thread)
 BUILD ?= build/thread
 SANITIZERS := -fsanitize=thread
+else ifeq ($(SANITIZE),fuzz)
+BUILD ?= build/fuzz
+SANITIZERS := -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 endif
 BUILD ?= build
 
@@ -39,7 +42,7 @@ PAGES := $(wildcard man/*.[157])
 VIEWER_START := libstack/draw/viewer/start.js
 VIEWER := $(filter-out $(VIEWER_START),$(sort $(wildcard libstack/draw/viewer/*.js))) $(VIEWER_START)
 
-.PHONY: all deps demo test lint bench install uninstall clean
+.PHONY: all deps demo test lint bench fuzz install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(SCRIPTS)
@@ -91,6 +94,14 @@ lint: $(EMBEDDED)
 
 bench: all
 	BIN=$(abspath $(BUILD))/bin t/bench/run $(BENCH)
+
+# FUZZ names the targets, if not all; each runs for FUZZ_SECONDS.
+fuzz: all
+	$(MAKE) CC=clang SANITIZE=fuzz BUILD=build/fuzz build/fuzz/fuzzer
+	BIN=$(abspath $(BUILD))/bin t/fuzz/run build/fuzz $(FUZZ)
+
+$(BUILD)/fuzzer: t/fuzz/targets.c $(BUILD)/libstack.a
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS_stackcollapse) $(LIBS)
 
 EXAMPLE_DIR = $(DESTDIR)$(DATADIR)/doc/stacktools/examples
 page_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))

@@ -1,5 +1,9 @@
+#include <sys/resource.h>
+
 #include "common/tool.h"
+#include "model/tier.h"
 #include "read/reader.h"
+#include "reshape/rename.h"
 
 static struct read_options settings;
 static struct profile profile;
@@ -72,6 +76,11 @@ static const struct option_spec options[] = {
     {"no-inline", 0, NULL, set_no_inline, &settings.naming.inlining, "leave them out"},
     {"context", 0, NULL, set_flag, &settings.naming.context,
      "both --inline and file:line, from the binaries"},
+    {"merge-tiers", 0, NULL, set_flag, &settings.naming.merge_tiers,
+     "join a JavaScript function's tiers"},
+    {"jit-ir", 0, NULL, set_flag, &settings.naming.jit_ir, "add the sampled IR opcode as a leaf"},
+    {"jit-dir", 0, "DIR", set_text, &settings.jit_directory,
+     "look for jitdumps and perf maps in DIR"},
     {"symfs", 0, "DIR", set_text, &settings.search.symfs, "look for binaries under DIR"},
     {"kallsyms", 0, "FILE", set_text, &settings.search.kallsyms, "the recorded kernel's symbols"},
     {"binary", 0, "FILE", set_text, &settings.binary,
@@ -103,12 +112,24 @@ static bool collapse(struct run *run) {
         return false;
     if (settings.list)
         return collector_list(&collector, &run->out);
+    if (settings.naming.merge_tiers && !profile_rewrite_names(&profile, name_without_tier))
+        return false;
     return events || folded_write(&profile, &run->out, run->threads);
+}
+
+// A recording may need thousands of binaries at once.
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit))
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
+    allow_many_files();
     settings.threads = run.threads;
     settings.naming.srcline |= settings.naming.context;
     if (settings.naming.context && !settings.naming.inlining)

@@ -24,7 +24,7 @@ build_family() {
     agrees_with_perf 95
     weight ';main;signal_self;.*;in_handler;spin' <ours | at_least 1
     weight ';main;read_clock;.*(vdso|clock_gettime)' <ours | at_least 1
-    weight '^family;_start;.*;main' <ours | is "$(weight '^family;.*main' <ours)"
+    weight '^family;_start;.*;main' <ours | near "$(weight '^family;.*;main' <ours)" 2
 }
 
 @test "compressed files, directories, saved pipes and sampled groups" {

@@ -38,10 +38,18 @@ record_butter() {
     agrees_with_perf 95
     stackcollapse perf.data | weight '^templates;_start;.*;main;' | at_least "$(($(weight <ours) * 95 / 100))"
     record -F 999 -e cpu-clock:u ./templates 300
-    perf script -F ip,dso | awk '{ print /templates/ ? "0x" $1 : "0" }' | eu-addr2line -e templates -a -i -s |
-        awk '/^0x/ { if (NR > 1) print path; path = ""; next } { split($0, part, ":"); path = part[1] ":" part[2] ";" path } END { print path }' >theirs
-    stackcollapse -q --context --no-merge --no-comm --count perf.data | sed -E 's/ 1$/;/; s/[^;]*:([^:;]+:[0-9]+;)/\1/g' |
-        paste theirs - | awk '$1 !~ /^\?\?/ { all++; same += $1 == $2; deep += $1 ~ /;.*;.*;/ } END { print (deep > 10) * 100 * same / all }' | at_least 100
+    perf script -F ip,dso | awk '{ print /templates/ ? "0x" $1 : "0" }' >addresses
+    stackcollapse -q --context --no-merge --no-comm --count perf.data | sed -E 's/ 1$/;/; s/[^;]*:([^:;]+:[0-9]+;)/\1/g' >lines
+    # elfutils 0.188 takes a few call lines from the wrong copy of a function; binutils agrees with us on those.
+    same_lines eu-addr2line | at_least 95
+    same_lines addr2line | at_least 99
+}
+
+# The percentage of ./addresses for which the tool gives the inlined calls in ./lines.
+same_lines() {
+    { "$1" -e templates -a -i -s <addresses || true; } | sed 's/ (discriminator.*//' |
+        awk '/^0x/ { if (NR > 1) print path; path = ""; next } { split($0, part, ":"); path = part[1] ":" part[2] ";" path } END { print path }' |
+        paste - lines | awk '$1 !~ /^\?\?/ { all++; same += $1 == $2; deep += $1 ~ /;.*;.*;/ } END { print (deep > 10) * 100 * same / all }'
 }
 
 @test "Rust and Go" {

@@ -104,5 +104,20 @@ load helpers
 @test "hot source lines" {
     build_app
     record -- true
-    recipe "Hot source lines" | has "burn:app.c:"
+    recipe "Hot source lines" >top
+    has "burn:app.c:" <top
+}
+
+@test "node, Java and the SpiderMonkey shell" {
+    record -- true
+    sed 's/Number(process.argv\[2\])/100/' "$PROGRAMS/spin.js" >app.js
+    recipe "node"
+    titles <node.svg | has "JS:spinA"
+    sed 's/class Spin/class App/' "$PROGRAMS/Spin.java" >App.java
+    javac App.java
+    recipe "Java"
+    titles <java.svg | has "App.spinA"
+    [ "$(uname -m)" = x86_64 ] || return 0
+    cc -o js "$PROGRAMS/minijit.c"
+    PATH=$PWD:$PATH recipe "The SpiderMonkey shell" | has MulI
 }

@@ -40,7 +40,12 @@ static inline bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 static inline bool is_one_of(char c, const char *set) {
-    return c && strchr(set, c);
+
+    bool found = false;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < strlen(set); i++)
+        found |= set[i] == c; // folds away for a literal
+    return found;
 }
 static inline unsigned hex_value(char c) {
     return (unsigned)(is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);

@@ -1,6 +1,7 @@
 #include "draw/palette.h"
 
 #include "base/intern.h"
+#include "model/tier.h"
 
 enum hue { HOT, MEM, IO, RED, GREEN, BLUE, AQUA, YELLOW, PURPLE, ORANGE, GREY };
 
@@ -64,6 +65,12 @@ static enum hue perl_hue(struct str name) {
 }
 
 static enum hue js_hue(struct str name) {
+    static const enum hue tiers[] = {[TIER_INTERPRETED] = AQUA,
+                                     [TIER_BASELINE] = BLUE,
+                                     [TIER_MIDDLE] = PURPLE,
+                                     [TIER_OPTIMISED] = GREEN};
+    if (name_tier(name))
+        return tiers[name_tier(name)];
     if (str_ends(name, "_[j]"))
         return str_has(name, "/") ? GREEN : AQUA;
     if (native_hue(name) != RED)

@@ -11,6 +11,9 @@ static bool is_plain_name_byte(char c) {
 }
 
 uint32_t name_intern(struct intern *names, struct str name) {
+    uint32_t known = name.len ? intern_find(names, name) : NO_ID;
+    if (known != NO_ID)
+        return known;
     if (str_all(name, is_plain_name_byte))
         return intern_add(names, name);
     if (!name.len)

@@ -23,6 +23,9 @@ static bool add_entries(struct chain *chain, struct resolver *r, const struct pr
                         const struct process *side, struct str entries, bool kernel_only) {
     static const struct process elsewhere = {.version = INT32_MAX}; // a guest or a hypervisor
     bool returns = false;
+    // Most are return addresses in user code, and their slots are beyond the nearest cache.
+    for (struct cursor c = cursor_over(entries); c.rest.len;)
+        __builtin_prefetch(resolve_slot(r, cursor_u64(&c), 2 * user->version + 1));
     for (size_t at = 0; at + WORD <= entries.len; at += WORD) {
         uint64_t address;
         memcpy(&address, entries.ptr + at, WORD);
@@ -80,6 +83,7 @@ bool chain_build(struct chain *chain, struct resolver *r, const struct process *
     bool unwinds = r->arch && sample->registers.len && attr->sample_type & SAMPLE_STACK_USER;
     *chain = (struct chain){.frames = chain->frames};
     chain->frames.len = 0;
+    r->time = (uint64_t)sample->event.time;
     // As in perf script, a tracepoint's own address says nothing.
     if (!(attr->sample_type & SAMPLE_CALLCHAIN))
         return attr->type == TYPE_TRACEPOINT || !(attr->sample_type & SAMPLE_IP) ||

@@ -86,6 +86,13 @@ static bool is_anonymous(struct str name) {
     return !str_starts(name, "/") && !str_is(name, "[vdso]");
 }
 
+static bool note_jit_dump(struct machine *m, struct process *p, struct str name) {
+    uint32_t id = intern_add(&m->names, name);
+    p->jit_dump = id == NO_ID ? NULL : intern_key(&m->names, id).ptr;
+    p->version = ++m->versions;
+    return id != NO_ID;
+}
+
 static bool add_user_mapping(struct machine *m, struct process *p, struct mapping mapping,
                              struct str name, struct binary_identity identity) {
     if (!identity.build_id.size)
@@ -98,6 +105,10 @@ static bool add_user_mapping(struct machine *m, struct process *p, struct mappin
         identity.foreign_kernel = m->whose_kernel == KERNEL_FOREIGN;
         mapping.offset = 0;
     }
+    bool is_dump = str_starts(str_basename(name), "jit-") && str_ends(name, ".dump");
+    m->has_jit |= is_dump || (mapping.kind == MAPPED_ANONYMOUS && !str_starts(name, "[v"));
+    if (is_dump)
+        return note_jit_dump(m, p, name);
     identity.recorded = m->recorded;
     return (mapping.kind != MAPPED_FILE ||
             (mapping.binary = binary_set_add(&m->binaries, name, identity))) &&
@@ -144,6 +155,7 @@ static bool apply_map(struct machine *m, const struct perf_record *record, struc
 static bool restart_process(struct machine *m, struct process *process,
                             const struct process *parent) {
     process->mappings.len = 0;
+    process->jit_dump = parent ? parent->jit_dump : NULL;
     process->version = ++m->versions;
     for (size_t i = 0; parent && i < parent->mappings.len; i++)
         if (!vec_push(&process->mappings, parent->mappings.at[i]))

@@ -16,6 +16,7 @@ struct mapping {
 struct process {
     int32_t pid;
     VEC(struct mapping) mappings; // sorted and apart
+    const char *jit_dump;         // its path; may be NULL
     uint32_t version;             // changes with them, and is no other process's
 };
 
@@ -34,6 +35,7 @@ struct machine {
     struct process kernel;
     struct intern names;
     uint32_t versions;
+    bool has_jit; // some process has mapped anonymous code or a jitdump
     enum { KERNEL_UNCHECKED, KERNEL_OURS, KERNEL_FOREIGN } whose_kernel;
 };
 

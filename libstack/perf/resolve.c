@@ -54,16 +54,13 @@ static bool describe_file(struct resolver *r, struct binary *binary, struct key 
            binary_describe(binary, address, r->detail, &r->frames);
 }
 
-static bool name_place(struct resolver *r, struct str object, uint64_t shown_address,
+// Names r->frames, and then `leaf` if that is not empty.
+static bool name_place(struct resolver *r, struct native_frame frame, struct str leaf,
                        struct place *place) {
-    char digits[sizeof "ffffffffffffffff"];
-    snprintf(digits, sizeof digits, "%" PRIx64, shown_address);
-    struct native_frame frame = {.address = str_of(digits),
-                                 .symbol =
-                                     r->frames.len ? r->frames.at[0].function : STR(UNKNOWN_NAME),
-                                 .object = object};
+    frame.symbol = r->frames.len ? r->frames.at[0].function : STR(UNKNOWN_NAME);
     size_t first = r->expansions.len;
-    if (!native_push_sources(&r->options->naming, frame, &r->frames, r->names, &r->expansions))
+    if (!native_push_sources(&r->options->naming, frame, &r->frames, r->names, &r->expansions) ||
+        (leaf.len && !name_push(r->names, &r->expansions, leaf)))
         return false;
     place->kind = (uint8_t)native_classify(&frame);
     place->count = (uint16_t)MIN(r->expansions.len - first, UINT16_MAX);
@@ -85,31 +82,79 @@ static bool make_place(struct resolver *r, const struct process *process,
     } else if (mapping && mapping->kind == MAPPED_FILE) {
         if (!describe_file(r, mapping->binary, key, place))
             return false;
-    } else if (mapping) {
+    } else if (mapping && !str_starts(object, "[")) {
         snprintf(map_path, sizeof map_path, "/tmp/perf-%d.map", (int)process->pid);
         object = str_of(map_path);
     }
-    return name_place(r, object, key.offset, place);
+    char digits[sizeof "ffffffffffffffff"];
+    snprintf(digits, sizeof digits, "%" PRIx64, key.offset);
+    return name_place(r, (struct native_frame){.address = str_of(digits), .object = object},
+                      STR(""), place);
+}
+
+// An opcode is the leaf, where the thread stopped in this code.
+static bool make_jit_place(struct resolver *r, const struct jit_process *jit,
+                           const struct jit_code *code, struct key key, struct place *place) {
+    struct str opcode;
+    r->frames.len = 0;
+    if (!vec_extend(&r->frames, 1) ||
+        !jit_describe(&r->jit, jit, code, key.offset - key.returns, r->frames.at, &opcode))
+        return false;
+    struct native_frame frame = {.object = STR("[JIT]")};
+    return name_place(r, frame, key.returns ? STR("") : opcode, place);
+}
+
+// Leaves `jit` NULL where no JIT can have put code.
+static bool find_jit_code(struct resolver *r, const struct process *process,
+                          const struct mapping *mapping, uint64_t address, struct jit_process **jit,
+                          struct jit_match *match) {
+    bool anonymous = mapping && mapping->kind == MAPPED_ANONYMOUS &&
+                     !str_starts(str_of(mapping->name), "[v"); // [vsyscall] is the kernel's
+    if (!anonymous && !process->jit_dump)
+        return true;
+    if (!(*jit = jit_of(&r->jit, process)))
+        return false;
+    *match = jit_find(&r->jit, *jit, anonymous, address, r->time);
+    (*jit)->has_nameless |= anonymous && !match->code && !str_starts(str_of(mapping->name), "[");
+    return true;
+}
+
+static struct key choose_key(const struct resolver *r, const struct process *process,
+                             const struct mapping *mapping, const struct jit_code *code,
+                             uint64_t address, bool returns) {
+    const struct naming *naming = &r->options->naming;
+    if (code)
+        return (struct key){code, naming->srcline || naming->jit_ir ? address : 0, returns};
+    if (process == &r->machine->kernel)
+        return (struct key){mapping ? (const void *)mapping->name : process, address, returns};
+    if (mapping && mapping->binary)
+        return (struct key){mapping->binary, address - mapping->start + mapping->offset, returns};
+    return (struct key){mapping ? process : NULL, naming->addrs ? address : 0,
+                        0}; // or stray addresses would fill memory
 }
 
 const struct place *resolve_uncached(struct resolver *r, const struct process *process,
                                      uint64_t address, bool returns, struct cached_place *slot) {
     const struct mapping *mapping = process_find(process, address - returns);
-    struct key key = {mapping, address, returns};
-    if (process == &r->machine->kernel)
-        key.object = mapping ? (const void *)mapping->name : process;
-    else if (mapping && mapping->binary)
-        key = (struct key){mapping->binary, address - mapping->start + mapping->offset, returns};
-    else
-        key = (struct key){mapping ? process : NULL, r->options->naming.addrs ? address : 0,
-                           0}; // or stray addresses would fill memory
-    uint32_t id = intern_add(&r->keys, STR_OBJECT(key));
-    struct place place = {0};
-    if (id == NO_ID || (id == r->places.len && !(make_place(r, process, mapping, key, &place) &&
-                                                 vec_push(&r->places, place))))
+    struct jit_process *jit = NULL;
+    struct jit_match match = {0};
+    if (!find_jit_code(r, process, mapping, address - returns, &jit, &match))
         return NULL;
-    *slot = (struct cached_place){address, 2 * process->version + returns, r->places.at[id]};
-    return &slot->place;
+    struct key key = choose_key(r, process, mapping, match.code, address, returns);
+    uint32_t id = intern_add(&r->keys, STR_OBJECT(key));
+    if (id == NO_ID)
+        return NULL;
+    if (id == r->places.len) {
+        struct place place = {0};
+        if (!(match.code ? make_jit_place(r, jit, match.code, key, &place)
+                         : make_place(r, process, mapping, key, &place)) ||
+            !vec_push(&r->places, place))
+            return NULL;
+    }
+    // What a dump has at an address depends on the time, so it cannot be cached.
+    if (!match.ever)
+        *slot = (struct cached_place){address, 2 * process->version + returns, r->places.at[id]};
+    return &r->places.at[id];
 }
 
 void resolver_free(struct resolver *r) {
@@ -118,4 +163,5 @@ void resolver_free(struct resolver *r) {
     vec_free(&r->expansions);
     symtab_free(&r->kernel.symtab);
     vec_free(&r->frames);
+    jit_free(&r->jit);
 }

@@ -32,6 +32,7 @@ struct state {
     VEC(struct owner) owners;
     size_t process_count;
     VEC(struct track) tracks;
+    size_t latest_track;
     struct cpuprofile alone; // from the members of the outer object
     struct arena texts;
     struct buf key, scratch, fields;
@@ -68,6 +69,12 @@ static uint32_t find_thread(struct state *s, const struct trace_event *event) {
 }
 
 static struct track *find_track(struct state *s, const struct trace_event *event, char kind) {
+    if (kind == 'B' && s->tracks.len && s->tracks.at[s->latest_track].kind == kind) {
+        // Events come in runs from one thread.
+        const struct owner *thread = &s->owners.at[s->tracks.at[s->latest_track].thread];
+        if (str_eq(thread->id, event->tid) && str_eq(s->owners.at[thread->process].id, event->pid))
+            return &s->tracks.at[s->latest_track];
+    }
     buf_set(&s->key, STR_OBJECT(kind));
     buf_add(&s->key, json_text(event->pid, &s->scratch));
     buf_char(&s->key, '\0');
@@ -77,8 +84,10 @@ static struct track *find_track(struct state *s, const struct trace_event *event
     if (kind == 'b' && !is_digit(str_at(event->id, 0)))
         buf_add(&s->key, event->category);
     uint32_t id = s->key.failed ? NO_ID : intern_add(&s->track_keys, buf_str(&s->key));
-    if (id != s->tracks.len)
-        return id == NO_ID ? NULL : &s->tracks.at[id];
+    if (id == NO_ID)
+        return NULL;
+    if (id < s->tracks.len)
+        return &s->tracks.at[s->latest_track = id];
     uint32_t thread = find_thread(s, event);
     return thread != NO_ID && vec_push(&s->tracks, (struct track){.thread = thread, .kind = kind})
                ? &vec_last(&s->tracks)

@@ -32,8 +32,8 @@ static void report_unknown(const struct health *health, struct diag *diag, const
          "are unknown kernel code; kernel.kptr_restrict hides its symbols, so record and read as "
          "root, or set that to 0"},
         {FRAME_UNKNOWN_JIT, UNKNOWN_JIT_PERCENT,
-         "are JIT code without names; have the runtime write a perf map, or a jitdump, recorded "
-         "with -k 1 and put through `perf inject -j`"},
+         "are JIT code without names; give stackcollapse the perf.data itself, recorded with -k 1 "
+         "and a jitdump or perf map, or run `perf inject -j` before perf script"},
     };
     uint64_t all = 0;
     for (int kind = 0; kind < FRAME_CLASSES; kind++)

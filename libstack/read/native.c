@@ -1,5 +1,6 @@
 #include "read/native.h"
 
+#include "model/tier.h"
 #include "symbol/tidy.h"
 
 static bool is_numbered(struct str name, const char *prefix, const char *suffix) {
@@ -60,14 +61,38 @@ static void add_mark(struct buf *name, const char *mark) {
 }
 
 // perf-map-agent joins an inlined method to its caller with "->". Other arrows belong to names.
-static struct str take_outermost(struct str *symbol, bool from_jit_map) {
-    size_t arrow =
-        from_jit_map && !str_has(*symbol, "RegExp:") ? str_find(*symbol, "->") : symbol->len;
+static struct str take_outermost(struct str *symbol, bool from_jit) {
+    size_t arrow = from_jit && !str_has(*symbol, "RegExp:") ? str_find(*symbol, "->") : symbol->len;
     struct str outer = str_upto(*symbol, arrow);
     if (arrow + 2 >= symbol->len || !outer.len || str_ends(outer, "operator"))
         outer = *symbol;
     *symbol = str_from(*symbol, outer.len + 2);
     return outer;
+}
+
+// A JVM agent's Ljava/util/List;add(I)V is java.util.List.add, as perf inject has it.
+static bool add_jvm_method(struct buf *name, struct str symbol) {
+    struct str method = symbol, class = str_split(&method, ';');
+    if (!str_eat(&class, "L") || str_has(class, " ") ||
+        !(is_word(str_at(method, 0)) || str_starts(method, "<")) || !str_has(method, "("))
+        return false;
+    for (size_t i = 0; i < class.len; i++)
+        buf_char(name, (char)(class.ptr[i] == '/' ? '.' : class.ptr[i]));
+    buf_char(name, '.');
+    buf_add(name, str_split(&method, '('));
+    return true;
+}
+
+static void add_jit_name(struct buf *name, const struct naming *naming, struct str symbol) {
+    if (name_tier(symbol) && naming->merge_tiers) {
+        struct buf merged = {0};
+        name_without_tier(&merged, symbol);
+        symbol_tidy(name, buf_str(&merged));
+        name->failed |= merged.failed;
+        buf_free(&merged);
+    } else if (!add_jvm_method(name, symbol)) {
+        symbol_tidy(name, symbol_tidy_java(symbol));
+    }
 }
 
 // Users have long got, and stored, C++ names from older perf as it printed them.
@@ -79,18 +104,21 @@ static bool stays_mangled(const struct native_frame *frame) {
 bool native_push(const struct naming *naming, const struct native_frame *frame,
                  struct intern *names, id_vec *frames) {
     struct str symbol = frame->symbol;
-    bool may_be_java = native_is_jit(frame->object) || (!frame->object.len && str_has(symbol, ";"));
+    bool from_jit = native_is_jit(frame->object) ||
+                    (!frame->object.len && (str_has(symbol, ";") || name_tier(symbol)));
     struct buf name = {0};
     bool ok = true;
     for (bool inlined = false; ok && symbol.len; inlined = true) {
-        struct str part = take_outermost(&symbol, may_be_java);
+        struct str part = take_outermost(&symbol, from_jit);
         name.len = 0;
         if (str_is(part, UNKNOWN_NAME))
             add_unknown(&name, naming, frame);
         else if (stays_mangled(frame))
             buf_add(&name, part);
+        else if (from_jit)
+            add_jit_name(&name, naming, part);
         else
-            symbol_tidy(&name, may_be_java ? symbol_tidy_java(part) : part);
+            symbol_tidy(&name, part);
         if (inlined)
             add_mark(&name, "_[i]");
         else if (naming->kernel && native_is_kernel(frame->object))

@@ -14,6 +14,7 @@ struct naming {
     bool srcline;     // add :file:line
     bool context;     // the same, and for text too, from the binaries
     enum inlining inlining;
+    bool merge_tiers, jit_ir;
 };
 
 struct time_bound {
@@ -33,5 +34,6 @@ struct read_options {
     int threads;
     struct naming naming;
     struct search_options search;
-    const char *binary; // the program that a pprof file is of; may be NULL
+    const char *jit_directory; // may be NULL
+    const char *binary;        // the program that a pprof file is of; may be NULL
 };

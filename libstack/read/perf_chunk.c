@@ -4,6 +4,7 @@
 
 // Addresses in JIT code, or of many processes, need not repeat.
 enum { MOST_REMEMBERED_BYTES = 32 << 20 };
+enum { RECENT_HEADERS = 4 };
 
 // Extends the current run of frames, or starts one.
 static inline bool add_frame(struct perf_chunk *chunk, uint32_t id, struct str line,
@@ -16,11 +17,21 @@ static inline bool add_frame(struct perf_chunk *chunk, uint32_t id, struct str l
     return id != NO_ID && vec_push(&chunk->frames, id);
 }
 
+// Most headers are one of the last few but for the time.
+static bool repeat_header(const struct perf_chunk *chunk, struct str line,
+                          struct sample_header *header) {
+    for (size_t back = 1; back <= MIN(chunk->headers.len, RECENT_HEADERS); back++)
+        if (perf_repeat_header(&chunk->headers.at[chunk->headers.len - back], line, header))
+            return true;
+    return false;
+}
+
 bool perf_chunk_add_line(struct perf_chunk *chunk, struct str line, uint32_t number) {
     if (!vec_reserve(&chunk->headers, 1))
         return false;
     struct sample_header *header = &chunk->headers.at[chunk->headers.len];
-    enum perf_line kind = perf_classify(line, header);
+    enum perf_line kind =
+        repeat_header(chunk, line, header) ? PERF_HEADER : perf_classify(line, header);
     if (kind == PERF_FRAME)
         return add_frame(chunk, intern_add(&chunk->frame_lines, line), line, number);
 

@@ -193,6 +193,9 @@ static bool accept_record(struct state *s, const struct perf_record *record) {
         cursor_u64(&c); // the event's id
         s->health.lost += cursor_u64(&c);
         break;
+    case RECORD_TIME_CONV:
+        cursor_read(&c, &s->resolver.jit.cycles, sizeof s->resolver.jit.cycles);
+        break;
     case RECORD_LOST_SAMPLES:
         s->lost_samples += cursor_u64(&c);
         break;
@@ -212,6 +215,9 @@ static bool conclude(struct state *s) {
     if (!damage_report(&s->recording.damage, "copy or record the perf.data file again"))
         return false;
     binary_set_report(&s->machine.binaries, c->input_name, c->diag);
+    jit_report(&s->resolver.jit, c->input_name);
+    s->health.frames[FRAME_KNOWN] += s->health.frames[FRAME_UNKNOWN_JIT];
+    s->health.frames[FRAME_UNKNOWN_JIT] = 0; // jit_report knows more
     kernel_report(&s->resolver.kernel, c->input_name, c->diag);
     if (s->resolver.kernel.status != KERNEL_READ)
         s->health.frames[FRAME_UNKNOWN_KERNEL] = 0; // said just now
@@ -223,7 +229,7 @@ static bool conclude(struct state *s) {
     return !s->unprinted ||
            diag_loss(c->diag,
                      "%s: %" PRIu64 " tracepoint sample%s lack fields, as their format is missing "
-                                    "or damaged; let perf record finish",
+                     "or damaged; let perf record finish",
                      c->input_name, s->unprinted, plural(s->unprinted));
 }
 
@@ -255,8 +261,14 @@ static bool read_recording(struct input *in, struct collector *c) {
     s->resolver.options = c->options;
     s->resolver.names = &c->profile->names;
     s->resolver.diag = c->diag;
-    for (struct perf_record record; ok && recording_next(&s->recording, &record);)
+    s->resolver.jit =
+        (struct jit){.options = c->options, .header = &s->recording.header, .diag = c->diag};
+    for (struct perf_record record; ok && recording_next(&s->recording, &record);) {
         ok = accept_record(s, &record) && collector_pause_if_idle(c, in);
+        // A runtime writes its code's names late, so a live recording has to end first.
+        if (s->machine.has_jit && !s->recording.modified.tv_sec && !in->ended)
+            input_peek(in, SIZE_MAX);
+    }
     ok = ok && !s->recording.failed && conclude(s);
     release(s);
     return ok;

@@ -221,6 +221,8 @@ static struct str find_event(struct str line) {
 static void parse_header(struct str line, struct sample_header *header) {
     *header = (struct sample_header){0};
     struct str time = find_time(line, &header->event.time);
+    header->line = line;
+    header->time = time;
     if (time.len) {
         parse_around_time(line, time, header);
         return;
@@ -230,6 +232,22 @@ static void parse_header(struct str line, struct sample_header *header) {
     bool padded = take_period(&left, event.len > 0, &header->event);
     parse_identity(left, padded, &header->event);
     parse_event(str_span(event.ptr, str_end(line)), header);
+}
+
+bool perf_repeat_header(const struct sample_header *earlier, struct str line,
+                        struct sample_header *header) {
+    line = str_trim_end(line);
+    if (!earlier->time.len || line.len != earlier->line.len)
+        return false;
+    size_t start = (size_t)(earlier->time.ptr - earlier->line.ptr), end = start + earlier->time.len;
+    int64_t time;
+    if (!str_eq(str_upto(line, start), str_upto(earlier->line, start)) ||
+        !str_eq(str_from(line, end), str_from(earlier->line, end)) ||
+        parse_time(str_from(str_upto(line, end), start), &time) < USUAL_PLACES)
+        return false;
+    *header = *earlier;
+    header->event.time = time;
+    return true;
 }
 
 bool sample_header_is_sure(const struct sample_header *header) {

@@ -5,8 +5,9 @@
 
 // [comm] [pid/tid] [[cpu]] [misc] [time:] [period] [event:] [payload] [frame]
 struct sample_header {
-    struct event event; // the period is its weight
-    bool is_side;       // a PERF_RECORD_* line, which `event.name` names
+    struct event event;    // the period is its weight
+    bool is_side;          // a PERF_RECORD_* line, which `event.name` names
+    struct str line, time; // as printed
     struct str payload;
     struct str frame; // where a sample has no call chain
 };
@@ -23,6 +24,10 @@ enum perf_line {
 
 // Fills `header` for a header.
 enum perf_line perf_classify(struct str line, struct sample_header *header);
+
+// Fills `header` if the line is an earlier header's but for the time.
+bool perf_repeat_header(const struct sample_header *earlier, struct str line,
+                        struct sample_header *header);
 
 // Whether a header has fields that stray text would not.
 bool sample_header_is_sure(const struct sample_header *header);

@@ -24,7 +24,8 @@ struct track {
     struct span_context *context;
     const struct event *base;
     uint32_t metric;
-    bool by_span; // one sample a span, instead of one a stretch of time
+    bool by_span;    // one sample a span
+    bool by_stretch; // one for each stretch of time; with neither, as few as give the right sums
     VEC(struct span) spans;
     VEC(size_t) unended;
     VEC(struct open_span) open;
@@ -143,10 +144,20 @@ static bool pass_time(struct track *t, int64_t until) {
     if (!t->open.len || until <= from)
         return true;
     vec_last(&t->open).self += until - from;
-    if (t->by_span)
+    if (!t->by_stretch)
         return true;
     collector_clip(t->context->collector, &from, &until);
     return until <= from || emit(t, t->open.len, from, until - from);
+}
+
+// The stacks of the spans from here up are about to change.
+static bool emit_sums(struct track *t, size_t position) {
+    for (size_t i = position; i < t->open.len; i++) {
+        if (t->open.at[i].self && !emit(t, i + 1, t->now, t->open.at[i].self))
+            return false;
+        t->open.at[i].self = 0;
+    }
+    return true;
 }
 
 static bool close_earliest(struct track *t) {
@@ -154,7 +165,8 @@ static bool close_earliest(struct track *t) {
     int64_t end = vec_last(&t->open).earliest_end;
     while (t->open.at[position].end != end)
         position--;
-    if (!pass_time(t, end) || (t->by_span && !emit_span(t, position)))
+    if (!pass_time(t, end) ||
+        !(t->by_span ? emit_span(t, position) : t->by_stretch || emit_sums(t, position)))
         return false;
     uint32_t *frames = t->frames.at + t->base->stack.depth;
     t->frames.len--;
@@ -192,6 +204,8 @@ bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynch
                       .base = base,
                       .metric = collector_metric(c, STR(SPANS_METRIC), STR("ns")),
                       .by_span = c->events || c->options->count || c->options->list};
+    t.by_stretch =
+        !t.by_span && (c->profile->unmerged || c->options->from.given || c->options->to.given);
     bool ok = pair_marks(&t, marks, asynchronous) &&
               ids_append(&t.frames, base->stack.frames, base->stack.depth);
     order_ties(&t);

@@ -16,7 +16,12 @@ bool binary_open(struct binary *b) {
     for (int i = 0; b->file.elf && gelf_getphdr(b->file.elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X && !vec_push(&b->segments, segment))
             return false;
-    return true;
+    // perf inject's objects may have no program headers.
+    if (b->segments.len || !elf_section(b->file.elf, ".text", &section))
+        return true;
+    return vec_push(&b->segments, (GElf_Phdr){.p_offset = section.sh_offset,
+                                              .p_vaddr = section.sh_addr,
+                                              .p_filesz = section.sh_size});
 }
 
 bool binary_address(const struct binary *b, uint64_t offset, uint64_t *address) {

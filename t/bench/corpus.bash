@@ -20,7 +20,7 @@ make_go_data() {
     need gowork
     local rate
     rate=$(awk '{ print $1 < 15000 ? $1 : 15000 }' /proc/sys/kernel/perf_event_max_sample_rate)
-    perf record -q -N -F "$rate" -g -o "$1" ./gowork $((240000 / rate / ($(nproc) > 1 ? 2 : 1)))
+    perf record -q -F "$rate" -g -o "$1" ./gowork $((240000 / rate / ($(nproc) > 1 ? 2 : 1)))
 }
 
 make_perf_txt() {

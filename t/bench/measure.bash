@@ -30,6 +30,7 @@ compare() {
     bytes=$(stat -c %s "$2")
     printf '\n%s: %s, %d MB\n%8s %8s %8s %8s %8s\n' "$title" "$2" $((bytes / 1000000)) 'wall s' 'CPU s' 'RSS MiB' MB/s ratio
     rm -f times.*.tmp
+    cat "$2" >/dev/null # into the page cache
     for ((round = 0; round < RUNS; round++)); do
         for i in "${!commands[@]}"; do
             available "${commands[i]}" || continue

@@ -6,7 +6,7 @@ make_templates() {
 # About 20,000 samples.
 make_dwarf_data() {
     need templates
-    perf record -q -N -F 4000 --call-graph dwarf -m 8M -o "$1" timeout 5.3 ./templates 999999999 || [ -s "$1" ]
+    perf record -q -F 4000 --call-graph dwarf -m 8M -o "$1" timeout 5.3 ./templates 999999999 || [ -s "$1" ]
 }
 
 need go.data dwarf.data
