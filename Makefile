@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
 DATADIR ?= $(PREFIX)/share
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
@@ -42,7 +43,7 @@ PAGES := $(wildcard man/*.[157])
 VIEWER_START := libstack/draw/viewer/start.js
 VIEWER := $(filter-out $(VIEWER_START),$(sort $(wildcard libstack/draw/viewer/*.js))) $(VIEWER_START)
 
-.PHONY: all deps demo test lint bench fuzz install uninstall clean
+.PHONY: all deps demo test lint bench fuzz install install-compat uninstall dist deb distcheck clean
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(SCRIPTS)
@@ -103,19 +104,57 @@ fuzz: all
 $(BUILD)/fuzzer: t/fuzz/targets.c $(BUILD)/libstack.a
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS_stackcollapse) $(LIBS)
 
-EXAMPLE_DIR = $(DESTDIR)$(DATADIR)/doc/stacktools/examples
+BIN_ROOT = $(DESTDIR)$(BINDIR)
+DOC_ROOT = $(DESTDIR)$(DATADIR)/doc/stacktools
+COMMANDS = $(notdir $(PROGRAMS) $(SCRIPTS))
+COMPAT := $(wildcard contrib/compat/*)
 page_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+bash_path = $(DESTDIR)$(DATADIR)/bash-completion/completions/$(1)
+zsh_path = $(DESTDIR)$(ZSHDIR)/_$(1)
+
+COMPLETIONS = $(foreach kind,bash zsh,$(COMMANDS:%=$(BUILD)/completions/%.$(kind)))
+$(BUILD)/completions/%.bash $(BUILD)/completions/%.zsh: $(BUILD)/bin/% contrib/packaging/completions
+	@mkdir -p $(@D)
+	contrib/packaging/completions bash $< > $(@D)/$*.bash
+	contrib/packaging/completions zsh $< > $(@D)/$*.zsh
+
+all: $(COMPLETIONS)
 
 install: all
-	install -d '$(DESTDIR)$(BINDIR)' '$(EXAMPLE_DIR)'
-	install -m 755 $(PROGRAMS) $(SCRIPTS) '$(DESTDIR)$(BINDIR)'
-	install -m 755 $(EXAMPLES) '$(EXAMPLE_DIR)'
+	install -d '$(BIN_ROOT)' '$(DOC_ROOT)/examples'
+	install -m 755 $(PROGRAMS) $(SCRIPTS) '$(BIN_ROOT)'
+	install -m 755 $(EXAMPLES) '$(DOC_ROOT)/examples'
 	$(foreach page,$(PAGES),install -D -m 644 $(page) '$(call page_path,$(page))' &&) true
+	$(foreach name,$(COMMANDS),install -D -m 644 $(BUILD)/completions/$(name).bash '$(call bash_path,$(name))' && \
+		install -D -m 644 $(BUILD)/completions/$(name).zsh '$(call zsh_path,$(name))' &&) true
 
+install-compat: install
+	install -m 755 $(COMPAT) '$(BIN_ROOT)'
+
+# FlameGraph's own scripts may be there under the same names, and stay.
 uninstall:
-	$(RM) -r '$(DESTDIR)$(DATADIR)/doc/stacktools'
-	$(RM) $(foreach program,$(notdir $(PROGRAMS) $(SCRIPTS)),'$(DESTDIR)$(BINDIR)/$(program)')
+	$(RM) -r '$(DOC_ROOT)'
+	$(RM) $(foreach name,$(COMMANDS),'$(BIN_ROOT)/$(name)' '$(call bash_path,$(name))' '$(call zsh_path,$(name))')
 	$(RM) $(foreach page,$(PAGES),'$(call page_path,$(page))')
+	for name in $(notdir $(COMPAT)); do \
+		if grep -qs "^# FlameGraph's name for this" '$(BIN_ROOT)'/$$name; then $(RM) '$(BIN_ROOT)'/$$name; fi; \
+	done
+
+VERSION := $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' cmd/common/version.h)
+TARBALL := $(BUILD)/stacktools-$(VERSION).tar.gz
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --exclude=node_modules --transform 's,^,stacktools-$(VERSION)/,' \
+		Makefile README.md cmd libstack man t contrib .ci .clang-format .clang-tidy
+
+deb: all
+	$(RM) -r $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb PREFIX=/usr ZSHDIR=/usr/share/zsh/vendor-completions
+	contrib/packaging/deb $(BUILD)/deb $(VERSION) $(BUILD)
+
+distcheck: dist deb
+	+contrib/packaging/distcheck $(TARBALL) $(BUILD)/stacktools_$(VERSION)_*.deb
 
 clean:
 	$(RM) -r build

@@ -20,7 +20,7 @@ build_family() {
 
 @test "DWARF: they agree too, through signal frames and the vdso" {
     build_family -O2
-    record -F 1000 --call-graph dwarf -m 4M "${FAMILY[@]}"
+    record -F 1000 --call-graph dwarf,16384 -m 8M "${FAMILY[@]}"
     agrees_with_perf 95
     weight ';main;signal_self;.*;in_handler;spin' <ours | at_least 1
     weight ';main;read_clock;.*(vdso|clock_gettime)' <ours | at_least 1

@@ -1,8 +1,8 @@
 // Finds each process's jitdump and perf map, and looks addresses up in them.
 #pragma once
 
+#include "collect/options.h"
 #include "perf/machine.h"
-#include "read/options.h"
 #include "symbol/jit_code.h"
 
 struct jit_process {

@@ -2,8 +2,8 @@
 // front of that answers for nearly every address.
 #pragma once
 
+#include "collect/native.h"
 #include "perf/jit.h"
-#include "read/native.h"
 #include "symbol/arch.h"
 
 // What stands at an address.

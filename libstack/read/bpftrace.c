@@ -1,5 +1,5 @@
 // bpftrace's printed maps: @name[KEY, ...]: VALUE, where a key may be a stack of indented lines.
-#include "read/native.h"
+#include "collect/native.h"
 #include "read/reader.h"
 #include "symbol/tidy.h"
 

@@ -1,7 +1,7 @@
 // V8's CPU profiles, which stand alone in a .cpuprofile or arrive in chunks inside a trace.
 #pragma once
 
-#include "read/collector.h"
+#include "collect/collector.h"
 
 #define CPUPROFILE_METRIC "cpuprofile"
 

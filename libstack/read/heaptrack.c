@@ -1,8 +1,8 @@
 // heaptrack's data files: a letter and hex numbers on each line. Strings, addresses and traces are
 // numbered from 1, with 0 for none, and kinds of allocation from 0.
 #include "base/damage.h"
+#include "collect/native.h"
 #include "model/peak.h"
-#include "read/native.h"
 #include "read/reader.h"
 
 enum { SIZED_STRINGS_VERSION = 3, NEWEST_VERSION = 3 };
@@ -42,6 +42,7 @@ struct state {
 };
 
 static bool sniff(struct str head) {
+    head = str_trim(head);
     struct str line = str_split(&head, '\n');
     return str_eat(&line, "v ") && str_all(str_word(&line), is_hex) &&
            str_all(str_word(&line), is_hex) && is_one_of(str_at(head, 0), "XxI") &&

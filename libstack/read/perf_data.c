@@ -1,10 +1,10 @@
 // perf.data: follows the recorded machine through its records, and hands on each sample.
 #include <sys/utsname.h>
 
+#include "collect/health.h"
 #include "perf/chain.h"
 #include "perf/recording.h"
 #include "perf/tracepoint.h"
-#include "read/health.h"
 #include "read/perf_payload.h"
 #include "read/reader.h"
 

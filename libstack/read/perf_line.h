@@ -1,7 +1,7 @@
 // The grammar of single lines of `perf script` text, in all its -F layouts.
 #pragma once
 
-#include "read/native.h"
+#include "collect/native.h"
 
 // [comm] [pid/tid] [[cpu]] [misc] [time:] [period] [event:] [payload] [frame]
 struct sample_header {

@@ -1,7 +1,7 @@
 // --inline and --context for perf script text: looks its frames up in the binaries at hand.
 #pragma once
 
-#include "read/native.h"
+#include "collect/native.h"
 #include "symbol/binary.h"
 
 // The zero value, with `binaries.search` set, is ready.

@@ -1,7 +1,7 @@
 // Turns the text that a tracepoint or probe prints into event fields.
 #pragma once
 
-#include "read/collector.h"
+#include "collect/collector.h"
 
 // Appends the fields. Text that has no names is kept whole, as `payload`.
 void perf_payload_fields(struct buf *fields, struct str event, struct str payload);

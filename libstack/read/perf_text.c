@@ -1,6 +1,6 @@
 // `perf script` text. Threads cut chunks into records; here the records become samples, in order.
 #include "base/pipeline.h"
-#include "read/health.h"
+#include "collect/health.h"
 #include "read/perf_chunk.h"
 #include "read/perf_lookup.h"
 #include "read/perf_payload.h"

@@ -1,6 +1,6 @@
 #include "read/pprof_tables.h"
 
-#include "read/native.h"
+#include "collect/native.h"
 #include "symbol/tidy.h"
 
 enum { MAPPING_START = 2, MAPPING_OFFSET = 4, MAPPING_FILE, MAPPING_BUILD_ID, MAPPING_FIELDS };

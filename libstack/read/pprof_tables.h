@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pattern.h"
-#include "read/collector.h"
+#include "collect/collector.h"
 #include "symbol/binary.h"
 #include "syntax/protobuf.h"
 

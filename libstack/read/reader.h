@@ -1,7 +1,7 @@
 // The table of input formats.
 #pragma once
 
-#include "read/collector.h"
+#include "collect/collector.h"
 
 struct reader {
     const char *name; // for --format

@@ -1,7 +1,7 @@
 // Turns the marks on one track of a trace, in any order, into stacks weighed by self time.
 #pragma once
 
-#include "read/collector.h"
+#include "collect/collector.h"
 
 #define SPANS_METRIC "spans"
 

@@ -1,6 +1,6 @@
 // strace -k: a line for each call, then " > /object(symbol+0x10) [0xf7a70]" for each frame.
 #include "base/map.h"
-#include "read/native.h"
+#include "collect/native.h"
 #include "read/reader.h"
 #include "symbol/tidy.h"
 

@@ -83,7 +83,7 @@ static bool read_records(struct dump *d, struct input *in, uint64_t place) {
             return !in->failed &&
                    diag_loss(in->diag,
                              "%s: byte %" PRIu64 ": the jitdump is cut short, as when its process "
-                                                 "is killed; later code has no names",
+                             "is killed; later code has no names",
                              in->name, place);
         struct cursor c = cursor_over(str_upto(bytes, size));
         if (!add_record(d, &c) ||

@@ -61,6 +61,8 @@ static void scan_event(const struct walk *w, struct json *j, struct step *step) 
     const char *start = j->at;
     step->is_event = true;
     step->event.line = w->line + j->newlines;
+    if (json_peek(j) == '[' && json_value(j, &step->value))
+        j->at = start; // no event, but it may be too deep
     json_enter(j, '{');
     for (struct str key, value; json_member(j, &key, &value);)
         note_member(&step->event, key, value);

@@ -2,8 +2,8 @@
 // it.
 #pragma once
 
+#include "collect/options.h"
 #include "model/event.h"
-#include "read/options.h"
 #include "symbol/source.h"
 
 // What a frame says about the health of the recording.

@@ -1,4 +1,4 @@
-#include "read/native.h"
+#include "collect/native.h"
 
 #include "model/tier.h"
 #include "symbol/tidy.h"

@@ -1,4 +1,4 @@
-#include "read/health.h"
+#include "collect/health.h"
 
 enum {
     DEFAULT_MAX_STACK = 127,

@@ -2,8 +2,8 @@
 // profile.
 #pragma once
 
+#include "collect/options.h"
 #include "model/event.h"
-#include "read/options.h"
 
 // One kind of sample in the input: a perf event, a map, a sample type.
 struct metric {

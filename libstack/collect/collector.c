@@ -1,4 +1,4 @@
-#include "read/collector.h"
+#include "collect/collector.h"
 
 #include "model/metric.h"
 

@@ -1,8 +1,8 @@
 // Says what is wrong with a perf recording, once and with the cure.
 #pragma once
 
-#include "read/collector.h"
-#include "read/native.h"
+#include "collect/collector.h"
+#include "collect/native.h"
 
 struct health {
     uint64_t samples, without_chain;

@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# Bad input and bad luck.
+load helpers
+
+TOOLS=(stackcollapse stackweight stackreverse stackfilter "stackdiff good" stacktop flamesvg trace2counters)
+
+# Sanitizers need far more address space, and time.
+capped() {
+    if [ -n "${SANITIZE:-}" ]; then timeout 60 "$@"; else (ulimit -v 2000000 && timeout 5 "$@"); fi
+}
+
+# all_refuse PATTERN PRODUCER...: every tool exits 1, names the cause, and keeps the old output.
+all_refuse() {
+    lines "a 1" >good
+    for tool in "${TOOLS[@]}"; do
+        echo "$tool"
+        lines old >kept
+        # shellcheck disable=SC2086 # a tool and its first operand
+        fails "${tool% *}: " capped $tool - -o kept < <("${@:2}") || return
+        grep -aE "$1" err && is old <kept || return
+    done
+    find . -name '*.tmp' | wc -l | is 0
+}
+
+random_bytes() { awk 'BEGIN { srand(7); for (i = 0; i < 200000; i++) printf "%c", int(rand() * 256) }'; }
+endless_line() { printf '[{"a":"' && tr '\0' a </dev/zero; }
+endless_name() { tr '\0' a </dev/zero; }
+deep_nesting() { head -c 100000 /dev/zero | tr '\0' '['; }
+cut_gzip() { gzip <"$1" | head -c -5; }
+
+@test "empty input" { all_refuse empty true; }
+@test "random bytes" { all_refuse 'unreadable|not in any known format|not a JSON trace' random_bytes; }
+@test "an endless line" { all_refuse 'limit of|this is JSON' endless_line && all_refuse 'limit of 64 MiB|not a JSON trace' endless_name; }
+@test "deep nesting" { all_refuse '512 levels|not (folded text|events)' deep_nesting; }
+@test "a cut gzip stream" {
+    printf '%0100000d' 0 | tr 0 '\n' >blank
+    all_refuse 'gzip stream is cut short' cut_gzip blank
+}
+
+@test "a full disk is an error, and a closed pipe is none" {
+    stackcollapse "$FIXTURES/demo.perf.txt.gz" >folded
+    for tool in stackcollapse stackreverse stackfilter stackweight stacktop flamesvg; do
+        fails "No space left" sh -c "$tool folded >/dev/full"
+        fails "No space left" "$tool" folded -o /dev/full
+        for handling in - "''"; do bash -c "trap $handling PIPE; $tool folded | true" 2>&1 | diff /dev/null -; done
+    done
+}
+
+@test "a failed allocation is reported, wherever it falls" {
+    [ -z "${SANITIZE:-}" ] || skip "sanitizers cannot run under a cap on address space"
+    awk 'BEGIN { for (i = 0; i < 200000; i++) print "main;f" i ";g" i % 1000, 1 }' >in
+    local failures=0
+    for tool in stackcollapse stackreverse stacktop flamesvg; do
+        "$tool" in >want
+        for cap in 20 30 45 60 80 110; do
+            if (ulimit -v $((cap * 1024)) && "$tool" in >out 2>err); then
+                cmp want out
+            else
+                has "$tool: out of memory" <err
+                failures=$((failures + 1))
+            fi
+        done
+    done
+    [ "$failures" -gt 4 ]
+}
+
+@test "a file that shrinks while it is read" {
+    awk 'BEGIN { for (i = 0; i < 1000000; i++) print "main;work 1" }' >in
+    # The full pipe holds the reader up until the file has been cut.
+    { stackcollapse -j1 --events in 2>err || echo $? >status; } | { read -r _ && truncate -s 6000000 in && cat >/dev/null; }
+    is 1 <status
+    has "the file shrank while it was read" <err
+}
+
+# interrupt COMMAND...: sends SIGINT once the temporary file exists.
+interrupt() {
+    local status=0
+    env --default-signal=INT "$@" 3>&- &
+    until compgen -G '.stacktools-*.tmp' >/dev/null; do kill -0 $! || return; done
+    kill -INT $!
+    wait $! || status=$?
+    [ "$status" = 130 ] && ! compgen -G '.stacktools-*'
+}
+
+@test "Ctrl-C during -o and -i leaves the old file, and no other" {
+    lines old >kept
+    mkfifo slow
+    interrupt stackreverse slow -o kept
+    is old <kept
+    awk -v megabytes=20 -f "$PROGRAMS/make-trace.awk" | gzip -1 | tee copy >trace.gz
+    interrupt trace2counters -i trace.gz
+    cmp copy trace.gz
+}
+
+@test "text as people save it gives the same result, in any locale" {
+    for file in "$FIXTURES"/{cpu-header.txt.gz,io-strace-k.txt.gz,bpftrace-write.txt,node-trace.json,heaptrack.zst,off-cs.txt.gz}; do
+        echo "$file"
+        zstd -dcf "$file" >clean
+        stackcollapse -q --events clean >want
+        sed 's/$/\r/' clean | stackcollapse -q --events | cmp want
+        sed 's/$/\r/' clean | iconv -t UTF-16 | stackcollapse -q --events | cmp want
+        { printf '\xef\xbb\xbf\n' && sed 's/$/  /' clean && echo; } | LC_ALL=C.UTF-8 stackcollapse -q --events | cmp want
+    done
+}
+
+@test "memory follows distinct stacks, not the size of the input" {
+    [ -z "${SANITIZE:-}" ] || skip "sanitizers hold on to freed memory"
+    gzip -dc "$FIXTURES/demo.perf.txt.gz" >one
+    for copies in 10 100; do
+        for _ in $(seq "$copies"); do cat one; done | /usr/bin/time -o "rss$copies" -f %M stackcollapse -j2 >/dev/null
+    done
+    [ "$(cat rss100)" -lt $(($(cat rss10) * 3 / 2 + 4096)) ]
+}
+
+@test "what the fuzzers found stays mended" {
+    for file in "$TOP"/t/fuzz/found/*; do
+        echo "$file"
+        for options in --srcline --events; do capped stackcollapse -q "$options" --symfs nowhere "$file" >/dev/null || [ $? = 1 ]; done
+    done
+}
