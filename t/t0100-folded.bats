@@ -77,3 +77,8 @@ load helpers
     stackreverse deep | stackreverse | cmp deep
     sed 's/^/f;/' deep | fails "limit of a million frames" stackreverse
 }
+
+@test "--count drops the input's unit, and a diff has no samples to count" {
+    lines "# unit: ns" "a 5" "a 7" | stackcollapse --count | is "a 2"
+    lines "a 1 2" | fails "a diff, which has no samples" stackcollapse --events
+}

@@ -162,10 +162,7 @@ bool collector_add_pair(struct collector *c, uint32_t metric, const struct event
     if (o->list)
         return collector_add(c, metric, event);
     if (c->events || o->count || o->metric || o->from.given || o->to.given)
-        return diag_fail(c->diag,
-                         "%s: this is a diff, which has no samples; leave out --events, --count, "
-                         "--metric and --time",
-                         c->input_name);
+        return diag_fail(c->diag, "%s: " NO_SAMPLES_IN_DIFF, c->input_name);
     c->taken++;
     c->profile->is_diff = true;
     return set_unit(c, c->metrics.at[metric].unit, c->input_name) &&
@@ -238,6 +235,10 @@ bool collector_finish(struct collector *c) {
         return c->metrics.len || explain_nothing(c);
     if (!c->taken)
         return explain_nothing(c);
+    if (c->options->count && !c->options->unit) { // folded input brings a unit that no longer holds
+        free(c->profile->unit);
+        c->profile->unit = NULL;
+    }
     struct buf others = {0};
     if (!c->options->metric)
         name_metrics(c, true, &others);

@@ -5,6 +5,9 @@
 #include "collect/options.h"
 #include "model/event.h"
 
+#define NO_SAMPLES_IN_DIFF                                                                         \
+    "this is a diff, which has no samples; leave out --events, --count, --metric and --time"
+
 // One kind of sample in the input: a perf event, a map, a sample type.
 struct metric {
     uint32_t group;   // in the collector's `groups`

@@ -99,12 +99,11 @@ static bool add_user_mapping(struct machine *m, struct process *p, struct mappin
         identity.build_id = header_build_id(m->header, name);
     mapping.kind = is_anonymous(name) ? MAPPED_ANONYMOUS : MAPPED_FILE;
     str_chop(&name, " (deleted)");
-    if (str_is(name, "[vdso]")) {
-        if (!m->whose_kernel)
-            m->whose_kernel = kernel_is_foreign(&m->header->kernel) ? KERNEL_FOREIGN : KERNEL_OURS;
-        identity.foreign_kernel = m->whose_kernel == KERNEL_FOREIGN;
+    if (str_is(name, "[vdso]"))
         mapping.offset = 0;
-    }
+    if (!m->whose_kernel)
+        m->whose_kernel = kernel_is_foreign(&m->header->kernel) ? KERNEL_FOREIGN : KERNEL_OURS;
+    identity.foreign_kernel = m->whose_kernel == KERNEL_FOREIGN;
     bool is_dump = str_starts(str_basename(name), "jit-") && str_ends(name, ".dump");
     m->has_jit |= is_dump || (mapping.kind == MAPPED_ANONYMOUS && !str_starts(name, "[v"));
     if (is_dump)

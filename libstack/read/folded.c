@@ -5,6 +5,7 @@ struct state {
     struct collector *collector;
     struct buf name, comm, fields;
     bool unit_written;
+    uint64_t pairs; // lines that were taken as samples, and have two numbers
 };
 
 static bool sniff(struct str head) {
@@ -79,8 +80,9 @@ static bool accept_event(struct line_reader *reader, const struct stack_line *li
     if (fault)
         return damage_note(&reader->damage, line->number, fault);
     reader->damage.good++;
+    s->pairs += line->has_before;
 
-    if (c->events && c->profile->unit && !s->unit_written) {
+    if (c->events && c->profile->unit && !s->unit_written && !c->options->count) {
         buf_printf(&c->events->buf, "# unit: %s\n", c->profile->unit);
         s->unit_written = true;
     }
@@ -115,6 +117,11 @@ static bool read_lines(struct input *in, struct collector *c) {
     buf_free(&state.comm);
     buf_free(&state.fields);
     folded_end_input(&c->diff, &reader);
+    if (ok && state.pairs && state.pairs == reader.damage.good && !reader.declared_folded &&
+        c->options->diff != DIFF_NO)
+        return diag_fail(
+            in->diag, "%s: " NO_SAMPLES_IN_DIFF ", or give --no-diff if its names end in numbers",
+            in->name);
     return ok &&
            damage_report(&reader.damage,
                          "this is neither folded text nor events; name its format with --format");

@@ -56,7 +56,7 @@ static bool was_replaced(const struct elf_file *file, const struct binary_identi
     unsigned long generation = 0;
     if (fstat(file->fd, &now))
         return false;
-    if (identity->inode && now.st_dev == identity->device) {
+    if (identity->inode && (now.st_dev == identity->device || identity->foreign_kernel)) {
         if (now.st_ino != identity->inode)
             return true;
         if (identity->generation && !ioctl(file->fd, FS_IOC_GETVERSION, &generation) &&

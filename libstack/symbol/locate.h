@@ -17,7 +17,7 @@ struct binary_identity {
     struct build_id build_id;
     uint64_t device, inode, generation;
     struct timespec recorded; // when the recording ended
-    bool foreign_kernel;      // so our own vdso is not the recorded one
+    bool foreign_kernel;      // so our vdso, and perhaps our files, are not the recorded ones
 };
 
 enum located { LOCATED, LOCATE_MISSING, LOCATE_REBUILT };
