@@ -82,3 +82,9 @@ load helpers
     lines "# unit: ns" "a 5" "a 7" | stackcollapse --count | is "a 2"
     lines "a 1 2" | fails "a diff, which has no samples" stackcollapse --events
 }
+
+@test "sorted files merge as unsorted ones do" {
+    lines "a 1" "a2 1" "a;b 1" "c;d;e 1" >one
+    lines "a! 1" "a2;x 1" "a;a 1" "c 1" "c;d 1" "c;d;e;f 1" >other
+    stackcollapse one other | cut -d' ' -f1 | diff <(cut -d' ' -f1 one other | sort) -
+}

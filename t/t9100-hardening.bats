@@ -29,7 +29,7 @@ deep_nesting() { head -c 100000 /dev/zero | tr '\0' '['; }
 cut_gzip() { gzip <"$1" | head -c -5; }
 
 @test "empty input" { all_refuse empty true; }
-@test "random bytes" { all_refuse 'unreadable|not in any known format|not a JSON trace' random_bytes; }
+@test "random bytes" { all_refuse 'binary data|not in any known format|not a JSON trace' random_bytes; }
 @test "an endless line" { all_refuse 'limit of|this is JSON' endless_line && all_refuse 'limit of 64 MiB|not a JSON trace' endless_name; }
 @test "deep nesting" { all_refuse '512 levels|not (folded text|events)' deep_nesting; }
 @test "a cut gzip stream" {

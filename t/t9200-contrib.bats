@@ -37,3 +37,10 @@ load helpers
     difffolded.pl -n out.folded out.folded | perl prefix/bin/flamegraph.pl --color=java --hash -title=T | has "after 380,761,520"
     lines "  f+0x1" "  main+0x2" "  3" | stackcollapse.pl | is "main;f 3"
 }
+
+@test "deps names what a goal lacks, and nothing where all is present" {
+    mkdir bare
+    for program in sh cat cut xargs echo dirname cc pkg-config id; do ln -s "$(type -P "$program")" bare; done
+    quietly env PATH="$PWD/bare" "$TOP/contrib/install-deps" demo
+    says 1 " mandoc " env PATH="$PWD/bare" "$TOP/contrib/install-deps" lint
+}

@@ -103,7 +103,7 @@ bool ranking_build(struct ranking *r, const struct profile *profile, enum rank_k
     bool ok = profile_total(profile, &r->total, diag) && vec_extend(&r->functions, names) &&
               vec_extend(&c.tallies, names);
     c.functions = r->functions.at;
-    for (size_t i = 0; ok && i < profile->rows.len; i++)
+    for (size_t i = 0; ok && names && i < profile->rows.len; i++)
         ok = count_row(&c, &profile->rows.at[i], i + 1);
     ok = ok && (collect(r, &c) || diag_fail(diag, "a function's sum overflows " WEIGHT_LIMIT_TEXT
                                                   "; use a larger unit"));

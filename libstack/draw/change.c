@@ -50,14 +50,15 @@ void change_add_legend(struct buf *out, const struct picture *p) {
         double share;
     } steps[] = {{"gone", -1}, {"-50%", -0.5}, {"same", 0}, {"+100%", 0.5}, {"new", 1}};
     const struct style *style = p->style;
+    const size_t count = COUNT_OF(steps);
     double width = 4.5 * style->font_size,
-           left = style->width - SIDE_MARGIN - width * (double)COUNT_OF(steps),
+           left = style->width - SIDE_MARGIN - width * (double)count,
            y = p->height - 0.9 * style->font_size;
     buf_printf(out,
                "<g id=\"legend\" text-anchor=\"middle\"><text x=\"%.1f\" y=\"%.1f\" "
                "text-anchor=\"end\">Change in %s weight:</text>",
                left - 6, y, style->color_by_self ? "self" : "inclusive");
-    for (size_t i = 0; i < COUNT_OF(steps); i++, left += width)
+    for (size_t i = 0; i < count; i++, left += width)
         buf_printf(out,
                    "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" rx=\"2\" "
                    "fill=\"#%06x\"%s/><text x=\"%.1f\" y=\"%.1f\">%s</text>",

@@ -2,7 +2,15 @@
 
 #include "model/lines.h"
 
-enum { LINES_TO_JUDGE = 200 };
+enum { LINES_TO_JUDGE = 200, BYTES_TO_JUDGE = 4096, FEW_CONTROLS = 16 };
+
+bool looks_binary(struct str head) {
+    size_t controls = 0;
+    head = str_upto(head, BYTES_TO_JUDGE);
+    for (size_t i = 0; i < head.len; i++)
+        controls += head.ptr[i] && (uint8_t)head.ptr[i] < ' ' && !is_blank(head.ptr[i]);
+    return controls > FEW_CONTROLS && controls * 20 > head.len;
+}
 
 static bool is_perf_frame(struct str line) {
     bool indented = is_blank(str_at(line, 0));
@@ -20,6 +28,8 @@ static bool is_json_start(struct str text) {
 static const char *judge_start(struct str head) {
     if (str_starts(head, "PERFILE2") || str_starts(head, "2ELIFREP"))
         return "a perf.data file";
+    if (looks_binary(head))
+        return "binary data";
     head = str_trim(head);
     if (str_starts(head, "<?xml") || str_starts(head, "<svg"))
         return "an SVG";

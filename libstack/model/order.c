@@ -5,7 +5,7 @@
 #include "base/pipeline.h"
 #include "base/sort.h"
 
-enum { PREFETCH_DISTANCE = 8, PARALLEL_ROWS = 4096 };
+enum { PREFETCH_DISTANCE = 8, PARALLEL_ROWS = 4096, MOST_RUNS = 4 };
 
 // A name as it stands in a line: last in its stack, or followed by ';'.
 struct token {
@@ -28,6 +28,7 @@ struct sorter {
     size_t frames_per_key;
     struct keyed *items, *scratch;
     range_vec unsorted;
+    int threads; // for one range
 };
 
 static int byte_after(const struct token *token, size_t length) {
@@ -79,15 +80,40 @@ static uint64_t key_at(const struct sorter *s, struct stack stack, size_t depth)
     return key;
 }
 
-static void fill_keys(const struct sorter *s, struct keyed *items, size_t count, size_t depth) {
-    for (size_t i = 0; i < count; i++) {
-        if (i + 2 * (size_t)PREFETCH_DISTANCE < count) {
-            __builtin_prefetch(&s->rows[items[i + 2 * (size_t)PREFETCH_DISTANCE].value]);
-            struct stack soon = s->rows[items[i + PREFETCH_DISTANCE].value].stack;
-            __builtin_prefetch(frame_at(s, soon, MIN(depth, soon.depth - 1)));
+struct filling {
+    const struct sorter *sorter;
+    struct range range;
+};
+
+static bool fill_keys(void *filling) {
+    const struct sorter *s = ((struct filling *)filling)->sorter;
+    struct range range = ((struct filling *)filling)->range;
+    struct keyed *items = s->items + range.start;
+    for (size_t i = 0; i < MIN(range.count, 2 * PREFETCH_DISTANCE); i++)
+        __builtin_prefetch(&s->rows[items[i].value]);
+    // Most ranges are short, so the loads start before the first key is made.
+    for (size_t i = 0; i < range.count + PREFETCH_DISTANCE; i++) {
+        if (i + 2 * PREFETCH_DISTANCE < range.count)
+            __builtin_prefetch(&s->rows[items[i + 2 * PREFETCH_DISTANCE].value]);
+        if (i < range.count) {
+            struct stack soon = s->rows[items[i].value].stack;
+            __builtin_prefetch(frame_at(s, soon, MIN(range.depth, soon.depth - 1)));
         }
-        items[i].key = key_at(s, s->rows[items[i].value].stack, depth);
+        if (i >= PREFETCH_DISTANCE)
+            items[i - PREFETCH_DISTANCE].key =
+                key_at(s, s->rows[items[i - PREFETCH_DISTANCE].value].stack, range.depth);
     }
+    return true;
+}
+
+static void fill_keys_in_halves(const struct sorter *s, struct range range) {
+    size_t half = s->threads > 1 && range.count > PARALLEL_ROWS ? range.count / 2 : 0;
+    struct filling first = {s, {range.start, half, range.depth}},
+                   second = {s, {range.start + half, range.count - half, range.depth}};
+    if (half)
+        run_both(fill_keys, &first, fill_keys, &second, s->threads);
+    else
+        fill_keys(&second);
 }
 
 // Sorts the newest range by one key, and queues what that leaves tied. Stacks are distinct, so
@@ -95,7 +121,7 @@ static void fill_keys(const struct sorter *s, struct keyed *items, size_t count,
 static bool refine(struct sorter *s) {
     struct range range = s->unsorted.at[--s->unsorted.len];
     struct keyed *items = s->items + range.start;
-    fill_keys(s, items, range.count, range.depth);
+    fill_keys_in_halves(s, range);
     sort_keyed_with(items, range.count, s->scratch + range.start);
     for (size_t start = 0, end; start < range.count; start = end) {
         for (end = start + 1; end < range.count && items[end].key == items[start].key;)
@@ -119,6 +145,7 @@ static bool refine_all(void *sorter) {
 static bool refine_in_halves(struct sorter *s, size_t count, int threads) {
     struct sorter halves[2] = {*s, *s};
     halves[0].unsorted = halves[1].unsorted = (range_vec){0};
+    s->threads = threads;
     bool ok = true;
     while (ok && s->unsorted.len) {
         struct range range = vec_last(&s->unsorted);
@@ -138,6 +165,53 @@ static bool refine_in_halves(struct sorter *s, size_t count, int threads) {
     return ok;
 }
 
+static bool precedes(const struct sorter *s, size_t one, size_t other) {
+    struct stack a = s->rows[one].stack, b = s->rows[other].stack;
+    size_t depth = stack_common_depth(a, b);
+    depth -= depth > 0; // the last shared name ranks differently where it ends a stack
+    return key_at(s, a, depth) < key_at(s, b, depth);
+}
+
+// Rows from a sorted file or two only need merging. False if they are in no such order.
+static bool merge_runs(const struct sorter *s, size_t count, uint32_t *order) {
+    size_t next[MOST_RUNS] = {0}, ends[MOST_RUNS], runs = 0;
+    for (size_t i = 1; i <= count; i++) {
+        if (i < count && precedes(s, i - 1, i))
+            continue;
+        ends[runs++] = i;
+        if (i == count)
+            break;
+        if (runs == MOST_RUNS)
+            return false;
+        next[runs] = i;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t least = runs;
+        for (size_t run = 0; run < runs; run++)
+            if (next[run] < ends[run] && (least == runs || precedes(s, next[run], next[least])))
+                least = run;
+        order[i] = (uint32_t)next[least]++;
+    }
+    return true;
+}
+
+static bool sort_by_keys(struct sorter *s, size_t count, int threads, uint32_t *order) {
+    keyed_vec items = {0};
+    if (!vec_reserve(&items, 2 * count))
+        return false;
+    s->items = items.at;
+    s->scratch = items.at + count;
+    for (size_t i = 0; i < count; i++)
+        items.at[i].value = i;
+    bool ok =
+        vec_push(&s->unsorted, (struct range){0, count, 0}) && refine_in_halves(s, count, threads);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)items.at[i].value;
+    vec_free(&items);
+    vec_free(&s->unsorted);
+    return ok;
+}
+
 bool profile_order(const struct profile *profile, enum row_order kind, int threads, id_vec *order) {
     size_t count = profile->rows.len;
     if (!vec_extend(order, count))
@@ -148,24 +222,17 @@ bool profile_order(const struct profile *profile, enum row_order kind, int threa
         return true;
 
     id_vec ranks = {0};
-    keyed_vec items = {0};
-    struct sorter s = {.rows = profile->rows.at, .from_leaf = kind == ORDER_FROM_LEAF};
-    bool ok = rank_tokens(&profile->names, kind, &ranks) && vec_reserve(&items, 2 * count) &&
-              vec_push(&s.unsorted, (struct range){0, count, 0});
+    bool ok = rank_tokens(&profile->names, kind, &ranks);
     if (ok) {
-        s.ranks = ranks.at;
-        s.rank_bits = 64 - __builtin_clzll(ranks.len);
-        s.frames_per_key = (size_t)(64 / s.rank_bits);
-        s.items = items.at;
-        s.scratch = items.at + count;
-        for (size_t i = 0; i < count; i++)
-            items.at[i].value = i;
-        ok = refine_in_halves(&s, count, threads);
-        for (size_t i = 0; i < count; i++)
-            order->at[i] = (uint32_t)items.at[i].value;
+        int rank_bits = 64 - __builtin_clzll(ranks.len);
+        struct sorter s = {.rows = profile->rows.at,
+                           .from_leaf = kind == ORDER_FROM_LEAF,
+                           .ranks = ranks.at,
+                           .rank_bits = rank_bits,
+                           .frames_per_key = (size_t)(64 / rank_bits)};
+        ok = (kind == ORDER_BYTEWISE && merge_runs(&s, count, order->at)) ||
+             sort_by_keys(&s, count, threads, order->at);
     }
     vec_free(&ranks);
-    vec_free(&items);
-    vec_free(&s.unsorted);
     return ok;
 }

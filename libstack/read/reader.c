@@ -1,6 +1,8 @@
 #include "read/reader.h"
 
-enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, FEW_CONTROLS = 16, ENOUGH_SNIFFED = 32 << 10 };
+#include "model/foreign.h"
+
+enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
 
 // In order of trial: those with sure signs first.
 static const struct reader *const readers[] = {
@@ -33,20 +35,12 @@ bool sniff_line(struct str *head, struct str *line) {
     return false;
 }
 
-// Random bytes have a line or two of any text format. Zeros may be a crashed writer's.
-static bool looks_binary(struct str head) {
-    size_t controls = 0;
-    for (size_t i = 0; i < head.len; i++)
-        controls += head.ptr[i] && (uint8_t)head.ptr[i] < ' ' && !is_blank(head.ptr[i]);
-    return controls > FEW_CONTROLS && controls * 20 > head.len;
-}
-
 static const struct reader *sniff_buffered(const struct input *in) {
     struct buf head = {0};
     buf_add(&head, input_buffered(in));
     if (in->ended)
         buf_char(&head, '\n');
-    bool is_binary = looks_binary(str_upto(buf_str(&head), ENOUGH_SNIFFED));
+    bool is_binary = looks_binary(buf_str(&head));
     const struct reader *found = NULL;
     for (size_t i = 0; !found && i < COUNT_OF(readers); i++)
         if ((!is_binary || readers[i] == &perf_data_reader || readers[i] == &pprof_reader) &&
