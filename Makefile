@@ -8,15 +8,12 @@ ZSHDIR ?= $(DATADIR)/zsh/site-functions
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-# Each kind of build has a directory of its own, so that objects never mix.
+# SANITIZE may be 1, thread or fuzz. Changing it builds everything again, unless BUILD changes too.
 ifeq ($(SANITIZE),1)
-BUILD ?= build/sanitize
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 else ifeq ($(SANITIZE),thread)
-BUILD ?= build/thread
 SANITIZERS := -fsanitize=thread
 else ifeq ($(SANITIZE),fuzz)
-BUILD ?= build/fuzz
 SANITIZERS := -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 endif
 BUILD ?= build
@@ -48,8 +45,11 @@ VIEWER := $(filter-out $(VIEWER_START),$(sort $(wildcard libstack/draw/viewer/*.
 
 all: $(PROGRAMS) $(SCRIPTS)
 
+$(BUILD)/sanitize-$(SANITIZE).stamp:
+	@mkdir -p $(@D) && $(RM) $(BUILD)/sanitize-*.stamp && touch $@
+
 # With `deps` among the goals, nothing is compiled before it, even under -j.
-$(OBJECTS): $(BUILD)/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+$(OBJECTS): $(BUILD)/%.o: %.c $(BUILD)/sanitize-$(SANITIZE).stamp | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -90,7 +90,7 @@ demo: all
 test: all
 	BIN=$(abspath $(BUILD))/bin SANITIZE=$(SANITIZE) t/run $(TESTS)
 
-lint: $(EMBEDDED)
+lint: $(EMBEDDED) | $(filter deps,$(MAKECMDGOALS))
 	CC='$(CC)' t/lint $(ALL_CPPFLAGS) -std=c11 $(WARNINGS)
 
 bench: all

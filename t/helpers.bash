@@ -56,6 +56,7 @@ quietly() {
 }
 
 # The total weight of the folded stacks that match a pattern.
+# shellcheck disable=SC2120 # the pattern is optional
 weight() {
     awk -v pattern="${1:-}" '!/^# / && $0 ~ pattern { sum += $NF } END { printf "%.0f\n", sum }'
 }

@@ -9,7 +9,7 @@ SPAN='{ "name" : "é\u00e9", "ph":"B", "ts":1.000, "args":{"counters.x":"1"} }'
 # Converts, checks the output with yajl, and checks that a second run changes nothing.
 convert() {
     trace2counters "$@" | tee converted
-    json_verify -q <converted && trace2counters -q "$@" <converted | cmp converted >&2
+    json_verify -q <converted && trace2counters -q "$@" converted | cmp converted >&2
 }
 
 @test "metric events become counters in their place, and the rest stays byte for byte" {
@@ -65,7 +65,8 @@ convert() {
 
 @test "a large trace converts alike from a file and a pipe" {
     awk -v megabytes=2 -f "$PROGRAMS/make-trace.awk" >big.json
-    convert <big.json | jq 'map(select(.ph == "C")) | length' | is "$(grep -o '"counters\.' big.json | wc -l)"
+    counters=$(grep -o '"counters\.' big.json | wc -l)
+    convert <big.json | jq 'map(select(.ph == "C")) | length' | is "$counters"
     dd if=big.json bs=997 status=none | trace2counters | cmp converted
 }
 

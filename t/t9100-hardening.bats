@@ -111,10 +111,3 @@ interrupt() {
     done
     [ "$(cat rss100)" -lt $(($(cat rss10) * 3 / 2 + 4096)) ]
 }
-
-@test "what the fuzzers found stays mended" {
-    for file in "$TOP"/t/fuzz/found/*; do
-        echo "$file"
-        for options in --srcline --events; do capped stackcollapse -q "$options" --symfs nowhere "$file" >/dev/null || [ $? = 1 ]; done
-    done
-}

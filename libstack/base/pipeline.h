@@ -8,7 +8,7 @@
 enum { MOST_THREADS = 64 };
 
 struct pipeline {
-    size_t worker_size; // of each thread's own state, which starts as zeros
+    size_t worker_size; // a worker holds one piece at a time, and starts as zeros
     // Claims the next piece, one thread at a time. False when there is none.
     bool (*take)(void *shared, void *worker);
     // May read only those parts of `shared` that the other two never write.

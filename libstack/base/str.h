@@ -80,6 +80,7 @@ static inline char str_last(struct str s) {
 }
 
 static inline bool str_eq(struct str a, struct str b) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only an empty one has no pointer
     return a.len == b.len && (!a.len || !memcmp(a.ptr, b.ptr, a.len));
 }
 static inline bool str_is(struct str s, const char *text) {

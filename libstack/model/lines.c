@@ -15,6 +15,7 @@ struct parsed_line {
 struct worker {
     struct buf text;
     uint64_t line_count;
+    bool has_tabs; // or no line needs searching for one
     VEC(struct parsed_line) lines;
     struct splitter splitter;
 };
@@ -105,7 +106,7 @@ static bool parse_line(struct worker *w, struct str text) {
     if (line_is_comment(text)) {
         parsed.kind = LINE_COMMENT;
         line->fields = str_trim(str_from(str_trim(text), 1));
-    } else if (!(line->is_event = split_event(text, &stack, &line->fields))) {
+    } else if (!(line->is_event = w->has_tabs && split_event(text, &stack, &line->fields))) {
         parsed.kind = split_folded(text, &stack, &line->weight);
         struct str name = stack;
         line->has_before = name_split_number(&name, &line->before) && str_last(name) != ';';
@@ -125,6 +126,7 @@ static bool parse_chunk(const void *shared, void *worker) {
     (void)shared;
     struct worker *w = worker;
     w->line_count = w->lines.len = 0;
+    w->has_tabs = str_index(buf_str(&w->text), '\t') < w->text.len;
     splitter_reset(&w->splitter);
     for (struct str rest = buf_str(&w->text); rest.len;) {
         w->line_count++;

@@ -68,14 +68,16 @@ static const uint32_t *frame_at(const struct sorter *s, struct stack stack, size
     return &stack.frames[s->from_leaf ? stack.depth - 1 - depth : depth];
 }
 
+static uint32_t rank_at(const struct sorter *s, struct stack stack, size_t depth) {
+    return s->ranks[2 * (size_t)*frame_at(s, stack, depth) + (depth + 1 < stack.depth)];
+}
+
 static uint64_t key_at(const struct sorter *s, struct stack stack, size_t depth) {
     uint64_t key = 0;
     size_t end = MIN(depth + s->frames_per_key, stack.depth);
     for (int shift = 64; depth < end; depth++) {
         shift -= s->rank_bits;
-        key |=
-            (uint64_t)s->ranks[2 * (size_t)*frame_at(s, stack, depth) + (depth + 1 < stack.depth)]
-            << shift;
+        key |= (uint64_t)rank_at(s, stack, depth) << shift;
     }
     return key;
 }
@@ -168,8 +170,9 @@ static bool refine_in_halves(struct sorter *s, size_t count, int threads) {
 static bool precedes(const struct sorter *s, size_t one, size_t other) {
     struct stack a = s->rows[one].stack, b = s->rows[other].stack;
     size_t depth = stack_common_depth(a, b);
-    depth -= depth > 0; // the last shared name ranks differently where it ends a stack
-    return key_at(s, a, depth) < key_at(s, b, depth);
+    if (depth == a.depth || depth == b.depth)
+        return a.depth < b.depth;
+    return rank_at(s, a, depth) < rank_at(s, b, depth);
 }
 
 // Rows from a sorted file or two only need merging. False if they are in no such order.

@@ -67,8 +67,9 @@ bool recording_open(struct recording *r, struct input *in) {
             in->diag,
             "%s: this is one file of a `perf record --threads` directory; name the directory",
             in->name);
-    for (size_t i = 0; ok && !r->failed && i < r->parts.len; i++)
-        advance(r, r->parts.at[i]);
+    vec_each (part, &r->parts)
+        if (ok && !r->failed && *part)
+            advance(r, *part);
     return ok && !r->failed;
 }
 

@@ -26,7 +26,7 @@ static bool sniff(struct str head) {
             continue;
         if (str_has(frame, "`") || (str_starts(frame, "0x") && !line_is_folded(frame)))
             return true;
-        if (is_blank(previous.ptr[0]) && !str_all(str_word(&rest), is_hex) &&
+        if (is_blank(str_at(previous, 0)) && !str_all(str_word(&rest), is_hex) &&
             !line_is_folded(frame))
             return true;
     }

@@ -64,7 +64,8 @@ static bool set_fields(struct state *s, const struct perf_sample *sample) {
     if (!tracepoints_print(s->tracepoints, sample, &text))
         return false;
     s->unprinted += !text.ptr;
-    perf_payload_fields(&s->fields, sample->attr->name, str_trim(text));
+    if (text.ptr)
+        perf_payload_fields(&s->fields, sample->attr->name, str_trim(text));
     return !s->fields.failed;
 }
 

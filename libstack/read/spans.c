@@ -52,7 +52,7 @@ static size_t find_ended(const struct track *t, const struct mark *mark) {
 
 static void end_span(struct track *t, const struct mark *mark, bool asynchronous) {
     size_t found = find_ended(t, mark), count = t->unended.len;
-    if (found == count) {
+    if (!count || found == count) {
         t->context->unopened++;
         return;
     }

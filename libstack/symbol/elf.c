@@ -76,7 +76,7 @@ bool elf_open_own_vdso(struct elf_file *file) {
     size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
     *file = (struct elf_file){.fd = -1, .image = size ? malloc(size) : NULL};
     elf_version(EV_CURRENT);
-    if (file->image)
+    if (header && file->image)
         file->elf = elf_memory(memcpy(file->image, header, size), size);
     return finish_opening(file);
 }

@@ -52,8 +52,8 @@ static bool add_move(struct dump *d, struct cursor *c, uint64_t time) {
     cursor_array(c, 3, sizeof(uint64_t)); // the thread, the address again, and the old one
     uint64_t start = cursor_u64(c), size = cursor_u64(c), index = cursor_u64(c);
     uint32_t id = intern_find(&d->indexes, STR_OBJECT(index));
-    c->overrun |= id == NO_ID;
-    if (c->overrun)
+    c->overrun |= id >= d->codes.len;
+    if (c->overrun || !d->codes.at)
         return true;
     struct jit_code code = d->table->codes.at[d->codes.at[id]];
     code.start = start;

@@ -153,7 +153,7 @@ bool unwind_step(struct unwinding *u, struct binary *binary, uint32_t rule_numbe
     bool stepped = rule->kind == RULE_SIMPLE ? step_simply(u, rule)
                    : rule->kind == RULE_NONE
                        ? step_by_frame_pointer(u)
-                       : rule->kind == RULE_UNUSUAL &&
+                       : binary && rule->kind == RULE_UNUSUAL &&
                              libdw_step(&binary->unwind->libdw, binary, rule->address, u);
     // Only an interrupted function can be without a frame; and a handler may have a stack of its
     // own.
