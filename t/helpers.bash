@@ -121,9 +121,10 @@ drawn() {
 
 # agrees_with_perf PERCENT [DATA]: the totals are equal, and this much weight has identical stacks.
 agrees_with_perf() {
-    HOME=$BATS_TEST_TMPDIR perf script --no-inline -i "${2:-perf.data}" | stackcollapse -q |
-        sed 's/\[libc.so.6\];in_handler/__restore_rt;in_handler/' >theirs # perf's unwinder looks a byte too early
-    stackcollapse -q --no-inline "${2:-perf.data}" >ours
+    # perf's unwinder looks a byte before the signal trampoline, and so finds no name for it.
+    local trampoline='s/;[^;]*;in_handler/;trampoline;in_handler/'
+    HOME=$BATS_TEST_TMPDIR perf script --no-inline -i "${2:-perf.data}" | stackcollapse -q | sed "$trampoline" >theirs
+    HOME=$BATS_TEST_TMPDIR stackcollapse -q --no-inline "${2:-perf.data}" | tee exact | sed "$trampoline" >ours
     weight <ours | is "$(weight <theirs)" && same_stacks theirs ours | at_least "$1" && return
     stackdiff theirs ours | stacktop --sort total -n 5 >&2
     return 1

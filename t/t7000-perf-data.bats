@@ -35,10 +35,10 @@ build_family() {
         record -g $form "${FAMILY[@]}"
         agrees_with_perf 99
     done
-    gzip <perf.data | stackcollapse -q --no-inline | cmp ours
+    gzip <perf.data | stackcollapse -q --no-inline | cmp exact
     HOME=$PWD perf record -q -g -z -o - "${FAMILY[@]}" | tee pipe.data | stackcollapse -q >piped
     agrees_with_perf 99 pipe.data
-    cmp ours piped
+    cmp exact piped
 }
 
 @test "the options for perf text apply" {

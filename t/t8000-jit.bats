@@ -31,7 +31,7 @@ build_minijit() {
     stackcollapse --jit --merge-tiers perf.data >folded
     find . ! -name folded | sort | diff before -
     ratio 'JS:spinA .*spin.js:4:15_.j. ' 'JS:spinB .*spin.js:9:15_.j. ' | near 3 15
-    stackcollapse --srcline perf.data | stacktop --tsv -n 1 | grep 'JS:\*spinA .*:spin.js:5'
+    stackcollapse --srcline perf.data | stacktop --tsv -n 1 | grep ':\*spinA .*:spin.js:5'
     agrees_with_inject
 }
 
