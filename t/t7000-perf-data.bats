@@ -27,6 +27,11 @@ build_family() {
     weight '^family;_start;.*;main' <ours | near "$(weight '^family;.*;main' <ours)" 2
 }
 
+@test "a run of many short programs agrees too" {
+    record -F 5000 -g sh -c 'seq 300 | xargs -n 1 true'
+    agrees_with_perf 99
+}
+
 @test "compressed files, directories, saved pipes and sampled groups" {
     build_family -fno-omit-frame-pointer -O0
     for form in -z --threads --buildid-mmap '-e {cpu-clock,task-clock}:S --no-inherit'; do

@@ -91,13 +91,21 @@ same_lines() {
     HOME=/nonexistent warns "butter: missing" stackcollapse perf.data
 }
 
-@test "PLT entries have names" {
-    lines '#include <stdlib.h>' 'int main(void) { long s = 0; for (long i = 0; i < 200000000; i++) s += labs(i); return !s; }' >plt.c
+# A pprof file with one sample, of weight 5, at an address below 256 MiB.
+pprof_at() {
+    local varint
+    printf -v varint '\\x%02x' $(($1 & 127 | 128)) $(($1 >> 7 & 127 | 128)) $(($1 >> 14 & 127 | 128)) $(($1 >> 21))
+    printf '\x0a\x02\x08\x01\x12\x04\x08\x07\x10\x05\x22\x07\x08\x07\x18%b\x32\x00\x32\x03cpu' "$varint"
+}
+
+@test "PLT entries have names, however they were linked" {
+    lines '#include <stdlib.h>' 'int main(int n, char **v) { return labs(n) + atoi(v[0]); }' >plt.c
     for flags in -fuse-ld=bfd -fuse-ld=lld '-fcf-protection -Wl,-z,ibtplt,-z,now'; do
         # shellcheck disable=SC2086 # several flags
         cc -fno-builtin $flags -o plt plt.c
-        record -F 5000 -e cpu-clock:u ./plt
-        stackcollapse -q perf.data | has "labs@plt"
+        for name in labs atoi; do
+            pprof_at "0x$(objdump -d plt | sed -n "s/ <$name@plt>:$//p")" | stackcollapse --binary plt | is "$name@plt 5"
+        done
     done
 }
 
@@ -124,9 +132,7 @@ same_lines() {
 
 @test "pprof addresses are named from --binary" {
     cc -g -O1 -no-pie -o butter "$PROGRAMS/butter.c"
-    address=$((0x$(nm butter | sed -n 's/ t hot$//p') + 12))
-    printf -v varint '\\x%02x' $((address & 127 | 128)) $((address >> 7 & 127 | 128)) $((address >> 14 & 127 | 128)) $((address >> 21))
-    printf '\x0a\x02\x08\x01\x12\x04\x08\x07\x10\x05\x22\x07\x08\x07\x18%b\x32\x00\x32\x03cpu' "$varint" >bare.pb
+    pprof_at $((0x$(nm butter | sed -n 's/ t hot$//p') + 12)) >bare.pb
     stackcollapse --binary butter bare.pb | is "hot;churn 5"
     fails "check --binary" stackcollapse --binary nowhere bare.pb
 }

@@ -85,7 +85,8 @@ static void finish_piece(struct run *run, struct worker *worker, size_t number) 
             run->failed = true;
         pthread_mutex_lock(&run->lock);
         run->finished[run->committed++ % MOST_WORKERS] = NULL;
-        run->committing = worker->busy = false;
+        run->committing = false;
+        worker->busy = false;
         pthread_cond_broadcast(&run->freed);
     }
     pthread_mutex_unlock(&run->lock);

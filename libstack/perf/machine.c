@@ -150,16 +150,35 @@ static bool apply_map(struct machine *m, const struct perf_record *record, struc
     return process && add_user_mapping(m, process, mapping, name, identity);
 }
 
-// Gives a process the code of another, or none.
-static bool restart_process(struct machine *m, struct process *process,
-                            const struct process *parent) {
+static bool inherit_code(struct machine *m, struct process *process, const struct process *parent) {
     process->mappings.len = 0;
-    process->jit_dump = parent ? parent->jit_dump : NULL;
+    process->jit_dump = parent->jit_dump;
+    process->has_stale = parent->has_stale;
     process->version = ++m->versions;
-    for (size_t i = 0; parent && i < parent->mappings.len; i++)
-        if (!vec_push(&process->mappings, parent->mappings.at[i]))
+    vec_each (mapping, &parent->mappings)
+        if (!vec_push(&process->mappings, *mapping))
             return false;
     return true;
+}
+
+static void start_exec(struct machine *m, struct process *process) {
+    vec_each (mapping, &process->mappings)
+        mapping->is_stale = true;
+    process->has_stale = true;
+    process->jit_dump = NULL;
+    process->version = ++m->versions;
+}
+
+void machine_finish_exec(struct machine *m, struct process *process) {
+    size_t kept = 0;
+    if (!process->has_stale)
+        return;
+    vec_each (mapping, &process->mappings)
+        if (!mapping->is_stale)
+            process->mappings.at[kept++] = *mapping;
+    process->mappings.len = kept;
+    process->has_stale = false;
+    process->version = ++m->versions;
 }
 
 static bool apply_comm(struct machine *m, const struct perf_record *record, struct cursor *c) {
@@ -169,7 +188,9 @@ static bool apply_comm(struct machine *m, const struct perf_record *record, stru
     if (!thread)
         return false;
     snprintf(thread->comm, sizeof thread->comm, "%.*s", STR_ARG(comm));
-    return !(record->misc & MISC_EXEC) || restart_process(m, thread->process, NULL);
+    if (record->misc & MISC_EXEC)
+        start_exec(m, thread->process);
+    return true;
 }
 
 static bool apply_fork(struct machine *m, const struct perf_record *record, struct cursor *c) {
@@ -183,7 +204,7 @@ static bool apply_fork(struct machine *m, const struct perf_record *record, stru
         memcpy(thread->comm, parent->comm, sizeof thread->comm);
     bool is_new_process =
         pid == tid && thread->process != parent->process && !(record->misc & MISC_MADE_UP_FORK);
-    return !is_new_process || restart_process(m, thread->process, parent->process);
+    return !is_new_process || inherit_code(m, thread->process, parent->process);
 }
 
 // BPF programs and trampolines.

@@ -11,13 +11,15 @@ struct mapping {
     const char *name;
     enum { MAPPED_FILE, MAPPED_ANONYMOUS, MAPPED_KERNEL, MAPPED_MODULE, MAPPED_KERNEL_SYMBOL } kind;
     struct binary *binary; // of a file
+    bool is_stale;         // from before an exec
 };
 
 struct process {
     int32_t pid;
     VEC(struct mapping) mappings; // sorted and apart
     const char *jit_dump;         // its path; may be NULL
-    uint32_t version;             // changes with them, and is no other process's
+    bool has_stale;
+    uint32_t version; // changes with them, and is no other process's
 };
 
 struct thread {
@@ -43,6 +45,9 @@ struct machine {
 bool machine_apply(struct machine *m, const struct perf_record *record, bool *sound);
 // Makes the thread if it is new.
 struct thread *machine_thread(struct machine *m, int32_t pid, int32_t tid);
+// The rest of an exec still runs under the old program's frames, so its code is forgotten only
+// when the process is next seen in user mode.
+void machine_finish_exec(struct machine *m, struct process *process);
 // NULL if nothing is mapped there.
 const struct mapping *process_find(const struct process *process, uint64_t address);
 void machine_free(struct machine *m);

@@ -85,6 +85,8 @@ static bool hand_on(struct state *s, const struct perf_record *record,
     uint32_t metric = collector_metric(c, sample->attr->name, STR(""));
     if (!thread || metric == NO_ID)
         return false;
+    if ((record->misc & MISC_MODE) == MODE_USER)
+        machine_finish_exec(&s->machine, thread->process);
     event.name = sample->attr->name;
     event.weight = MAX(sample->period, 1) * WEIGHT_ONE;
     event.has |= HAS_WEIGHT;

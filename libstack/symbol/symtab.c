@@ -19,6 +19,8 @@ static bool is_better(const struct symbol *later, const struct symbol *earlier) 
         return later->end > later->start;
     if (later->binding != earlier->binding)
         return later->binding > earlier->binding;
+    if (!strcmp(later->name, earlier->name))
+        return false; // in both .symtab and .dynsym
     size_t underscores[2], length[2];
     measure_name(later->name, &underscores[0], &length[0]);
     measure_name(earlier->name, &underscores[1], &length[1]);

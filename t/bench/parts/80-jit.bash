@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 make_node_data() {
     mkdir -p jit
-    (cd jit && perf record -q -N -k 1 -F 4000 -g -o "../$1" node --perf-prof --interpreted-frames-native-stack "$PROGRAMS/spin.js" 600 >/dev/null)
+    (cd jit && perf record -q -k 1 -F 4000 -g -o "../$1" node --perf-prof --interpreted-frames-native-stack "$PROGRAMS/spin.js" 600 >/dev/null)
 }
 
 need node.data
