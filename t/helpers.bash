@@ -124,6 +124,8 @@ agrees_with_perf() {
     # perf's unwinder looks a byte before the signal trampoline, and so finds no name for it.
     # And where the loader's _start calls out, perf names the label after the call; some PLT entries it cannot name.
     local known='s/;[^;]*;in_handler/;trampoline;in_handler/; s/;_dl_start_user/;_start/; s/;[^;]*@plt/;@plt/'
+    # perf also stops some DWARF stacks two frames short of _start.
+    known+='; s/;_start;__libc_start_main[^;]*;/;/'
     HOME=$BATS_TEST_TMPDIR perf script --no-inline -i "${2:-perf.data}" | stackcollapse -q | sed "$known" >theirs
     HOME=$BATS_TEST_TMPDIR stackcollapse -q --no-inline "${2:-perf.data}" | tee exact | sed "$known" >ours
     weight <ours | is "$(weight <theirs)" && same_stacks theirs ours | at_least "$1" && return
