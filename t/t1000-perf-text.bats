@@ -53,6 +53,15 @@ timed() {
     dd if=in bs=1531 status=none | stackcollapse -j3 --no-merge | cmp want
 }
 
+@test "frame lines that never repeat, or that differ in one byte, keep their own names" {
+    # Enough of them to outgrow the table of lines, and then to have it forgotten.
+    awk -v header="$HEADER" 'BEGIN { for (i = 0; i < 250000; i++)
+        printf "%s\n\t%16x f%d+0x1 (/%0200d)\n\t          4011a0 %c_caller+0x1 (/%060d)\n\n", header, i, i % 2, 0, 97 + i % 25, 0 }' >in
+    stackcollapse -j3 --count in >out
+    cut -d' ' -f2 out | uniq -c | is "     50 5000"
+    stackcollapse -j1 --count in | cmp out
+}
+
 @test "the root frame follows --pid, --tid and --no-comm" {
     sample "$HEADER" "f+0x1 (/k)" >in
     stackcollapse --pid in | is "kiln-4100;f 1000"

@@ -67,8 +67,10 @@ static inline uint32_t likely_id(const struct intern *table, uint32_t hash) {
     return slot->id_plus_one - 1;
 }
 
-static inline void prefetch_likely(const struct intern *table, const uint32_t *hashes, size_t count,
-                                   uint32_t *ids) {
+void intern_prefetch(const struct intern *table, const uint32_t *hashes, size_t count) {
+    uint32_t ids[INTERN_BATCH];
+    if (!table->slots)
+        return;
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(&table->slots[hashes[i] & table->mask]);
     for (size_t i = 0; i < count; i++)
@@ -82,28 +84,7 @@ static inline void prefetch_likely(const struct intern *table, const uint32_t *h
         __builtin_prefetch(key.ptr + key.len / 2);
         __builtin_prefetch(key.ptr + key.len);
     }
-}
-
-void intern_prefetch(const struct intern *table, const uint32_t *hashes, size_t count) {
-    uint32_t ids[INTERN_BATCH];
-    if (table->slots)
-        prefetch_likely(table, hashes, count, ids);
     __asm__ volatile(""); // or the compiler finds that this function has no effect
-}
-
-void intern_find_batch(const struct intern *table, const struct str *keys, size_t count,
-                       uint32_t *ids) {
-    uint32_t hashes[INTERN_BATCH];
-    if (!table->slots) {
-        memset(ids, 0xff, count * sizeof *ids);
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        hashes[i] = intern_hash(keys[i]);
-    prefetch_likely(table, hashes, count, ids);
-    for (size_t i = 0; i < count; i++)
-        if (ids[i] != NO_ID && !str_eq(table->keys.at[ids[i]], keys[i]))
-            ids[i] = NO_ID;
 }
 
 void intern_free(struct intern *table) {

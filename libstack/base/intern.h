@@ -36,9 +36,6 @@ static inline struct str intern_key(const struct intern *table, size_t id) {
 
 enum { INTERN_BATCH = 32 };
 
-// In a large table each look-up waits for memory three times. These overlap the waits of up to
-// INTERN_BATCH keys: the first ahead of ordinary look-ups, the second as a whole.
+// In a large table each look-up waits for memory three times. Ahead of up to INTERN_BATCH
+// look-ups, this overlaps their waits.
 void intern_prefetch(const struct intern *table, const uint32_t *hashes, size_t count);
-// May miss a key that is present, and then gives NO_ID too.
-void intern_find_batch(const struct intern *table, const struct str *keys, size_t count,
-                       uint32_t *ids);

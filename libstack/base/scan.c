@@ -1,18 +1,11 @@
 #include "base/scan.h"
 
-#if defined(__x86_64__) && !defined(PORTABLE_SCAN)
-#include <immintrin.h>
-#define HAVE_AVX2_PATH
-#endif
-
-enum { BLOCK = 64 };
+#include "base/avx2.h"
 
 #ifdef HAVE_AVX2_PATH
-#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#include <immintrin.h>
 
-static bool has_avx2(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
-}
+enum { BLOCK = 64 };
 
 AVX2 static inline __m256i load(const char *bytes) {
     return _mm256_loadu_si256((const void *)bytes);

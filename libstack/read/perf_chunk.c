@@ -2,19 +2,16 @@
 
 #include "base/scan.h"
 
-// Addresses in JIT code, or of many processes, need not repeat.
-enum { MOST_REMEMBERED_BYTES = 32 << 20 };
 enum { RECENT_HEADERS = 4 };
 
-// Extends the current run of frames, or starts one.
-static inline bool add_frame(struct perf_chunk *chunk, uint32_t id, struct str line,
-                             uint32_t number) {
-    if ((!chunk->records.len || vec_last(&chunk->records).kind != PERF_FRAME) &&
-        !vec_push(&chunk->records, (struct text_record){PERF_FRAME, number,
-                                                        (uint32_t)chunk->frames.len, 0, line, 0}))
-        return false;
-    vec_last(&chunk->records).count++;
-    return id != NO_ID && vec_push(&chunk->frames, id);
+// Extends the current run of frames by lines whose ids are set, or starts one.
+static bool add_frames(struct perf_chunk *chunk, struct str first_line, uint32_t index,
+                       uint32_t count) {
+    if (chunk->records.len && vec_last(&chunk->records).kind == PERF_FRAME) {
+        vec_last(&chunk->records).count += count;
+        return true;
+    }
+    return vec_push(&chunk->records, (struct text_record){PERF_FRAME, index, count, first_line, 0});
 }
 
 // Most headers are one of the last few but for the time.
@@ -26,27 +23,22 @@ static bool repeat_header(const struct perf_chunk *chunk, struct str line,
     return false;
 }
 
-bool perf_chunk_add_line(struct perf_chunk *chunk, struct str line, uint32_t number) {
+bool perf_chunk_add_line(struct perf_chunk *chunk, struct str line, uint32_t index) {
     if (!vec_reserve(&chunk->headers, 1))
         return false;
     struct sample_header *header = &chunk->headers.at[chunk->headers.len];
     enum perf_line kind =
         repeat_header(chunk, line, header) ? PERF_HEADER : perf_classify(line, header);
-    if (kind == PERF_FRAME)
-        return add_frame(chunk, intern_add(&chunk->frame_lines, line), line, number);
-
-    struct text_record record = {kind, number, (uint32_t)chunk->frames.len,
-                                 0,    line,   (uint32_t)chunk->headers.len};
-    chunk->headers.len += kind == PERF_HEADER;
-    struct str frame = kind == PERF_HEADER        ? header->frame
+    struct str frame = kind == PERF_FRAME         ? line
+                       : kind == PERF_HEADER      ? header->frame
                        : kind == PERF_LOOSE_FRAME ? str_trim(line)
                                                   : STR("");
-    if (frame.len) {
-        uint32_t id = intern_add(&chunk->frame_lines, frame);
-        if (id == NO_ID || !vec_push(&chunk->frames, id))
-            return false;
-        record.count = 1;
-    }
+    if (frame.len && !vec_push(&chunk->new_frames, (struct new_frame){frame, index}))
+        return false;
+    if (kind == PERF_FRAME)
+        return add_frames(chunk, line, index, 1);
+    struct text_record record = {kind, index, frame.len > 0, line, (uint32_t)chunk->headers.len};
+    chunk->headers.len += kind == PERF_HEADER;
     return vec_push(&chunk->records, record);
 }
 
@@ -54,38 +46,37 @@ static uint32_t line_start(const struct perf_chunk *chunk, size_t index) {
     return index ? chunk->newlines.at[index - 1] + 1 : 0;
 }
 
+static struct str line_at(const struct perf_chunk *chunk, size_t index) {
+    return str_span(chunk->text.ptr + line_start(chunk, index),
+                    chunk->text.ptr + chunk->newlines.at[index]);
+}
+
 // Nearly every line is a frame that has been seen before.
-static bool parse_batch(struct perf_chunk *chunk, uint32_t first, size_t count) {
-    struct str lines[INTERN_BATCH];
-    uint32_t ids[INTERN_BATCH];
-    for (uint32_t i = 0, start = line_start(chunk, first); i < count; i++) {
-        uint32_t end = chunk->newlines.at[first + i];
-        lines[i] = (struct str){chunk->text.ptr + start, end - start};
-        start = end + 1;
-    }
-    intern_find_batch(&chunk->frame_lines, lines, count, ids);
-    for (uint32_t i = 0; i < count; i++) {
-        bool known = ids[i] != NO_ID && lines[i].ptr[0] == '\t';
-        if (!(known ? add_frame(chunk, ids[i], lines[i], first + i + 1)
-                    : perf_chunk_add_line(chunk, lines[i], first + i + 1)))
+static bool parse_lines(struct perf_chunk *chunk, const struct known_lines *known) {
+    uint32_t *ids = chunk->frames.at, count = (uint32_t)chunk->newlines.len;
+    known_lines_find_all(known, chunk->text.ptr, &chunk->newlines, ids);
+    ids[count] = NO_ID;
+    for (uint32_t i = 0, end; i < count; i = end) {
+        struct str line = line_at(chunk, i);
+        if (ids[i] == NO_ID && str_at(line, 0) == '\t')
+            ids[i] = known_lines_find(known, line);
+        bool found = ids[i] != NO_ID;
+        for (end = i + 1; found && ids[end] != NO_ID;)
+            end++;
+        if (!(found ? add_frames(chunk, line, i, end - i) : perf_chunk_add_line(chunk, line, i)))
             return false;
     }
     return true;
 }
 
-bool perf_chunk_parse(struct perf_chunk *chunk) {
-    chunk->newlines.len = chunk->records.len = chunk->headers.len = chunk->frames.len = 0;
-    chunk->forgot = chunk->frame_lines.arena.total > MOST_REMEMBERED_BYTES;
-    if (chunk->forgot)
-        intern_free(&chunk->frame_lines);
+bool perf_chunk_parse(struct perf_chunk *chunk, const struct known_lines *known) {
+    chunk->newlines.len = chunk->records.len = chunk->headers.len = chunk->new_frames.len = 0;
     struct str text = buf_str(&chunk->text);
-    if (!scan_positions(text, '\n', &chunk->newlines))
+    if (!scan_positions(text, '\n', &chunk->newlines) ||
+        !vec_extend(&chunk->frames, chunk->newlines.len + 1))
         return false;
-    for (size_t first = 0; first < chunk->newlines.len; first += INTERN_BATCH)
-        if (!parse_batch(chunk, (uint32_t)first, MIN(INTERN_BATCH, chunk->newlines.len - first)))
-            return false;
     chunk->unfinished = str_from(text, line_start(chunk, chunk->newlines.len));
-    return true;
+    return parse_lines(chunk, known);
 }
 
 void perf_chunk_free(struct perf_chunk *chunk) {
@@ -94,5 +85,5 @@ void perf_chunk_free(struct perf_chunk *chunk) {
     vec_free(&chunk->records);
     vec_free(&chunk->headers);
     vec_free(&chunk->frames);
-    intern_free(&chunk->frame_lines);
+    vec_free(&chunk->new_frames);
 }

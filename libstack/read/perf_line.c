@@ -297,15 +297,24 @@ static enum perf_line classify_unsure(struct str line, const struct sample_heade
                : PERF_HEADER;
 }
 
+static bool starts_with_address(struct str text) {
+    struct str address = str_word(&text);
+    str_eat(&address, "0x");
+    return str_all(address, is_hex);
+}
+
 enum perf_line perf_classify(struct str line, struct sample_header *header) {
     line = str_trim_end(line);
     str_eat(&line, "\xef\xbb\xbf");
     if (!line.len)
         return PERF_BLANK;
-    parse_header(line, header);
-    unsigned has = header->event.has;
     struct str rest = line, indent = str_take(&rest, is_blank);
     bool has_tab = str_index(indent, '\t') < indent.len;
+    bool like_frame = has_tab && starts_with_address(rest);
+    if (like_frame && !find_time(line, &header->event.time).len)
+        return PERF_FRAME;
+    parse_header(line, header);
+    unsigned has = header->event.has;
     if (has & HAS_TIME &&
         ((has & HAS_TID && header->event.name.len) || (!has_tab && !line_is_comment(line))))
         return PERF_HEADER;
@@ -315,9 +324,7 @@ enum perf_line perf_classify(struct str line, struct sample_header *header) {
         return PERF_BLANK; // from grep -A
     if (!has_tab)
         return classify_unsure(line, header);
-    struct str address = str_word(&rest);
-    str_eat(&address, "0x");
-    if (str_all(address, is_hex))
+    if (like_frame)
         return PERF_FRAME;
     return is_srcline(line)                ? PERF_SRCLINE
            : sample_header_is_sure(header) ? PERF_HEADER

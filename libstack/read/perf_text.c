@@ -2,25 +2,12 @@
 #include "base/pipeline.h"
 #include "collect/health.h"
 #include "read/perf_chunk.h"
+#include "read/perf_frames.h"
 #include "read/perf_lookup.h"
 #include "read/perf_payload.h"
 #include "read/reader.h"
 
 enum { CHUNK_SIZE = 256 << 10, LINES_TO_SNIFF = 100, IDENTITY = HAS_TIME | HAS_TID };
-
-// What a distinct frame line stands for.
-struct resolved {
-    uint32_t name;  // the only name, or the index of the first in `expansions`
-    uint32_t count; // of names
-    enum frame_class kind;
-    bool placed; // has a symbol or an object, so that a source line means something
-};
-
-struct worker {
-    struct perf_chunk chunk;
-    VEC(struct resolved) resolved; // by the id of the frame line
-    id_vec expansions;
-};
 
 // The sample whose lines are arriving.
 struct pending {
@@ -39,6 +26,7 @@ struct state {
     struct input *in;
     struct collector *collector;
     struct intern *names;
+    struct text_frames distinct;
     struct damage damage;
     struct health health;
     uint64_t lines_before;
@@ -75,29 +63,6 @@ static bool sniff(struct str head) {
             return true;
     }
     return false;
-}
-
-static const uint32_t *names_of(const struct worker *w, const struct resolved *frame) {
-    return frame->count == 1 ? &frame->name : w->expansions.at + frame->name;
-}
-
-static bool resolve_new_lines(struct state *s, struct worker *w) {
-    while (w->resolved.len < intern_count(&w->chunk.frame_lines)) {
-        struct native_frame frame =
-            perf_parse_frame(intern_key(&w->chunk.frame_lines, w->resolved.len));
-        uint32_t first = (uint32_t)w->expansions.len;
-        if (!native_push(&s->collector->options->naming, &frame, s->names, &w->expansions))
-            return false;
-        struct resolved resolved = {
-            first, (uint32_t)w->expansions.len - first, native_classify(&frame),
-            !str_is(frame.symbol, UNKNOWN_NAME) || !str_is(frame.object, UNKNOWN_NAME)};
-        ids_reverse(w->expansions.at + first, resolved.count);
-        if (resolved.count == 1)
-            resolved.name = w->expansions.at[--w->expansions.len];
-        if (!vec_push(&w->resolved, resolved))
-            return false;
-    }
-    return true;
 }
 
 static bool accept_side_record(struct state *s, const struct sample_header *header) {
@@ -167,11 +132,11 @@ static bool start_sample(struct state *s, const struct sample_header *header, ui
 }
 
 // For --inline, --context and --no-inline, which depend on the frame before.
-static bool add_frame_in_context(struct state *s, const struct worker *w, uint32_t id) {
+static bool add_frame_in_context(struct state *s, uint32_t id) {
     const struct naming *naming = &s->collector->options->naming;
-    const struct resolved *frame = &w->resolved.at[id];
+    const struct text_frame *frame = &s->distinct.all.at[id];
     struct pending *sample = &s->sample;
-    struct str line = intern_key(&w->chunk.frame_lines, id), rest = line;
+    struct str line = intern_key(&s->distinct.lines, id), rest = line;
     uint64_t address = 0;
     str_to_hex(str_word(&rest), &address);
     bool expanded_by_perf =
@@ -187,17 +152,19 @@ static bool add_frame_in_context(struct state *s, const struct worker *w, uint32
     if (looks_up && !text_lookup_frame(&s->lookup, naming, line, is_leaf, s->names, &s->frames))
         return false;
     sample->last_placed = frame->placed && s->frames.len == known;
-    return s->frames.len > known || ids_append(&s->frames, names_of(w, frame), frame->count);
+    return s->frames.len > known ||
+           ids_append(&s->frames, text_frame_names(&s->distinct, frame), frame->count);
 }
 
-static bool add_frames(struct state *s, const struct worker *w, const struct text_record *record) {
+static bool add_frames(struct state *s, const struct perf_chunk *chunk,
+                       const struct text_record *record) {
     if (s->frames.len > MAX_DEPTH)
         return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name,
                          s->sample.line);
-    const uint32_t *lines = w->chunk.frames.at + record->first;
+    const uint32_t *lines = chunk->frames.at + record->index;
     if (s->collector->options->naming.inlining) {
         for (uint32_t i = 0; i < record->count; i++)
-            if (!add_frame_in_context(s, w, lines[i]))
+            if (!add_frame_in_context(s, lines[i]))
                 return false;
         return true;
     }
@@ -205,24 +172,24 @@ static bool add_frames(struct state *s, const struct worker *w, const struct tex
     if (!vec_reserve(&s->frames, record->count))
         return false;
     for (uint32_t i = 0; i < record->count; i++) {
-        const struct resolved *frame = &w->resolved.at[lines[i]];
+        const struct text_frame *frame = &s->distinct.all.at[lines[i]];
         if (frame->count == 1 && frame->kind == FRAME_KNOWN) {
             s->frames.at[s->frames.len++] = frame->name;
             plain++;
             continue;
         }
         s->sample.classes[frame->kind]++;
-        if (!ids_append(&s->frames, names_of(w, frame), frame->count) ||
+        if (!ids_append(&s->frames, text_frame_names(&s->distinct, frame), frame->count) ||
             !vec_reserve(&s->frames, record->count))
             return false;
     }
     s->sample.classes[FRAME_KNOWN] += plain;
-    s->sample.last_placed = w->resolved.at[lines[record->count - 1]].placed;
+    s->sample.last_placed = s->distinct.all.at[lines[record->count - 1]].placed;
     return true;
 }
 
-static bool accept_chain(struct state *s, const struct worker *w, const struct text_record *record,
-                         uint64_t line) {
+static bool accept_chain(struct state *s, const struct perf_chunk *chunk,
+                         const struct text_record *record, uint64_t line) {
     if ((!s->sample.open || s->sample.ended) && !start_sample(s, NULL, line))
         return false;
     if (!s->sample.has_chain) {
@@ -231,25 +198,25 @@ static bool accept_chain(struct state *s, const struct worker *w, const struct t
         memset(s->sample.classes, 0, sizeof s->sample.classes);
     }
     s->sample.has_chain = true;
-    return add_frames(s, w, record);
+    return add_frames(s, chunk, record);
 }
 
-static bool accept_loose_frame(struct state *s, const struct worker *w,
+static bool accept_loose_frame(struct state *s, const struct perf_chunk *chunk,
                                const struct text_record *record, uint64_t line) {
     bool continues =
         s->sample.open && !s->sample.ended && (s->sample.has_header || s->sample.has_chain);
     if (!continues)
-        return start_sample(s, NULL, line) && add_frames(s, w, record);
+        return start_sample(s, NULL, line) && add_frames(s, chunk, record);
     // -F phys_addr prints a bare number in place of the blank line.
     if (s->sample.has_chain && str_all(str_trim(record->text), is_hex) &&
         str_starts(record->text, " "))
         return s->sample.ended = true;
-    return accept_chain(s, w, record, line);
+    return accept_chain(s, chunk, record, line);
 }
 
-static bool accept_header(struct state *s, const struct worker *w, const struct text_record *record,
-                          uint64_t line) {
-    const struct sample_header *header = &w->chunk.headers.at[record->header];
+static bool accept_header(struct state *s, const struct perf_chunk *chunk,
+                          const struct text_record *record, uint64_t line) {
+    const struct sample_header *header = &chunk->headers.at[record->header];
     if (header->is_side)
         return finish_sample(s) && accept_side_record(s, header);
     const char *stray = "the line is neither a sample's header nor a frame";
@@ -265,7 +232,7 @@ static bool accept_header(struct state *s, const struct worker *w, const struct 
         return false;
     if (is_stray)
         s->sample.fault = stray;
-    return !record->count || add_frames(s, w, record);
+    return !record->count || add_frames(s, chunk, record);
 }
 
 static bool accept_srcline(struct state *s, struct str text) {
@@ -287,19 +254,19 @@ static bool accept_fault(struct state *s, uint64_t line, const char *fault) {
     return true;
 }
 
-static bool accept_record(struct state *s, const struct worker *w,
+static bool accept_record(struct state *s, const struct perf_chunk *chunk,
                           const struct text_record *record) {
-    uint64_t line = s->lines_before + record->line;
+    uint64_t line = s->lines_before + record->index + 1;
     switch (record->kind) {
     case PERF_FRAME:
-        return accept_chain(s, w, record, line);
+        return accept_chain(s, chunk, record, line);
     case PERF_HEADER:
-        return accept_header(s, w, record, line);
+        return accept_header(s, chunk, record, line);
     case PERF_BLANK:
         s->sample.ended = true;
         return !s->sample.has_header || finish_sample(s);
     case PERF_LOOSE_FRAME:
-        return accept_loose_frame(s, w, record, line);
+        return accept_loose_frame(s, chunk, record, line);
     case PERF_SRCLINE:
         return accept_srcline(s, record->text);
     case PERF_BAD_FRAME:
@@ -310,32 +277,33 @@ static bool accept_record(struct state *s, const struct worker *w,
     return true;
 }
 
-static bool accept_records(struct state *s, struct worker *w) {
-    if (!resolve_new_lines(s, w))
-        return false;
-    vec_each (record, &w->chunk.records)
-        if (!accept_record(s, w, record))
+static bool accept_records(struct state *s, struct perf_chunk *chunk) {
+    vec_each (frame, &chunk->new_frames)
+        if ((chunk->frames.at[frame->index] = text_frames_add(&s->distinct, frame->text)) == NO_ID)
+            return false;
+    vec_each (record, &chunk->records)
+        if (!accept_record(s, chunk, record))
             return false;
     return true;
 }
 
 // A last line without its newline counts only if it is plainly whole.
-static bool accept_unfinished(struct state *s, struct worker *w) {
-    struct str text = w->chunk.unfinished;
+static bool accept_unfinished(struct state *s, struct perf_chunk *chunk) {
+    struct str text = chunk->unfinished;
     struct sample_header header;
     enum perf_line kind = perf_classify(text, &header);
-    uint32_t number = (uint32_t)w->chunk.newlines.len + 1;
+    uint32_t index = (uint32_t)chunk->newlines.len;
     bool whole = kind == PERF_BLANK || kind == PERF_IGNORED || kind == PERF_SRCLINE ||
                  (kind == PERF_HEADER && header.is_side) ||
                  perf_parse_frame(kind == PERF_HEADER ? header.frame : text).object.len;
     if (str_all(text, is_blank) && text.ptr[0] == '\t')
         whole = false;
-    w->chunk.records.len = 0;
+    chunk->records.len = chunk->new_frames.len = 0;
     if (whole)
-        return perf_chunk_add_line(&w->chunk, text, number) && accept_records(s, w);
+        return perf_chunk_add_line(chunk, text, index) && accept_records(s, chunk);
     if (kind == PERF_HEADER)
         s->sample.ended = true;
-    return accept_fault(s, s->lines_before + number,
+    return accept_fault(s, s->lines_before + index + 1,
                         "the input is cut short in mid-line, so its last sample is dropped");
 }
 
@@ -357,49 +325,56 @@ static bool keep_pending_header(struct state *s) {
 }
 
 static bool take_chunk(void *state, void *worker) {
-    return input_lines(((struct state *)state)->in, &((struct worker *)worker)->chunk.text,
-                       CHUNK_SIZE);
+    struct state *s = state;
+    return !s->distinct.full &&
+           input_lines(s->in, &((struct perf_chunk *)worker)->text, CHUNK_SIZE);
 }
 
 static bool parse_chunk(const void *state, void *worker) {
-    (void)state;
-    return perf_chunk_parse(&((struct worker *)worker)->chunk);
+    return perf_chunk_parse(worker, &((const struct state *)state)->distinct.known);
 }
 
 static bool commit_chunk(void *state, void *worker) {
     struct state *s = state;
-    struct worker *w = worker;
-    if (w->chunk.forgot)
-        w->resolved.len = w->expansions.len = 0;
-    if (!accept_records(s, w) || (w->chunk.unfinished.len && !accept_unfinished(s, w)))
+    struct perf_chunk *chunk = worker;
+    if (!accept_records(s, chunk) || (chunk->unfinished.len && !accept_unfinished(s, chunk)))
         return false;
-    s->lines_before += w->chunk.newlines.len;
+    s->lines_before += chunk->newlines.len;
     return (!s->sample.open || keep_pending_header(s)) && collector_pause(s->collector);
 }
 
-static void release_worker(void *worker) {
-    struct worker *w = worker;
-    perf_chunk_free(&w->chunk);
-    vec_free(&w->resolved);
-    vec_free(&w->expansions);
+static void release_chunk(void *worker) {
+    perf_chunk_free(worker);
+}
+
+// The threads stop whenever the table of frames has to grow.
+static bool read_chunks(struct state *s) {
+    static const struct pipeline pipeline = {sizeof(struct perf_chunk), take_chunk, parse_chunk,
+                                             commit_chunk, release_chunk};
+    do {
+        if (!text_frames_make_room(&s->distinct) ||
+            !pipeline_run(&pipeline, s, s->collector->options->threads))
+            return false;
+    } while (s->distinct.full);
+    return !s->in->failed;
 }
 
 static bool read_text(struct input *in, struct collector *collector) {
-    static const struct pipeline pipeline = {sizeof(struct worker), take_chunk, parse_chunk,
-                                             commit_chunk, release_worker};
-    struct state s = {.in = in,
-                      .collector = collector,
-                      .names = &collector->profile->names,
-                      .damage.in = in,
-                      .lookup.binaries.search = &collector->options->search};
-    bool ok = pipeline_run(&pipeline, &s, collector->options->threads) && !in->failed &&
-              finish_sample(&s) &&
+    struct state s = {
+        .in = in,
+        .collector = collector,
+        .names = &collector->profile->names,
+        .distinct = {.naming = &collector->options->naming, .names = &collector->profile->names},
+        .damage.in = in,
+        .lookup.binaries.search = &collector->options->search};
+    bool ok = read_chunks(&s) && finish_sample(&s) &&
               damage_report(&s.damage,
                             "this is not the text of `perf script`; name its format with --format");
     if (ok) {
         binary_set_report(&s.lookup.binaries, in->name, in->diag);
         health_report(&s.health, collector);
     }
+    text_frames_free(&s.distinct);
     text_lookup_free(&s.lookup);
     vec_free(&s.frames);
     buf_free(&s.header_text);
