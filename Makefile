@@ -19,10 +19,12 @@ endif
 BUILD ?= build
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-PACKAGES := zlib libzstd libpcre2-8
+# libdeflate is optional: zlib does its work, more slowly, without it or with DEFLATE= .
+DEFLATE = $(shell $(PKG_CONFIG) --exists libdeflate && echo libdeflate)
+PACKAGES = zlib libzstd libpcre2-8 $(DEFLATE)
 READER_PACKAGES := libdw libelf libtraceevent
 # Expanded late, after `deps` has had its turn.
-ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibstack -Icmd -I$(BUILD) \
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibstack -Icmd -I$(BUILD) $(if $(DEFLATE),-DHAVE_LIBDEFLATE) \
 	$(shell $(PKG_CONFIG) --cflags libxxhash $(PACKAGES) $(READER_PACKAGES)) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm

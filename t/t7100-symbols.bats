@@ -75,6 +75,21 @@ same_lines() {
     stackcollapse -q --symfs root perf.data | has ";hot "
 }
 
+@test "compressed DWARF is read, and named if it is damaged" {
+    record_butter cc
+    stackcollapse --inline --srcline perf.data | stackfilter --focus '^hot' >want
+    has ";churn:butter.c:" <want
+    mkdir -p "root$PWD"
+    for method in zlib zstd; do
+        objcopy --compress-debug-sections="$method" butter "root$PWD/butter"
+        stackcollapse -q --inline --srcline --symfs root perf.data | stackfilter --focus '^hot' | diff want -
+        offset=$(objdump -h "root$PWD/butter" | awk '$2 == ".debug_info" { print $6 }')
+        printf damaged | dd of="root$PWD/butter" bs=1 seek=$((0x$offset + 24)) conv=notrunc status=none
+        warns "no inlined frames or lines for $PWD/butter" stackcollapse --inline --symfs root perf.data
+        has ";hot " <out
+    done
+}
+
 @test "a missing or rebuilt binary is named and never used; perf's cache stands in" {
     record_butter cc
     mv perf.data uncached.data

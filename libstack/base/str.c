@@ -48,17 +48,27 @@ bool str_to_i64(struct str s, int64_t *value) {
     return true;
 }
 
+uint64_t str_take_hex(struct str *s) {
+    // Each digit's value plus one: a table has no branch between digits and letters.
+    static const uint8_t values[UINT8_MAX + 1] = {
+        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+    uint64_t sum = 0;
+    size_t length = 0;
+    for (; length < s->len && values[(uint8_t)s->ptr[length]] && !(sum >> 60); length++)
+        sum = sum << 4 | (values[(uint8_t)s->ptr[length]] - 1u);
+    *s = str_from(*s, length);
+    return sum;
+}
+
 bool str_to_hex(struct str s, uint64_t *value) {
     if (!str_eat(&s, "0x"))
         str_eat(&s, "0X");
-    uint64_t sum = 0;
-    for (size_t i = 0; i < s.len; i++) {
-        if (!is_hex(s.ptr[i]) || sum >> 60)
-            return false;
-        sum = sum << 4 | hex_value(s.ptr[i]);
-    }
-    *value = sum;
-    return s.len > 0;
+    struct str rest = s;
+    uint64_t sum = str_take_hex(&rest);
+    if (!rest.len)
+        *value = sum;
+    return s.len && !rest.len;
 }
 
 size_t str_decode_utf8(struct str s, uint32_t *code_point) {

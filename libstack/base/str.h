@@ -183,6 +183,9 @@ size_t str_count(struct str s, char c);
 int str_compare(struct str a, struct str b);
 struct str str_basename(struct str path);
 
+// Removes as many hexadecimal digits as fit a number, which may be none.
+uint64_t str_take_hex(struct str *s);
+
 // These accept nothing but a whole number that fits.
 bool str_to_u64(struct str s, uint64_t *value);
 bool str_to_i64(struct str s, int64_t *value);

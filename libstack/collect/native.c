@@ -131,6 +131,23 @@ bool native_push(const struct naming *naming, const struct native_frame *frame,
     return ok;
 }
 
+// Inlined functions come up at many addresses, and demangling is slow.
+static bool push_remembered(const struct naming *naming, const struct native_frame *frame,
+                            struct intern *names, id_vec *frames) {
+    if (!frame->named || str_is(frame->symbol, UNKNOWN_NAME))
+        return native_push(naming, frame, names, frames);
+    uint32_t *name = map_find(frame->named, STR_OBJECT(frame->symbol));
+    if (name)
+        return vec_push(frames, *name);
+    size_t known = frames->len;
+    if (!native_push(naming, frame, names, frames))
+        return false;
+    if (frames->len == known + 1 &&
+        (name = map_push(frame->named, STR_OBJECT(frame->symbol), sizeof *name)))
+        *name = vec_last(frames);
+    return true;
+}
+
 bool native_push_sources(const struct naming *naming, struct native_frame frame,
                          const source_vec *sources, struct intern *names, id_vec *frames) {
     struct buf location = {0};
@@ -142,7 +159,7 @@ bool native_push_sources(const struct naming *naming, struct native_frame frame,
         if (source->file.len)
             buf_printf(&location, "%.*s:%" PRIu64, STR_ARG(str_basename(source->file)),
                        source->line);
-        ok = !location.failed && native_push(naming, &frame, names, frames) &&
+        ok = !location.failed && push_remembered(naming, &frame, names, frames) &&
              (vec_last(frames) =
                   native_with_location(names, vec_last(frames), buf_str(&location))) != NO_ID;
     }

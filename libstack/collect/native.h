@@ -2,6 +2,7 @@
 // it.
 #pragma once
 
+#include "base/map.h"
 #include "collect/options.h"
 #include "model/event.h"
 #include "symbol/source.h"
@@ -25,6 +26,8 @@ struct native_frame {
     struct str object;  // the path, or perf's name for the mapping; may be empty
     struct str offset;  // within the symbol, in hex; may be empty
     bool old_layout;    // an object but no offset, as older perf prints by default
+    // May be NULL. Remembers names by where their symbols lie, for text that stays in place.
+    struct map *named;
 };
 
 bool native_is_kernel(struct str object);

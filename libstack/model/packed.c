@@ -1,9 +1,8 @@
 // Each part is compressed by itself, so that threads can share the work.
 #include "model/packed.h"
 
-#include <zlib.h>
-
 #include "base/base64.h"
+#include "base/deflate.h"
 #include "base/pipeline.h"
 
 enum { ROWS_PER_PART = 8192, BYTES_PER_PART = 1 << 20, LONGEST_ID = 5 };
@@ -53,14 +52,10 @@ static weight_t common_divisor(weight_t a, weight_t b) {
 static bool wrap_parts(struct worker *w) {
     w->text.len = 0;
     for (struct str rest = buf_str(&w->bytes); rest.len; rest = str_from(rest, BYTES_PER_PART)) {
-        struct str piece = str_upto(rest, BYTES_PER_PART);
-        uLongf size = compressBound(piece.len);
-        if (!buf_reserve(&w->deflated, size) ||
-            compress2((Bytef *)w->deflated.ptr, &size, (const Bytef *)piece.ptr, piece.len,
-                      Z_BEST_SPEED) != Z_OK)
+        if (!deflate_whole(&w->deflated, str_upto(rest, BYTES_PER_PART)))
             return false;
         buf_text(&w->text, PACKED_PART_OPENING);
-        base64_encode(&w->text, (struct str){w->deflated.ptr, size});
+        base64_encode(&w->text, buf_str(&w->deflated));
         buf_text(&w->text, PACKED_PART_CLOSING "\n");
     }
     return !w->bytes.failed && !w->text.failed;

@@ -88,8 +88,9 @@ static bool make_place(struct resolver *r, const struct process *process,
     }
     char digits[sizeof "ffffffffffffffff"];
     snprintf(digits, sizeof digits, "%" PRIx64, key.offset);
-    return name_place(r, (struct native_frame){.address = str_of(digits), .object = object},
-                      STR(""), place);
+    return name_place(
+        r, (struct native_frame){.address = str_of(digits), .object = object, .named = &r->named},
+        STR(""), place);
 }
 
 // An opcode is the leaf, where the thread stopped in this code.
@@ -159,6 +160,7 @@ const struct place *resolve_uncached(struct resolver *r, const struct process *p
 
 void resolver_free(struct resolver *r) {
     intern_free(&r->keys);
+    map_free(&r->named);
     vec_free(&r->places);
     vec_free(&r->expansions);
     symtab_free(&r->kernel.symtab);

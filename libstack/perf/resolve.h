@@ -39,6 +39,7 @@ struct resolver {
     struct intern keys;
     VEC(struct place) places;
     id_vec expansions;
+    struct map named; // for native_frame
     struct kernel kernel;
     source_vec frames;
 };

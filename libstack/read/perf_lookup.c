@@ -17,15 +17,16 @@ static bool index_names(struct text_lookup *t, const struct binary *binary) {
         uint32_t id = intern_add(&t->names, name_key(t, binary, str_of(symbol->name)));
         if (id == NO_ID || !vec_extend(&t->starts, (size_t)id + 1))
             return false;
-        t->starts.at[id] = t->starts.at[id] ? UINT64_MAX : symbol->start; // overloads share a name
+        bool is_overloaded = t->starts.at[id] && t->starts.at[id] != symbol->start;
+        t->starts.at[id] = is_overloaded ? UINT64_MAX : symbol->start;
     }
     return vec_push(&t->indexed, binary);
 }
 
 // Whether the symbol there is the one that perf printed, which also shows that it is the same
 // build.
-static bool agrees(struct text_lookup *t, const struct binary *binary,
-                   const struct native_frame *frame, uint64_t address) {
+static bool agrees(struct text_lookup *t, struct binary *binary, const struct native_frame *frame,
+                   uint64_t address) {
     const struct symbol *symbol = symtab_find(&binary->symtab, address);
     if (!symbol)
         return false;
@@ -39,7 +40,7 @@ static bool agrees(struct text_lookup *t, const struct binary *binary,
 
 // perf prints an offset in the file, or in some versions and layouts the address in memory, which
 // for relocated code only the symbol can place. Leaves 0 if nothing fits.
-static uint64_t find_address(struct text_lookup *t, const struct binary *binary,
+static uint64_t find_address(struct text_lookup *t, struct binary *binary,
                              const struct native_frame *frame) {
     uint64_t printed = 0, address, offset;
     str_to_hex(frame->address, &printed);

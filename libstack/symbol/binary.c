@@ -1,8 +1,9 @@
 #include "symbol/binary.h"
 
+#include "symbol/debug_sections.h"
 #include "symbol/unwind.h"
 
-enum { ELF_COMPRESSED_WITH_ZSTD = 2, MOST_NAMED = 5 };
+enum { MOST_NAMED = 5 };
 
 bool binary_open(struct binary *b) {
     if (b->opened)
@@ -41,7 +42,7 @@ bool binary_load_symbols(struct binary *b) {
     Elf *full = elf_section(b->debug.elf, ".symtab", &section) ? b->debug.elf : b->file.elf;
     return elf_add_symbols(full, ".symtab", &b->symtab) &&
            elf_add_symbols(b->file.elf, ".dynsym", &b->symtab) && symtab_finish(&b->symtab) &&
-           elf_add_plt(b->file.elf, &b->symtab);
+           elf_add_plt(b->file.elf, &b->symtab, &b->plt);
 }
 
 Dwarf *binary_dwarf(struct binary *b) {
@@ -49,12 +50,9 @@ Dwarf *binary_dwarf(struct binary *b) {
         return b->dwarf;
     b->has_dwarf = true;
     Elf *elf = b->debug.elf ? b->debug.elf : b->file.elf;
-    b->dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-    GElf_Shdr header;
-    GElf_Chdr compression;
-    Elf_Scn *info = elf_section(elf, ".debug_info", &header);
-    b->dwarf_unreadable =
-        info && gelf_getchdr(info, &compression) && compression.ch_type == ELF_COMPRESSED_WITH_ZSTD;
+    b->dwarf_unreadable = elf && !debug_sections_unpack(elf, &b->unpacked);
+    if (elf && !b->dwarf_unreadable)
+        b->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     return b->dwarf;
 }
 
@@ -62,7 +60,9 @@ bool binary_describe(struct binary *b, uint64_t address, struct detail detail, s
     frames->len = 0;
     if (!binary_load_symbols(b))
         return false;
-    const struct symbol *symbol = symtab_find(&b->symtab, address);
+    const struct symbol *symbol = symtab_find(&b->plt, address);
+    if (!symbol)
+        symbol = symtab_find(&b->symtab, address);
     if (!symbol || !symbol->name[0])
         return true;
     if (!vec_push(frames, (struct source_frame){.function = str_of(symbol->name)}))
@@ -99,8 +99,9 @@ struct binary *binary_set_add(struct binary_set *set, struct str path,
 
 void binary_set_report(const struct binary_set *set, const char *input_name, struct diag *diag) {
     static const char *const messages[][2] = {
-        [LOCATED] = {"libdw cannot read the zstd-compressed DWARF of ",
-                     "; unpack it with objcopy --decompress-debug-sections"},
+        [LOCATED] = {"no inlined frames or lines for ",
+                     ": the compressed DWARF is damaged, or too large for memory; install or build "
+                     "it again"},
         [LOCATE_MISSING] =
             {"no names for ",
              ": missing; point --symfs at a copy, or unpack `perf archive`'s files into ~/.debug"},
@@ -128,9 +129,11 @@ static void binary_free(struct binary *b) {
     source_index_free(b->source);
     dwarf_end(b->dwarf);
     symtab_free(&b->symtab);
+    symtab_free(&b->plt);
     vec_free(&b->segments);
     elf_close(&b->debug);
     elf_close(&b->file);
+    arena_free(&b->unpacked);
     free(b);
 }
 

@@ -15,10 +15,11 @@ struct binary {
     VEC(GElf_Phdr) segments;     // those with code
 
     bool has_symtab, has_dwarf;
-    struct symtab symtab;
-    Dwarf *dwarf; // may be NULL
+    struct symtab symtab, plt;
+    struct arena unpacked; // its compressed DWARF
+    Dwarf *dwarf;          // may be NULL
     struct source_index *source;
-    bool dwarf_unreadable; // its sections are compressed in a way that libdw does not know
+    bool dwarf_unreadable; // that could not be unpacked
     struct unwind_cache *unwind;
 };
 

@@ -43,5 +43,5 @@ struct str elf_section_bytes(Elf_Scn *section);
 
 // Adds the symbols of .symtab or .dynsym. Their names last while the file is open.
 bool elf_add_symbols(Elf *elf, const char *section_name, struct symtab *table);
-// Adds NAME@plt for each entry of the procedure linkage tables, to a finished table.
-bool elf_add_plt(Elf *elf, struct symtab *table);
+// Fills `table` with NAME@plt for each entry of the procedure linkage tables.
+bool elf_add_plt(Elf *elf, struct symtab *functions, struct symtab *table);

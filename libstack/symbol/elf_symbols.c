@@ -10,7 +10,8 @@ static bool names_code(Elf *elf, const GElf_Sym *symbol, const char *name, GElf_
     int type = GELF_ST_TYPE(symbol->st_info), visibility = GELF_ST_VISIBILITY(symbol->st_other);
     bool is_label = type == STT_NOTYPE && visibility != STV_HIDDEN && visibility != STV_INTERNAL &&
                     name[0] != '$';
-    return name[0] &&
+    // Names lie anywhere in their table, so reading each would be slow.
+    return symbol->st_name &&
            (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT || is_label) &&
            symbol->st_shndx != SHN_UNDEF &&
            gelf_getshdr(elf_getscn(elf, symbol->st_shndx), section) &&
@@ -22,6 +23,8 @@ bool elf_add_symbols(Elf *elf, const char *section_name, struct symtab *table) {
     Elf_Scn *section = elf_section(elf, section_name, &header);
     Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
     GElf_Sym entry;
+    if (data && !vec_reserve(&table->symbols, data->d_size / sizeof(Elf64_Sym)))
+        return false;
     for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
         const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
         if (!name || !names_code(elf, &entry, name, &home))
@@ -30,12 +33,13 @@ bool elf_add_symbols(Elf *elf, const char *section_name, struct symtab *table) {
         struct symbol symbol = {entry.st_value, entry.st_value + entry.st_size, name,
                                 binding == STB_WEAK     ? BIND_WEAK
                                 : binding == STB_GLOBAL ? BIND_GLOBAL
-                                                        : BIND_LOCAL};
+                                                        : BIND_LOCAL,
+                                false};
         // A nameless end to the section, so that a symbol without a size does not reach past it.
         uint64_t end = home.sh_addr + home.sh_size;
         if (!vec_push(&table->symbols, symbol) ||
             (!entry.st_size && end > entry.st_value &&
-             !vec_push(&table->symbols, (struct symbol){end, end + 1, "", BIND_WEAK})))
+             !vec_push(&table->symbols, (struct symbol){end, end + 1, "", BIND_WEAK, false})))
             return false;
     }
     return true;
@@ -49,7 +53,7 @@ struct got_slot {
 
 typedef VEC(struct got_slot) slot_vec;
 
-static bool add_slots(Elf *elf, const char *section_name, const struct symtab *table,
+static bool add_slots(Elf *elf, const char *section_name, struct symtab *functions,
                       slot_vec *slots) {
     GElf_Shdr header, symbols_header;
     Elf_Scn *section = elf_section(elf, section_name, &header),
@@ -65,7 +69,7 @@ static bool add_slots(Elf *elf, const char *section_name, const struct symtab *t
                 name = elf_strptr(elf, symbols_header.sh_link, entry.st_name);
         } else if (GELF_R_TYPE(relocation.r_info) == R_X86_64_IRELATIVE ||
                    GELF_R_TYPE(relocation.r_info) == R_AARCH64_IRELATIVE) {
-            const struct symbol *resolver = symtab_find(table, (uint64_t)relocation.r_addend);
+            const struct symbol *resolver = symtab_find(functions, (uint64_t)relocation.r_addend);
             name = resolver ? resolver->name : "";
         }
         if (name && !vec_push(slots, (struct got_slot){relocation.r_offset, name}))
@@ -79,8 +83,8 @@ static bool add_entry(struct symtab *table, uint64_t start, uint64_t size, const
     buf_printf(&text, "%.*s@plt", (int)strcspn(name, "@"), name);
     const char *copy = text.failed ? NULL : arena_copy(&table->names, buf_str(&text));
     buf_free(&text);
-    return copy &&
-           vec_push(&table->symbols, (struct symbol){start, start + size, copy, BIND_GLOBAL});
+    return copy && vec_push(&table->symbols,
+                            (struct symbol){start, start + size, copy, BIND_GLOBAL, false});
 }
 
 // Linkers order these entries in various ways, so follow each one's `jmp *slot(%rip)`.
@@ -109,15 +113,15 @@ static int compare_slots(const void *a, const void *b) {
     return COMPARE(((const struct got_slot *)a)->address, ((const struct got_slot *)b)->address);
 }
 
-bool elf_add_plt(Elf *elf, struct symtab *table) {
+bool elf_add_plt(Elf *elf, struct symtab *functions, struct symtab *table) {
     GElf_Ehdr file;
     GElf_Shdr plt;
     slot_vec slots = {0};
     if (!elf || !gelf_getehdr(elf, &file))
         return true;
-    bool ok = add_slots(elf, ".rela.plt", table, &slots);
+    bool ok = add_slots(elf, ".rela.plt", functions, &slots);
     if (file.e_machine == EM_X86_64) {
-        ok = ok && add_slots(elf, ".rela.dyn", table, &slots);
+        ok = ok && add_slots(elf, ".rela.dyn", functions, &slots);
         vec_sort(&slots, compare_slots);
         ok = ok && add_x86_entries(elf, ".plt", &slots, table) &&
              add_x86_entries(elf, ".plt.sec", &slots, table) &&

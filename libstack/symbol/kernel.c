@@ -20,12 +20,13 @@ bool kernel_is_foreign(const struct kernel_identity *identity) {
 // "ffffffff81000000 T _text", and for a module "\t[ext4]" after that.
 static bool add_line(struct kernel *kernel, const struct kernel_identity *identity,
                      struct str line) {
-    uint64_t address;
-    if (!str_to_hex(str_word(&line), &address) || !address)
+    str_take(&line, is_blank);
+    uint64_t address = str_take_hex(&line);
+    if (!address || !is_blank(str_at(line, 0)))
         return true;
     char type = str_at(str_word(&line), 0);
     line = str_trim(line);
-    struct str rest = line, name = str_word(&rest);
+    struct str name = str_last(line) == ']' ? str_word(&(struct str){line.ptr, line.len}) : line;
     if (identity->anchor_address && str_is(name, identity->anchor))
         kernel->shift = address - identity->anchor_address;
     if (!is_one_of(type, "TtWw") || str_starts(name, "$"))
@@ -35,10 +36,9 @@ static bool add_line(struct kernel *kernel, const struct kernel_identity *identi
         return false;
     memcpy(copy, line.ptr, line.len);
     copy[name.len] = copy[line.len] = copy[line.len + 1] = '\0';
-    return vec_push(&kernel->symtab.symbols, (struct symbol){address, address, copy,
-                                                             type == 'W'   ? BIND_WEAK
-                                                             : type == 'T' ? BIND_GLOBAL
-                                                                           : BIND_LOCAL});
+    enum binding binding = type == 'W' ? BIND_WEAK : type == 'T' ? BIND_GLOBAL : BIND_LOCAL;
+    return vec_push(&kernel->symtab.symbols,
+                    (struct symbol){address, address, copy, binding, false});
 }
 
 static bool read_kallsyms(struct kernel *kernel, const struct kernel_identity *identity,
@@ -88,7 +88,7 @@ static bool is_module(struct str path, struct str bracketed) {
     return true;
 }
 
-const struct symbol *kernel_find(const struct kernel *kernel, uint64_t address, struct str module) {
+const struct symbol *kernel_find(struct kernel *kernel, uint64_t address, struct str module) {
     // Modules move by themselves, so after another boot nothing says where their symbols were.
     const struct symbol *symbol =
         module.len && kernel->shift ? NULL : symtab_find(&kernel->symtab, address + kernel->shift);

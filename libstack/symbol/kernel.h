@@ -24,5 +24,5 @@ bool kernel_is_foreign(const struct kernel_identity *identity);
 bool kernel_load(struct kernel *kernel, const struct kernel_identity *identity,
                  const struct search_options *search, struct diag *diag);
 // The symbol at a recorded address, or NULL. `module` is the path of the module there, or empty.
-const struct symbol *kernel_find(const struct kernel *kernel, uint64_t address, struct str module);
+const struct symbol *kernel_find(struct kernel *kernel, uint64_t address, struct str module);
 void kernel_report(const struct kernel *kernel, const char *input_name, struct diag *diag);

@@ -28,7 +28,15 @@ static bool is_better(const struct symbol *later, const struct symbol *earlier) 
                                             : length[0] > length[1];
 }
 
-bool symtab_finish(struct symtab *table) {
+static bool is_sorted(const struct symtab *table) {
+    for (size_t i = 1; i < table->symbols.len; i++)
+        if (table->symbols.at[i].start < table->symbols.at[i - 1].start)
+            return false;
+    return true;
+}
+
+// Aliases keep their order.
+static bool sort_symbols(struct symtab *table) {
     struct symtab sorted = {0};
     keyed_vec order = {0};
     size_t count = table->symbols.len;
@@ -36,26 +44,55 @@ bool symtab_finish(struct symtab *table) {
     for (size_t i = 0; i < order.len; i++)
         order.at[i] = (struct keyed){table->symbols.at[i].start, i};
     ok = ok && sort_keyed(&order);
-    for (size_t i = 0; ok && i < count; i++) {
-        struct symbol symbol = table->symbols.at[order.at[i].value];
-        if (symbol.end == symbol.start)
-            symbol.end = i + 1 < count ? order.at[i + 1].key : symbol.start + LAST_SYMBOL_SIZE;
-        if (!i || symbol.start != order.at[i - 1].key)
-            sorted.symbols.at[sorted.symbols.len++] = symbol;
-        else if (is_better(&symbol, &vec_last(&sorted.symbols)))
-            vec_last(&sorted.symbols) = symbol;
-    }
+    for (size_t i = 0; ok && i < count; i++)
+        sorted.symbols.at[sorted.symbols.len++] = table->symbols.at[order.at[i].value];
     vec_free(&order);
     vec_free(&table->symbols);
     table->symbols = sorted.symbols;
     return ok;
 }
 
-const struct symbol *symtab_find(const struct symtab *table, uint64_t address) {
+bool symtab_finish(struct symtab *table) {
+    if (!is_sorted(table) && !sort_symbols(table))
+        return false;
+    vec_each (symbol, &table->symbols)
+        if (symbol->end == symbol->start)
+            symbol->end = symbol == &vec_last(&table->symbols) ? symbol->start + LAST_SYMBOL_SIZE
+                                                               : symbol[1].start;
+    return true;
+}
+
+// The index of the first symbol that starts where this one does.
+static size_t first_alias(const struct symtab *table, size_t index) {
+    uint64_t start = table->symbols.at[index].start;
+    if (!index || table->symbols.at[index - 1].start != start)
+        return index;
+    return start ? vec_count_at_most(&table->symbols, start - 1) : 0;
+}
+
+// Moves the best to the front. That means demangling, so it waits until they are looked up.
+static void choose_alias(struct symbol *aliases, size_t count) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        if (is_better(&aliases[i], &aliases[best]))
+            best = i;
+    struct symbol chosen = aliases[best];
+    aliases[best] = aliases[0];
+    aliases[0] = chosen;
+    aliases[0].chosen = true;
+}
+
+const struct symbol *symtab_find(struct symtab *table, uint64_t address) {
     size_t after = vec_count_at_most(&table->symbols, address);
-    for (size_t back = 1; back <= MIN(after, MOST_NESTED); back++)
-        if (address < table->symbols.at[after - back].end)
-            return &table->symbols.at[after - back];
+    for (int back = 0; after && back < MOST_NESTED; back++) {
+        size_t first = first_alias(table, after - 1);
+        struct symbol *symbol = &table->symbols.at[first];
+        if (!symbol->chosen)
+            choose_alias(symbol, after - first);
+        if (address < symbol->end)
+            return symbol;
+        after = first;
+    }
     return NULL;
 }
 

@@ -11,6 +11,7 @@ struct symbol {
     uint64_t start, end; // equal until symtab_finish if the size is unknown
     const char *name;
     enum binding binding;
+    bool chosen; // over the aliases that follow it
 };
 
 // The zero value is empty.
@@ -19,8 +20,8 @@ struct symtab {
     struct arena names; // for those that have no other home
 };
 
-// Sorts, lets a symbol without a size reach the next, and chooses among aliases as perf does.
+// Sorts, and lets a symbol without a size reach the next.
 bool symtab_finish(struct symtab *table);
-// NULL if no symbol covers the address.
-const struct symbol *symtab_find(const struct symtab *table, uint64_t address);
+// NULL if no symbol covers the address. Among aliases it chooses as perf does.
+const struct symbol *symtab_find(struct symtab *table, uint64_t address);
 void symtab_free(struct symtab *table);

@@ -62,10 +62,13 @@ static bool skip_arguments(struct str *text, char previous) {
     return true;
 }
 
+static bool is_not_quote(char c) {
+    return c != '"' && c != '\'';
+}
+
 static void add_without_quotes(struct buf *out, struct str text) {
-    for (size_t i = 0; i < text.len; i++)
-        if (text.ptr[i] != '"' && text.ptr[i] != '\'')
-            buf_char(out, text.ptr[i]);
+    for (; text.len; text = str_from(text, 1))
+        buf_add(out, str_take(&text, is_not_quote));
 }
 
 // The length of the piece at the start of the text that is kept or skipped as a whole.
@@ -77,6 +80,8 @@ static size_t piece_length(struct str text, char previous) {
     if (str_starts(text, "->"))
         return 2;
     size_t length = is_word(previous) ? 0 : operator_length(text);
+    if (!length)
+        length = str_take(&text, is_word).len;
     return length ? length : 1;
 }
 
