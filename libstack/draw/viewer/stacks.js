@@ -71,6 +71,21 @@ export function drawableRows({ rows, weight, before }) {
 }
 
 /**
+ * For each of some rows, its first frames that the one before it has too; null if that is not known.
+ * @param {Stacks} stacks
+ * @param {Uint32Array} rows in rising order
+ */
+export function sharedDepths({ shared }, rows) {
+    if (!shared || rows.length === shared.length) return shared;
+    return rows.map((row, i) => {
+        let least = shared[row];
+        for (let skipped = i ? rows[i - 1] + 1 : row; skipped < row; skipped++)
+            least = Math.min(least, shared[skipped]);
+        return least;
+    });
+}
+
+/**
  * @typedef {object} Matches
  * @property {Uint8Array} names 1 for each that matches
  * @property {Uint8Array} rows 1 for each that holds such a name

@@ -23,7 +23,7 @@ export class StatusBar {
         this.view = view;
         this.actions = actions;
         this.name = html("div", { class: "name" });
-        this.figures = html("div", { class: "figures", role: "status" });
+        this.figures = html("div", { class: "figures", role: "status" }, HINT); // or its height would change
         this.legend = html("div", { class: "legend" });
         this.link = html("a", { target: "_top" }, "Open link");
         this.buttons = [

@@ -1,6 +1,6 @@
 // A call tree that grows only where someone looks. A node is a range of `rows`; finding its
 // children sorts that range by the next frame.
-import { drawableRows } from "./stacks.js";
+import { drawableRows, sharedDepths } from "./stacks.js";
 
 export const ROOT_NAME = -1;
 
@@ -48,6 +48,8 @@ export class Tree {
         this.stacks = stacks;
         this.shape = shape;
         this.rows = drawableRows(stacks);
+        /** Where it is known, `rows` are in order already, and a child ends where less is shared. */
+        this.shared = shape.reversed ? null : sharedDepths(stacks, this.rows);
         /** For each of `rows`: its next frame plus one, or 0 where it ends. */
         this.keys = new Uint32Array(this.rows.length);
         this.sorted = new Uint32Array(this.rows.length);
@@ -62,14 +64,21 @@ export class Tree {
      */
     sum(node, to) {
         const { weight, before } = this.stacks;
-        let [after, earlier, size] = [0, 0, 0];
+        const { rows } = this;
+        let after = 0;
+        let earlier = 0;
+        let size = 0;
         for (let i = node.from; i < to; i++) {
-            const row = this.rows[i];
+            const row = rows[i];
             after += weight[row];
             earlier += before[row];
-            size += Math.max(weight[row], before[row]);
+            size += weight[row] > before[row] ? weight[row] : before[row];
         }
-        return Object.assign(node, { to, weight: after, before: earlier, size });
+        node.to = to;
+        node.weight = after;
+        node.before = earlier;
+        node.size = size;
+        return node;
     }
 
     /**
@@ -103,19 +112,33 @@ export class Tree {
     }
 
     /** @param {TreeNode} node */
-    childrenOf(node) {
-        if (node.children) return node.children;
+    orderRange(node) {
         const { keys, rows } = this;
-        const { shared } = this.stacks;
-        const skips = shared && !this.shape.reversed;
         let inOrder = true;
         for (let i = node.from; i < node.to; i++) {
-            // Most rows are known to go on as their neighbour does, which saves a cache miss.
-            const repeats = skips && i > node.from && rows[i] === rows[i - 1] + 1 && shared[rows[i]] > node.depth;
-            keys[i] = repeats ? keys[i - 1] : this.keyAt(rows[i], node.depth);
+            keys[i] = this.keyAt(rows[i], node.depth);
             if (i > node.from && keys[i] < keys[i - 1]) inOrder = false;
         }
         if (!inOrder && !this.shape.ordered) this.sortRange(node);
+    }
+
+    /**
+     * The end of the run of rows that go on from a node as this one does.
+     * @param {TreeNode} node
+     * @param {number} from
+     */
+    runEnd({ to, depth }, from) {
+        const { keys, shared } = this;
+        let end = from + 1;
+        if (shared) while (end < to && shared[end] > depth) end++;
+        else while (end < to && keys[end] === keys[from]) end++;
+        return end;
+    }
+
+    /** @param {TreeNode} node */
+    childrenOf(node) {
+        if (node.children) return node.children;
+        if (!this.shared) this.orderRange(node);
         node.children = this.splitRange(node);
         if (this.shape.heaviest && !this.shape.ordered) {
             let left = node.left;
@@ -126,20 +149,21 @@ export class Tree {
     }
 
     /**
-     * Makes a child of each run of equal keys, and adds up the node's own weight.
+     * Makes a child of each run, and adds up the node's own weight.
      * @param {TreeNode} node
      */
     splitRange(node) {
         const children = [];
-        for (let from = node.from, to = from, left = node.left; from < node.to; from = to) {
-            while (to < node.to && this.keys[to] === this.keys[from]) to++;
-            const part = new TreeNode(node, this.keys[from] - 1, from);
+        for (let from = node.from, to, left = node.left; from < node.to; from = to) {
+            to = this.runEnd(node, from);
+            const key = this.keyAt(this.rows[from], node.depth);
+            const part = new TreeNode(node, key - 1, from);
             if (node.parent && to - from === node.to - node.from)
                 [part.to, part.weight, part.before, part.size] = [to, node.weight, node.before, node.size];
             else this.sum(part, to);
             part.left = left;
             left += part.size;
-            if (this.keys[from]) {
+            if (key) {
                 children.push(part);
             } else {
                 node.self += part.weight;
