@@ -122,10 +122,10 @@ drawn() {
 # agrees_with_perf PERCENT [DATA]: the totals are equal, and this much weight has identical stacks.
 agrees_with_perf() {
     # perf's unwinder looks a byte before the signal trampoline, and so finds no name for it.
-    # And where the loader's _start calls out, perf names the label after the call; some PLT entries it cannot name.
-    local known='s/;[^;]*;in_handler/;trampoline;in_handler/; s/;_dl_start_user/;_start/; s/;[^;]*@plt/;@plt/'
-    # perf also stops some DWARF stacks two frames short of _start.
-    known+='; s/;_start;__libc_start_main[^;]*;/;/'
+    # Some PLT entries it cannot name.
+    local known='s/;[^;]*;in_handler/;trampoline;in_handler/; s/;[^;]*@plt/;@plt/'
+    # After an exec it keeps the old libc's maps, and cannot unwind the new one where that lies higher.
+    known+='; s/^butter;_start;__libc_start_main[^;]*;/butter;/'
     HOME=$BATS_TEST_TMPDIR perf script --no-inline -i "${2:-perf.data}" | stackcollapse -q | sed "$known" >theirs
     HOME=$BATS_TEST_TMPDIR stackcollapse -q --no-inline "${2:-perf.data}" | tee exact | sed "$known" >ours
     weight <ours | is "$(weight <theirs)" && same_stacks theirs ours | at_least "$1" && return

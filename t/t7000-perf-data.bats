@@ -24,7 +24,7 @@ build_family() {
     agrees_with_perf 95
     weight ';main;signal_self;.*;in_handler;spin' <ours | at_least 1
     weight ';main;read_clock;.*(vdso|clock_gettime)' <ours | at_least 1
-    weight '^family;_start;.*;main' <exact | near "$(weight '^family;.*;main' <ours)" 2
+    weight '^(family|butter);_start;.*;main' <exact | near "$(weight '^(family|butter);.*;main' <exact)" 2
 }
 
 @test "a run of many short programs agrees too" {

@@ -36,6 +36,11 @@ static bool describe_kernel(struct resolver *r, const struct mapping *mapping, u
                   vec_push(&r->frames, (struct source_frame){.function = str_of(symbol->name)}));
 }
 
+static bool is_label(struct binary *binary, uint64_t address) {
+    const struct symbol *symbol = symtab_find(&binary->symtab, address);
+    return symbol && symbol->is_label;
+}
+
 static bool describe_file(struct resolver *r, struct binary *binary, struct key key,
                           struct place *place) {
     uint64_t address;
@@ -50,8 +55,10 @@ static bool describe_file(struct resolver *r, struct binary *binary, struct key 
         return false;
     // A signal handler returns to the very start of a trampoline, which no call precedes.
     bool is_trampoline = !r->frames.len || (r->arch && unwind_is_signal_frame(binary, place->rule));
-    return !key.returns || !is_trampoline ||
-           binary_describe(binary, address, r->detail, &r->frames);
+    // Between two labels either name is right, and perf takes the later unless it unwinds.
+    bool takes_later =
+        is_trampoline || (!r->arch && is_label(binary, address - 1) && is_label(binary, address));
+    return !key.returns || !takes_later || binary_describe(binary, address, r->detail, &r->frames);
 }
 
 // Names r->frames, and then `leaf` if that is not empty.

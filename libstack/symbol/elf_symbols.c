@@ -30,16 +30,18 @@ bool elf_add_symbols(Elf *elf, const char *section_name, struct symtab *table) {
         if (!name || !names_code(elf, &entry, name, &home))
             continue;
         int binding = GELF_ST_BIND(entry.st_info);
-        struct symbol symbol = {entry.st_value, entry.st_value + entry.st_size, name,
-                                binding == STB_WEAK     ? BIND_WEAK
-                                : binding == STB_GLOBAL ? BIND_GLOBAL
-                                                        : BIND_LOCAL,
-                                false};
+        struct symbol symbol = {.start = entry.st_value,
+                                .end = entry.st_value + entry.st_size,
+                                .name = name,
+                                .binding = binding == STB_WEAK     ? BIND_WEAK
+                                           : binding == STB_GLOBAL ? BIND_GLOBAL
+                                                                   : BIND_LOCAL,
+                                .is_label = GELF_ST_TYPE(entry.st_info) == STT_NOTYPE};
         // A nameless end to the section, so that a symbol without a size does not reach past it.
         uint64_t end = home.sh_addr + home.sh_size;
         if (!vec_push(&table->symbols, symbol) ||
             (!entry.st_size && end > entry.st_value &&
-             !vec_push(&table->symbols, (struct symbol){end, end + 1, "", BIND_WEAK, false})))
+             !vec_push(&table->symbols, (struct symbol){.start = end, .end = end + 1, .name = ""})))
             return false;
     }
     return true;
@@ -84,7 +86,7 @@ static bool add_entry(struct symtab *table, uint64_t start, uint64_t size, const
     const char *copy = text.failed ? NULL : arena_copy(&table->names, buf_str(&text));
     buf_free(&text);
     return copy && vec_push(&table->symbols,
-                            (struct symbol){start, start + size, copy, BIND_GLOBAL, false});
+                            (struct symbol){.start = start, .end = start + size, .name = copy});
 }
 
 // Linkers order these entries in various ways, so follow each one's `jmp *slot(%rip)`.

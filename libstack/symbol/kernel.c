@@ -37,8 +37,9 @@ static bool add_line(struct kernel *kernel, const struct kernel_identity *identi
     memcpy(copy, line.ptr, line.len);
     copy[name.len] = copy[line.len] = copy[line.len + 1] = '\0';
     enum binding binding = type == 'W' ? BIND_WEAK : type == 'T' ? BIND_GLOBAL : BIND_LOCAL;
-    return vec_push(&kernel->symtab.symbols,
-                    (struct symbol){address, address, copy, binding, false});
+    return vec_push(
+        &kernel->symtab.symbols,
+        (struct symbol){.start = address, .end = address, .name = copy, .binding = binding});
 }
 
 static bool read_kallsyms(struct kernel *kernel, const struct kernel_identity *identity,

@@ -11,7 +11,8 @@ struct symbol {
     uint64_t start, end; // equal until symtab_finish if the size is unknown
     const char *name;
     enum binding binding;
-    bool chosen; // over the aliases that follow it
+    bool is_label; // in assembly, where it need not start a function
+    bool chosen;   // over the aliases that follow it
 };
 
 // The zero value is empty.
