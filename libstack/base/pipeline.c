@@ -101,7 +101,7 @@ static void *run_pieces(void *argument) {
             run->failed = true;
         if (!take_piece(run, worker, &number))
             return NULL;
-        worker->worked = run->pipeline->work(run->shared, worker->state);
+        worker->worked = !run->pipeline->work || run->pipeline->work(run->shared, worker->state);
         finish_piece(run, worker, number);
     }
 }

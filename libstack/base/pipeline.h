@@ -11,7 +11,7 @@ struct pipeline {
     size_t worker_size; // a worker holds one piece at a time, and starts as zeros
     // Claims the next piece, one thread at a time. False when there is none.
     bool (*take)(void *shared, void *worker);
-    // May read only those parts of `shared` that the other two never write.
+    // May read only those parts of `shared` that the other two never write. May be NULL.
     bool (*work)(const void *shared, void *worker);
     // One thread at a time, in the order of taking, and possibly beside a `take`.
     bool (*commit)(void *shared, void *worker);

@@ -42,10 +42,6 @@ bool name_push(struct intern *names, id_vec *frames, struct str name) {
 
 static bool profile_add_hashed(struct profile *profile, struct stack stack, uint32_t hash,
                                weight_t weight, weight_t before) {
-    if (!stack.depth) {
-        uint32_t name = intern_add(&profile->names, STR(NO_STACK_NAME));
-        return name != NO_ID && profile_add(profile, (struct stack){&name, 1}, weight, before);
-    }
     uint32_t id = intern_add_hashed(&profile->stacks, stack_key(stack), hash);
     if (id == NO_ID)
         return false;
@@ -58,34 +54,47 @@ static bool profile_add_hashed(struct profile *profile, struct stack stack, uint
     return true;
 }
 
-bool profile_add(struct profile *profile, struct stack stack, weight_t weight, weight_t before) {
-    return profile_add_hashed(profile, stack, intern_hash(stack_key(stack)), weight, before);
-}
-
-bool profile_flush(struct profile *profile) {
+// `frames` moves past those of the rows.
+static bool add_batch(struct profile *profile, struct row *rows, size_t count,
+                      const uint32_t **frames) {
     uint32_t hashes[INTERN_BATCH] = {0};
-    size_t count = profile->queued;
-    for (size_t i = 0, start = 0; i < count; start += profile->queue[i++].stack.depth) {
-        struct stack *stack = &profile->queue[i].stack;
-        if (stack->depth)
-            stack->frames = profile->queued_frames.at + start;
-        hashes[i] = intern_hash(stack_key(*stack));
+    for (size_t i = 0; i < count; *frames += rows[i++].stack.depth) {
+        rows[i].stack.frames = *frames;
+        hashes[i] = intern_hash(stack_key(rows[i].stack));
     }
-    profile->queued = profile->queued_frames.len = 0;
     intern_prefetch(&profile->stacks, hashes, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct row *row = &profile->queue[i];
-        if (!profile_add_hashed(profile, row->stack, hashes[i], row->weight, row->before))
+    for (size_t i = 0; i < count; i++)
+        if (!profile_add_hashed(profile, rows[i].stack, hashes[i], rows[i].weight, rows[i].before))
             return false;
-    }
     return true;
 }
 
+bool profile_add_queue(struct profile *profile, struct row_queue *queue) {
+    const uint32_t *frames = queue->frames.at;
+    size_t count = queue->rows.len;
+    queue->rows.len = queue->frames.len = 0;
+    for (size_t first = 0; first < count; first += INTERN_BATCH)
+        if (!add_batch(profile, queue->rows.at + first, MIN(INTERN_BATCH, count - first), &frames))
+            return false;
+    return true;
+}
+
+bool profile_flush(struct profile *profile) {
+    return profile_add_queue(profile, &profile->queue);
+}
+
 bool profile_queue(struct profile *profile, struct stack stack, weight_t weight, weight_t before) {
-    if (!ids_append(&profile->queued_frames, stack.frames, stack.depth))
+    struct row_queue *queue = &profile->queue;
+    if (!(stack.depth ? ids_append(&queue->frames, stack.frames, stack.depth)
+                      : name_push(&profile->names, &queue->frames, STR(NO_STACK_NAME))) ||
+        !vec_push(&queue->rows, (struct row){{NULL, MAX(stack.depth, 1)}, weight, before}))
         return false;
-    profile->queue[profile->queued++] = (struct row){{NULL, stack.depth}, weight, before};
-    return profile->queued < INTERN_BATCH || profile_flush(profile);
+    return queue->rows.len < INTERN_BATCH || profile->keeps_queue || profile_flush(profile);
+}
+
+void row_queue_free(struct row_queue *queue) {
+    vec_free(&queue->rows);
+    vec_free(&queue->frames);
 }
 
 bool profile_set_unit(struct profile *profile, struct str unit, const char *place,
@@ -168,7 +177,7 @@ void profile_free(struct profile *profile) {
     intern_free(&profile->names);
     intern_free(&profile->stacks);
     vec_free(&profile->rows);
-    vec_free(&profile->queued_frames);
+    row_queue_free(&profile->queue);
     free(profile->unit);
     *profile = (struct profile){0};
 }

@@ -28,18 +28,23 @@ struct row {
     weight_t before;    // 0 unless the profile is a diff
 };
 
+// Additions that wait.
+struct row_queue {
+    VEC(struct row) rows; // with only the depth of each stack
+    id_vec frames;
+};
+
 // The zero value is an empty profile that merges.
 struct profile {
+    struct row_queue queue;
+    bool keeps_queue; // for a caller that takes it away, to add it on another thread
+
     struct intern names;  // none holds ';' or a newline
     struct intern stacks; // the keys are arrays of name ids
     VEC(struct row) rows; // one for each distinct stack, or for each addition if unmerged
     bool unmerged;        // keeps the order of additions, for flame charts
     bool is_diff;
     char *unit; // or NULL
-
-    struct row queue[INTERN_BATCH]; // with only the depth of each stack
-    size_t queued;
-    id_vec queued_frames;
 };
 
 static inline struct stack stack_of(const id_vec *frames) {
@@ -67,13 +72,13 @@ bool name_push(struct intern *names, id_vec *frames, struct str name);
 // A name without its _[k], _[j], _[i] or _[w], which only choose a colour.
 struct str name_without_mark(struct str name);
 
-// Adds weight to a stack, which is copied.
-bool profile_add(struct profile *profile, struct stack stack, weight_t weight, weight_t before);
-
-// The same, but twice as fast for many: additions wait in a queue, and `rows` lacks them until
-// profile_flush.
+// Adds weight to a stack, which is copied. Additions wait in a queue, which makes them twice as
+// fast, and `rows` lacks them until profile_flush.
 bool profile_queue(struct profile *profile, struct stack stack, weight_t weight, weight_t before);
 bool profile_flush(struct profile *profile);
+// Adds a queue's rows, and empties it. It touches only `stacks` and `rows`.
+bool profile_add_queue(struct profile *profile, struct row_queue *queue);
+void row_queue_free(struct row_queue *queue);
 
 // Fails if the profile has another unit. `place` is for the message.
 bool profile_set_unit(struct profile *profile, struct str unit, const char *place,

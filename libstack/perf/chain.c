@@ -18,14 +18,33 @@ static inline const struct place *add_address(struct chain *chain, struct resolv
     return ids_append(&chain->frames, r->expansions.at + place->name, place->count) ? place : NULL;
 }
 
+// Adds return addresses for as long as the cache has a plain name for each, as it nearly always
+// has. Returns how many bytes that was.
+static size_t add_cached_callers(struct chain *chain, struct resolver *r,
+                                 const struct process *side, struct str entries) {
+    if (!vec_reserve(&chain->frames, entries.len / WORD))
+        return 0;
+    uint32_t version = 2 * side->version + 1, *names = chain->frames.at + chain->frames.len,
+             count = 0;
+    for (; count < entries.len / WORD; count++) {
+        uint64_t address;
+        memcpy(&address, entries.ptr + count * WORD, WORD);
+        const struct cached_place *slot = resolve_slot(r, address, version);
+        if (slot->address != address || slot->version != version || slot->place.count != 1 ||
+            slot->place.kind != FRAME_KNOWN)
+            break;
+        names[count] = slot->place.name;
+    }
+    chain->frames.len += count;
+    chain->classes[FRAME_KNOWN] += count;
+    return count * WORD;
+}
+
 // The first address after a marker is where that side stopped; the others are return addresses.
 static bool add_entries(struct chain *chain, struct resolver *r, const struct process *user,
                         const struct process *side, struct str entries, bool kernel_only) {
     static const struct process elsewhere = {.version = INT32_MAX}; // a guest or a hypervisor
     bool returns = false;
-    // Most are return addresses in user code, and their slots are beyond the nearest cache.
-    for (struct cursor c = cursor_over(entries); c.rest.len;)
-        __builtin_prefetch(resolve_slot(r, cursor_u64(&c), 2 * user->version + 1));
     for (size_t at = 0; at + WORD <= entries.len; at += WORD) {
         uint64_t address;
         memcpy(&address, entries.ptr + at, WORD);
@@ -37,6 +56,8 @@ static bool add_entries(struct chain *chain, struct resolver *r, const struct pr
                                              : &elsewhere;
         } else if (!add_address(chain, r, side, address, returns)) {
             return false;
+        } else {
+            at += add_cached_callers(chain, r, side, str_from(entries, at + WORD));
         }
         returns = address < CONTEXT_FIRST;
     }

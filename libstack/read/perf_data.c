@@ -1,12 +1,15 @@
 // perf.data: follows the recorded machine through its records, and hands on each sample.
 #include <sys/utsname.h>
 
+#include "base/pipeline.h"
 #include "collect/health.h"
 #include "perf/chain.h"
 #include "perf/recording.h"
 #include "perf/tracepoint.h"
 #include "read/perf_payload.h"
 #include "read/reader.h"
+
+enum { FRAMES_PER_PIECE = 64 << 10 };
 
 // The samples of one thread whose user stacks are still to come: each a record, then its body.
 struct waiting {
@@ -16,6 +19,8 @@ struct waiting {
 
 struct state {
     struct collector *collector;
+    struct input *in;
+    bool ended, failed;
     struct recording recording;
     struct machine machine;
     struct resolver resolver;
@@ -251,11 +256,53 @@ static void release(struct state *s) {
     free(s);
 }
 
+static bool accept_next(struct state *s) {
+    struct perf_record record;
+    if ((s->ended = !recording_next(&s->recording, &record)))
+        return !s->recording.failed;
+    if (!accept_record(s, &record) || !collector_pause_if_idle(s->collector, s->in))
+        return false;
+    // A runtime writes its code's names late, so a live recording has to end first.
+    if (s->machine.has_jit && !s->recording.modified.tv_sec && !s->in->ended)
+        input_peek(s->in, SIZE_MAX);
+    return true;
+}
+
+// Records have to be followed in order, but meanwhile another thread merges their stacks.
+static bool take_stacks(void *state, void *worker) {
+    struct state *s = state;
+    struct row_queue *queue = &s->collector->profile->queue, *taken = worker, empty = *taken;
+    while (!s->ended && !s->failed && queue->frames.len < FRAMES_PER_PIECE)
+        s->failed = !accept_next(s);
+    *taken = *queue;
+    *queue = empty;
+    return taken->rows.len && !s->failed;
+}
+
+static bool merge_stacks(void *state, void *worker) {
+    return profile_add_queue(((struct state *)state)->collector->profile, worker);
+}
+
+static void release_stacks(void *worker) {
+    row_queue_free(worker);
+}
+
+static bool accept_all(struct state *s) {
+    static const struct pipeline pipeline = {sizeof(struct row_queue), take_stacks, NULL,
+                                             merge_stacks, release_stacks};
+    struct collector *c = s->collector;
+    c->profile->keeps_queue = true;
+    bool ok = pipeline_run(&pipeline, s, MIN(c->options->threads, 2));
+    c->profile->keeps_queue = false;
+    return ok && !s->failed;
+}
+
 static bool read_recording(struct input *in, struct collector *c) {
     struct state *s = calloc(1, sizeof *s);
     if (!s)
         return false;
     s->collector = c;
+    s->in = in;
     bool ok = recording_open(&s->recording, in);
     s->machine = (struct machine){.header = &s->recording.header,
                                   .binaries.search = &c->options->search,
@@ -266,13 +313,7 @@ static bool read_recording(struct input *in, struct collector *c) {
     s->resolver.diag = c->diag;
     s->resolver.jit =
         (struct jit){.options = c->options, .header = &s->recording.header, .diag = c->diag};
-    for (struct perf_record record; ok && recording_next(&s->recording, &record);) {
-        ok = accept_record(s, &record) && collector_pause_if_idle(c, in);
-        // A runtime writes its code's names late, so a live recording has to end first.
-        if (s->machine.has_jit && !s->recording.modified.tv_sec && !in->ended)
-            input_peek(in, SIZE_MAX);
-    }
-    ok = ok && !s->recording.failed && conclude(s);
+    ok = ok && accept_all(s) && conclude(s);
     release(s);
     return ok;
 }
