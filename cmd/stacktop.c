@@ -102,11 +102,17 @@ int main(int argc, char **argv) {
         status || fail_above < 0 ? NULL : ranking_find_regression(&ranking, fail_above);
     if (!worst)
         return status;
-    diag_describe(
-        &run.diag,
-        "%.200s grew by %.2f%% of the total before, which is more than --fail-above allows",
-        worst->name.ptr,
-        weight_percent(worst->after[RANK_SELF] - worst->before[RANK_SELF], ranking.total.before));
+    if (ranking.total.before > 0)
+        diag_describe(
+            &run.diag,
+            "%.200s grew by %.2f%% of the total before, which is more than --fail-above allows",
+            worst->name.ptr,
+            weight_percent(worst->after[RANK_SELF] - worst->before[RANK_SELF],
+                           ranking.total.before));
+    else
+        diag_describe(&run.diag,
+                      "%.200s grew, and nothing was there before; check the first profile",
+                      worst->name.ptr);
     say(diag_take_error(&run.diag));
     return EXIT_REGRESSION;
 }

@@ -163,3 +163,18 @@ END
     timed | sed '1d; 4a Warning: something' | warns ":1: these frames have no header; skipped 2" stackcollapse
     is "k;at11 1" "k;at12 1" "k;at13 1" <out
 }
+
+@test "sparse layouts keep awkward process names" {
+    for name in app "pool 12" "nginx: worker" app; do sample "$name " f; done | stackcollapse --strict |
+        is "app;f 2" "nginx:_worker;f 1" "pool_12;f 1"
+    sample "Web Content U      1724.400815: cpu-clock: " f | stackcollapse | is "Web_Content;f 1"
+    sample "Plan U  1724.400815: cpu-clock: " f | stackcollapse | is "Plan_U;f 1"
+    for fields in "  1724.400815:" "       1000 cycles:"; do
+        sample "# x  4100$fields " f | stackcollapse --strict --count | is "#_x;f 1"
+    done
+}
+
+@test "the number that -F phys_addr prints for the blank line is no damage" {
+    for number in 0 1a2b3c000; do sample "$HEADER" f | sed '$d' && printf '%16s\n' "$number"; done |
+        stackcollapse --strict | is "kiln;f 2000"
+}

@@ -50,3 +50,9 @@ END
     wait $!
     [ "$stack" = "k;f" ]
 }
+
+@test "events that quote a time are not taken for perf text, and are not renamed in silence" {
+    printf 'main;a\tweight=5 note="step 1.5: load"\nmain;b\tweight=7 comm="v 1.500000: z: "\n' >in
+    quietly stackcollapse in | is "main;a 5" "main;b 7"
+    warns "named already" stackcollapse --no-comm in
+}

@@ -41,6 +41,20 @@ load helpers
 END
 }
 
+@test "strace: a notice amid a call, names, relative times and dumped data" {
+    quietly stackcollapse <<'END' | is "put 1" "reap 1" "spawn 1"
+10:00:00.000001 (+     0.000010) clone(child_stack=NULL, flags=SIGCHLDstrace: Process 8 attached
+, child_tidptr=0x7f10) = 8
+ > /bin/app(spawn+0x1) [0x10]
+8<pool 1 \76 x> 10:00:00.000002 (+     0.000001) write(1, "hi", 2) = 2
+ | 00000  68 69                                             hi               |
+ > /bin/app(put+0x1) [0x10]
+[pid     7] 10:00:00.000003 (+     0.000001) wait4(-1,  <unfinished ...>
+10:00:00.000004 (+     0.000001) <... wait4 resumed>NULL, 0, NULL) = 8
+ > /bin/app(reap+0x1) [0x10]
+END
+}
+
 @test "strace: a live trace, and one without -k" {
     build_app
     strace -o /dev/null true || skip "the kernel refuses ptrace"

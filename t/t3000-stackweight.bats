@@ -134,3 +134,32 @@ END
     events '|event=put p=9' | warns "1 unpaired release" stackweight --live get,put --key p in -
     misused "--live needs --key" stackweight --live get,put
 }
+
+@test "--unit does not pass one unit off as another" {
+    fails "the weights are in ns" capture off-cs.txt.gz --off-cpu --unit ms
+    lines "# unit: ns" "a 1000" >in
+    fails "the weights are in ns" stackweight --unit us in
+    stackweight --by 'weight / 1000' --unit us in | is "# unit: us" "a 1"
+    stackweight --unit ticks in | is "# unit: ticks" "a 1000"
+}
+
+@test "sleeps without a sample are counted, and those from before the recording explained" {
+    events 'app;nap|event=cs time=1 tid=7' '|event=switch-out time=1 tid=7' '|event=switch-in time=3 tid=7' \
+        '|event=switch-out time=4 tid=7 comm=app' '|event=switch-in time=9 tid=7' | warns "1 of 2 sleeps have no sample" stackweight --off-cpu
+    is "# unit: ns" "app;[unknown] 5" "app;nap 2" <out
+    events '|event=switch-in time=3 tid=7' | fails "asleep already" stackweight --off-cpu
+}
+
+@test "adding up the periods of different events is pointed out" {
+    events 'a|event=cpu-clock weight=1000' 'b|event=cs weight=1' >in
+    warns "such as cpu-clock and cs" stackweight in
+    quietly stackweight --root event in
+    events 'a|event=read weight=1' 'b|event=write weight=1' | quietly stackweight
+    events 'a|event=cpu_core/cycles/P weight=5' 'b|event=cpu_atom/cycles/P weight=7' | quietly stackweight
+}
+
+@test "an empty result names its own cause" {
+    events 'a|s=text' | fails "every event was left out" stackweight --by s
+    events 'a|event=A p=1 n=9' 'b|event=A p=2 n=1' '|event=F p=1' |
+        fails "and passes --where was released" stackweight --live A,F --key p --where 'n > 5'
+}

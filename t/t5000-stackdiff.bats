@@ -29,6 +29,7 @@ hue() {
     lines '0x7f12;A$$Lambda$12/0x0000000800c01234.run;f.llvm.123;g.constprop.0.isra.1;[a.so <7f3a>];r::h0123456789abcdef 1' >before
     # shellcheck disable=SC2016
     lines '0x55;A$$Lambda$9/188909616.run;f.llvm.9;g;[a.so <11>];r 2' | stackdiff -s before - | is '0x...;A$$Lambda.run;f;g;[a.so];r 1 2'
+    lines "scale_1920x1080 1" | stackdiff -s - <(lines "scale_1920x1200 2") | is "scale_1920x1080 1 0" "scale_1920x1200 0 2"
 }
 
 @test "wrong inputs are refused" {

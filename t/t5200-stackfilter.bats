@@ -39,6 +39,12 @@ filter() {
     while IFS='|' read -r name short; do lines "$name 1" | stackfilter --shorten | is "${short:-$name} 1"; done <<'END'
 std::vector<std::pair<int, char>>::push_back|std::vector::push_back
 a<b>::operator<<|a::operator<<
+std::operator<< <std::char_traits<char> >|std::operator<<
+std::operator==<char>|std::operator==
+std::operator-<char>|std::operator-
+a::operator()<int>|a::operator()
+a::operator<=>
+ns::f<(1>2)>::g|ns::f::g
 a<b>::operator->|a::operator->
 <alloc::vec::Vec<T> as core::ops::Drop>::drop|alloc::vec::Vec::drop
 github.com/a/pkg.(*T[go.shape.int]).Run|pkg.(*T).Run
@@ -56,4 +62,10 @@ END
 @test "a bad pattern is bad usage" {
     misused "wrong at column 3: missing closing parenthesis" filter --hide 'a('
     misused "s/PATTERN/REPLACEMENT/" filter --rename a/b
+}
+
+@test "patterns match characters in UTF-8, and bytes elsewhere" {
+    lines "a;café 1" $'b;caf\xe9 2' | stackfilter --rename 's/^caf.$/X/' | is "a;X 1" "b;X 2"
+    # shellcheck disable=SC2016 # a group that the pattern lacks
+    lines "b 1" | fails "the replacement '\$1'" stackfilter --rename 's/b/$1/'
 }

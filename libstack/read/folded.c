@@ -105,7 +105,16 @@ static bool pause_output(struct line_reader *reader) {
     return collector_pause(((struct state *)reader->context)->collector);
 }
 
+static void warn_of_naming(const struct input *in, const struct naming *naming) {
+    if (naming->pid || naming->tid || naming->no_comm)
+        diag_warn(in->diag,
+                  "%s: these stacks are named already, so --pid, --tid and --no-comm do nothing; "
+                  "give them with the profiler's output, or use stackweight --root",
+                  in->name);
+}
+
 static bool read_lines(struct input *in, struct collector *c) {
+    warn_of_naming(in, &c->options->naming);
     struct state state = {.collector = c, .unit_written = c->profile->unit != NULL};
     struct line_reader reader = {.profile = c->profile,
                                  .threads = c->options->threads,

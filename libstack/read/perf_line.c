@@ -10,6 +10,7 @@ enum {
     PERIOD_WIDTH = 11,
     SECONDS_WIDTH = 6,
     TID_WIDTH = 6,
+    MISC_WIDTH = 6,
     LONGEST_COMM = 15,
     USUAL_PLACES = 6
 };
@@ -87,10 +88,11 @@ static struct str without_extras(struct str left) {
         str_all(clock, is_clock_byte))
         left = rest;
     rest = left;
-    if (!str_all(str_word_back(&rest), is_misc_flag))
+    struct str flags = str_word_back(&rest), earlier = rest;
+    if (!str_all(flags, is_misc_flag))
         return left;
-    struct str earlier = rest;
-    return is_id_or_cpu(str_word_back(&earlier)) ? rest : left;
+    bool is_padded = is_one_of(flags.ptr[0], "KU") && str_end(left) - flags.ptr >= MISC_WIDTH;
+    return is_padded || is_id_or_cpu(str_word_back(&earlier)) ? rest : left;
 }
 
 // `padded` says that the rest of the line has perf's own spacing, as a thread id then would.
@@ -229,8 +231,16 @@ static void parse_header(struct str line, struct sample_header *header) {
     }
     header->frame = split_frame(&line);
     struct str event = find_event(line), left = str_span(line.ptr, event.ptr);
+    // With -F comm alone, "nginx: worker" is no event with a payload, and "pool 12" has no id.
+    bool only_comm = !header->frame.len && line.len <= LONGEST_COMM &&
+                     (!event.len || (event.ptr == line.ptr && str_count(event, ':') == 1 &&
+                                     event.len < line.len));
+    if (only_comm) {
+        left = line;
+        event = str_from(line, line.len);
+    }
     bool padded = take_period(&left, event.len > 0, &header->event);
-    parse_identity(left, padded, &header->event);
+    parse_identity(left, padded || only_comm, &header->event);
     parse_event(str_span(event.ptr, str_end(line)), header);
 }
 
@@ -284,6 +294,8 @@ static enum perf_line classify_unsure(struct str line, const struct sample_heade
     size_t width = column_width(line.ptr, first);
     if (str_all(first, is_hex) && (width >= ADDRESS_WIDTH || first.len == ADDRESS_WIDTH - 1))
         return width > ADDRESS_WIDTH ? PERF_FRAME : PERF_LOOSE_FRAME;
+    if (str_all(first, is_hex) && width == ADDRESS_WIDTH - 1 && !rest.len)
+        return PERF_LOOSE_FRAME; // -F phys_addr
     if (sample_header_is_sure(header) || (header->frame.len && header->frame.ptr > first.ptr))
         return PERF_HEADER;
     if (is_srcline(line))
@@ -315,8 +327,12 @@ enum perf_line perf_classify(struct str line, struct sample_header *header) {
         return PERF_FRAME;
     parse_header(line, header);
     unsigned has = header->event.has;
-    if (has & HAS_TIME &&
-        ((has & HAS_TID && header->event.name.len) || (!has_tab && !line_is_comment(line))))
+    // A thread may be called "# x", but no comment has a thread id with such company.
+    bool is_thread = has & HAS_TID && header->event.comm.len <= LONGEST_COMM &&
+                     (has & HAS_TIME || (has & HAS_WEIGHT && header->event.name.len));
+    if (has & HAS_TIME && has & HAS_TID && header->event.name.len)
+        return PERF_HEADER;
+    if (!has_tab && (line_is_comment(line) ? is_thread : has & HAS_TIME))
         return PERF_HEADER;
     if (line_is_comment(line) || (str_eat(&rest, "|") && is_digit(str_at(rest, 0))))
         return PERF_IGNORED; // or -F srccode

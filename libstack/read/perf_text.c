@@ -45,7 +45,8 @@ static bool sniff(struct str head) {
     struct sample_header header;
     struct str line;
     for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
-        if (line_is_event(line) && !str_has(line, ": "))
+        struct str stack = str_upto(line, str_index(line, '\t'));
+        if (line_is_event(line) && (!str_has(stack, ": ") || str_has(stack, ";")))
             continue;
         enum perf_line kind = perf_classify(line, &header);
         if (kind == PERF_HEADER && header.event.has & HAS_TIME &&

@@ -33,6 +33,7 @@ struct state {
     enum line_kind pending; // the line that frames belong to
     struct event event;
     struct buf name, fields;
+    struct buf split_line; // what came before a notice
     id_vec frames;
 };
 
@@ -50,19 +51,34 @@ static bool parse_clock(struct str word, int64_t *ns) {
     return total >= 0 && total < INT64_MAX / 2;
 }
 
-// Removes the columns of -f, -t, -n and -i.
+// Removes "123", or with -Y "123<a name>".
+static bool take_thread(struct str *line, struct event *event) {
+    struct str rest = *line, digits = str_take(&rest, is_digit);
+    if (str_starts(rest, "<"))
+        str_split(&rest, '>'); // one in the name is escaped
+    if ((rest.len && !is_one_of(rest.ptr[0], " \t]")) || !str_to_i64(digits, &event->tid))
+        return false;
+    event->has |= HAS_TID;
+    *line = rest;
+    return true;
+}
+
+// Removes the columns of -f, -t, -r, -n and -i.
 static struct str parse_prefix(struct str line, struct event *event) {
     for (;;) {
-        struct str rest = line = str_trim(line), word;
+        struct str rest = line = str_trim(line), clock = line;
         if (str_eat(&rest, "[")) {
-            word = str_split(&rest, ']');
-            if (str_eat(&word, "pid ") && str_to_i64(str_trim(str_split(&word, '<')), &event->tid))
-                event->has |= HAS_TID;
-        } else if (parse_clock(word = str_word(&rest), &event->time)) {
+            if (str_eat(&rest, "pid ")) {
+                rest = str_trim(rest);
+                take_thread(&rest, event);
+            }
+            str_split(&rest, ']');
+        } else if (str_starts(rest, "(+")) {
+            str_split(&rest, ')');
+        } else if (parse_clock(str_word(&clock), &event->time)) {
             event->has |= HAS_TIME;
-        } else if (str_to_i64(str_split(&word, '<'), &event->tid)) {
-            event->has |= HAS_TID;
-        } else {
+            rest = clock;
+        } else if (!take_thread(&rest, event)) {
             return line;
         }
         line = rest;
@@ -125,8 +141,17 @@ static bool keep_unfinished(struct state *s) {
     return true;
 }
 
-static bool resume(struct state *s) {
+// On standard error, lines have a thread id only while there are several threads.
+static struct unfinished *find_first_half(const struct state *s) {
+    const int64_t no_tid = 0;
     struct unfinished *call = map_find(&s->unfinished, STR_OBJECT(s->event.tid));
+    if (call || s->event.has & HAS_TID)
+        return call ? call : map_find(&s->unfinished, STR_OBJECT(no_tid));
+    return s->unfinished.count == 1 ? map_next(&s->unfinished, NULL) : NULL;
+}
+
+static bool resume(struct state *s) {
+    struct unfinished *call = find_first_half(s);
     if (!call)
         return true;
     s->event.time = call->event.time; // as for other calls, the time of entry
@@ -176,8 +201,8 @@ static void add_result(struct buf *fields, struct str result) {
 
 static bool accept_line(struct state *s, struct str line) {
     line = str_trim(line);
-    if (!line.len)
-        return true;
+    if (!line.len || str_starts(line, "| ") || str_starts(line, "* "))
+        return true; // or data from -e read= and -e write=
     if (str_eat(&line, "> "))
         return add_frame(s, line);
     if (!finish_pending(s))
@@ -202,6 +227,20 @@ static bool accept_line(struct state *s, struct str line) {
     return true;
 }
 
+// On standard error, strace announces a child in the middle of the call that made it.
+static bool accept_or_join(struct state *s, struct str line) {
+    size_t notice =
+        str_ends(line, " attached") ? str_find_last(line, "strace: Process ") : line.len;
+    if (notice == line.len && !s->split_line.len)
+        return accept_line(s, line);
+    buf_add(&s->split_line, str_upto(line, notice));
+    if (notice < line.len || s->split_line.failed)
+        return !s->split_line.failed;
+    line = buf_str(&s->split_line);
+    s->split_line.len = 0;
+    return accept_line(s, line);
+}
+
 static bool conclude(struct state *s) {
     const char *name = s->in->name;
     if (!finish_pending(s) || !damage_report(&s->damage, "this is not the output of strace -k"))
@@ -218,10 +257,11 @@ static bool read_calls(struct input *in, struct collector *collector) {
     struct state s = {.in = in, .collector = collector, .damage.in = in, .pending = LINE_NOTICE};
     bool ok = true;
     for (struct str line; ok && input_line(in, &line);)
-        ok = accept_line(&s, line) && collector_pause_if_idle(collector, in);
-    ok = ok && !in->failed && conclude(&s);
+        ok = accept_or_join(&s, line) && collector_pause_if_idle(collector, in);
+    ok = ok && !in->failed && accept_line(&s, buf_str(&s.split_line)) && conclude(&s);
     map_free(&s.unfinished);
     buf_free(&s.name);
+    buf_free(&s.split_line);
     buf_free(&s.fields);
     vec_free(&s.frames);
     return ok;

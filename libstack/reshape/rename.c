@@ -2,7 +2,11 @@
 
 // The length of the group that starts the text, or 0 if it never closes.
 static size_t group_length(struct str text, char open, char close) {
-    for (size_t i = 0, depth = 0; i < text.len; i++) {
+    for (size_t i = 0, depth = 0, parentheses = 0; i < text.len; i++) {
+        parentheses += text.ptr[i] == '(';
+        parentheses -= text.ptr[i] == ')' && parentheses;
+        if (parentheses) // as in f<(1>2)>
+            continue;
         bool is_arrow = text.ptr[i] == '>' && i && text.ptr[i - 1] == '-';
         depth += text.ptr[i] == open;
         if (text.ptr[i] == close && !is_arrow && !--depth)
@@ -13,9 +17,6 @@ static size_t group_length(struct str text, char open, char close) {
 
 static bool is_path_byte(char c) {
     return is_word(c) || is_one_of(c, "./-@~%");
-}
-static bool is_operator_byte(char c) {
-    return is_one_of(c, "<>=-*/[]");
 }
 static bool is_package_byte(char c) {
     return (c >= 'a' && c <= 'z') || is_digit(c) || c == '.' || c == '_';
@@ -46,15 +47,33 @@ static struct str take_rust_self(struct str *name) {
     return str_upto(inside, str_find_last(inside, " as "));
 }
 
+static bool is_operator_byte(char c) {
+    return is_one_of(c, ">=-+*/%&|^!~,[]()");
+}
+
+// Removes the signs after "operator". The demangler puts a blank between < and template arguments.
+static struct str take_operator(struct str *name, struct str word) {
+    struct str rest = *name;
+    if (str_is(word, "operator") && !str_eat(&rest, "<<")) // a - or / counts as part of the word
+        str_eat(&rest, "<");
+    str_take(&rest, is_operator_byte);
+    struct str signs = str_upto(*name, name->len - rest.len);
+    *name = str_from(rest, str_starts(rest, " <"));
+    return signs;
+}
+
 static void add_shortened(struct buf *out, struct str name) {
     while (name.len) {
         struct str word = str_take(&name, is_path_byte);
         buf_add(out, without_package(word));
-        if (str_starts(word, "operator") && !is_word(str_at(word, strlen("operator"))))
-            buf_add(out, str_take(&name, is_operator_byte));
+        bool is_operator =
+            str_starts(word, "operator") && !is_word(str_at(word, strlen("operator")));
+        if (is_operator)
+            buf_add(out, take_operator(&name, word));
         // A mark such as _[k] and a method such as .<init> are no arguments.
         bool takes_arguments =
-            is_word(str_last(word)) && !(str_last(word) == '_' && name.len == strlen("[k]"));
+            is_operator ||
+            (is_word(str_last(word)) && !(str_last(word) == '_' && name.len == strlen("[k]")));
         size_t length = !takes_arguments        ? 0
                         : str_starts(name, "<") ? group_length(name, '<', '>')
                         : str_starts(name, "[") ? group_length(name, '[', ']')
@@ -118,8 +137,11 @@ static const char *take_varying(struct str *name) {
 }
 
 void name_evened(struct buf *out, struct str name) {
-    while (name.len) {
-        const char *even = is_one_of(name.ptr[0], "0$: .MCp") ? take_varying(&name) : NULL;
+    for (const char *start = name.ptr; name.len;) {
+        bool amid_number =
+            name.ptr > start && is_digit(name.ptr[-1]) && name.ptr[0] == '0'; // 1920x1080
+        const char *even =
+            !amid_number && is_one_of(name.ptr[0], "0$: .MCp") ? take_varying(&name) : NULL;
         if (even) {
             buf_text(out, even);
         } else {

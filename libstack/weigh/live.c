@@ -62,10 +62,11 @@ static bool finish(struct weigher *w) {
         any |= held != 0;
     }
     if (!any && s->peak.holdings.len)
-        return diag_fail(w->diag,
-                         "%s: no stacks are left, since all that was acquired was released; --peak "
-                         "shows the most that was held",
-                         w->input_name);
+        return diag_fail(
+            w->diag,
+            "%s: no stacks are left, since all that was acquired%s was released; --peak "
+            "shows the most that was held",
+            w->input_name, w->rejected ? " and passes --where" : "");
     if (!s->pairing.closed)
         diag_warn(w->diag, "%s: no event is called %.*s, so nothing counts as released",
                   w->input_name, STR_ARG(w->options->second));

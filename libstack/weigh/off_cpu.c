@@ -16,7 +16,7 @@
 enum { TASK_REPORT_MAX = 256 }; // prev_state's mark of preemption, where it is a number
 
 struct thread {
-    bool has_sample, is_out, preempted, switched;
+    bool has_sample, is_out, preempted, switched, lacks_stack;
     weight_t out_time;
     id_vec frames;
     struct buf fields; // packed
@@ -27,7 +27,7 @@ struct state {
     struct map threads;
     struct buf clock; // the name of the on-CPU event
     bool has_switch_records, has_stacks;
-    uint64_t intervals, cpu_samples;
+    uint64_t intervals, stackless_intervals, cpu_samples;
     uint64_t unpaired; // amid a thread's life, where records were lost or never made
     uint64_t first_ins;
 };
@@ -62,6 +62,7 @@ static bool find_thread(struct weigher *w, int slot, struct thread **thread) {
 
 static bool keep_sample(struct weigher *w, struct thread *thread, struct stack stack) {
     thread->has_sample = true;
+    thread->lacks_stack = !stack.depth;
     thread->frames.len = thread->fields.len = 0;
     record_pack(&w->record, &thread->fields);
     return !thread->fields.failed && ids_append(&thread->frames, stack.frames, stack.depth);
@@ -96,6 +97,7 @@ static bool switch_in(struct weigher *w, struct thread *thread, weight_t time) {
     if (!paired)
         return true;
     s->intervals++;
+    s->stackless_intervals += thread->lacks_stack;
     record_unpack(&w->record, buf_str(&thread->fields));
     const char *leaf = thread->preempted                ? PREEMPTED_NAME
                        : w->options->mode == &wall_mode ? OFF_CPU_NAME
@@ -210,12 +212,22 @@ static bool finish(struct weigher *w) {
     if (wall && !s->cpu_samples && !s->intervals)
         return weigher_cannot_answer(
             w, "the recording has no cpu-clock samples and no switch records", WALL_CURE);
+    if (!s->intervals && !wall && s->has_switch_records && s->first_ins && !s->has_stacks)
+        return weigher_cannot_answer(w, "no sleep with a stack began within the recording",
+                                     "a thread that was asleep already has no stack here; start "
+                                     "before it blocks, and " RECORD_CURE);
     if (!s->intervals && !(wall && s->has_switch_records))
         return weigher_cannot_answer(w, "the recording has no switch records that pair up",
                                      wall ? WALL_CURE : RECORD_CURE);
     if (s->intervals && !s->has_stacks)
         return weigher_cannot_answer(w, "the recording has switch records but no stacks for them",
                                      RECORD_CURE);
+    if (s->stackless_intervals)
+        diag_warn(w->diag,
+                  "%s: %" PRIu64 " of %" PRIu64
+                  " sleeps have no sample, and stand under " NO_STACK_NAME
+                  "; sample every switch (-c 1), with a buffer that loses none (-m)",
+                  w->input_name, s->stackless_intervals, s->intervals);
     if (wall && !s->cpu_samples)
         diag_warn(w->diag,
                   "%s: there are no cpu-clock samples, so time on the CPU is missing; " WALL_CURE,

@@ -121,5 +121,7 @@ void weigher_free(struct weigher *w) {
     record_free(&w->record);
     vec_free(&w->frames);
     buf_free(&w->scratch);
+    buf_free(&w->first_event);
+    buf_free(&w->other_event);
     census_free(&w->census);
 }

@@ -40,6 +40,8 @@ struct weigher {
     id_vec frames;
     struct buf scratch;
     struct census census;
+    struct buf first_event, other_event; // of those whose own weights are added up
+    bool has_periods;                    // or they are only counted
     uint64_t events, folded_lines, diff_lines, rejected;
     struct left_out {
         uint64_t count, line;

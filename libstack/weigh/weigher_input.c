@@ -1,5 +1,6 @@
 // Feeds the weigher its input, and says afterwards what could not be used.
 #include "model/foreign.h"
+#include "model/metric.h"
 #include "weigh/weigher.h"
 
 // A slot that the user named and no event has had so far, or -1.
@@ -14,6 +15,22 @@ static bool take_census(struct weigher *w, struct str fields) {
     bool brief = !w->options->list && unseen_slot(w) < 0;
     return (brief && !w->options->mode) ||
            census_count(&w->census, record_text(&w->record, SLOT_EVENT), fields, brief);
+}
+
+// With no option to tell them apart, the weights of different events are added up.
+static void watch_for_mixing(struct weigher *w) {
+    const struct weigh_options *o = w->options;
+    struct str event = record_text(&w->record, SLOT_EVENT),
+               weight = record_text(&w->record, SLOT_WEIGHT);
+    if (o->by || o->where || o->roots.count || o->leaves.count || !event.len)
+        return;
+    w->has_periods |= weight.len && !str_is(weight, "1");
+    w->scratch.len = 0;
+    metric_canonical(&w->scratch, event);
+    if (!w->first_event.len)
+        buf_set(&w->first_event, buf_str(&w->scratch));
+    else if (!w->other_event.len && !str_eq(buf_str(&w->scratch), buf_str(&w->first_event)))
+        buf_set(&w->other_event, buf_str(&w->scratch));
 }
 
 static bool accept_line(struct line_reader *reader, const struct stack_line *line) {
@@ -42,6 +59,8 @@ static bool accept_line(struct line_reader *reader, const struct stack_line *lin
         return w->options->mode->accept(w, line->stack);
     // A switch record is no sample, unless an expression makes something of it.
     bool is_side = !line->stack.depth && !record_has(&w->record, SLOT_WEIGHT) && !w->by.nodes.len;
+    if (!is_side)
+        watch_for_mixing(w);
     return is_side || weigher_add(w, line->stack, NULL);
 }
 
@@ -118,15 +137,26 @@ static bool report_left_out(struct weigher *w) {
 // The input's unit holds only while the weights are the input's.
 static bool settle_unit(struct weigher *w) {
     const struct weigh_options *o = w->options;
-    if (!o->unit && !o->by && (!o->mode || !o->mode->unit))
+    const char *own = o->by ? NULL : o->mode && o->mode->unit ? o->mode->unit : w->profile->unit;
+    if (unit_scales(own) && unit_scales(o->unit) && strcmp(own, o->unit) != 0)
+        return diag_fail(w->diag,
+                         "%s: the weights are in %s, and --unit only names them; convert them too, "
+                         "as in: --by 'weight / 1000' --unit us",
+                         w->input_name, own);
+    if (!o->unit && own == w->profile->unit)
         return true;
     free(w->profile->unit);
     w->profile->unit = NULL;
-    return profile_set_unit(w->profile,
-                            str_of(o->unit ? o->unit
-                                   : o->by ? NULL
-                                           : o->mode->unit),
-                            "--unit", w->diag);
+    return profile_set_unit(w->profile, str_of(o->unit ? o->unit : own), "--unit", w->diag);
+}
+
+static const char *why_nothing_is_left(const struct weigher *w) {
+    if (w->rejected)
+        return "no event passes --where, and --list shows example values";
+    for (size_t outcome = 0; outcome < COUNT_OF(w->left_out); outcome++)
+        if (w->left_out[outcome].count)
+            return "every event was left out, so hold the options against --list";
+    return "record with -g or --call-graph dwarf, and see --list";
 }
 
 bool weigher_finish(struct weigher *w) {
@@ -137,9 +167,12 @@ bool weigher_finish(struct weigher *w) {
     if ((w->options->mode && !w->options->mode->finish(w)) || !profile_flush(w->profile) ||
         !report_left_out(w))
         return false;
+    if (w->other_event.len && w->has_periods)
+        diag_warn(w->diag,
+                  "%s: added up the weights of different events, such as %s and %s; choose with "
+                  "--where, or part them with --root event",
+                  w->input_name, buf_cstr(&w->first_event), buf_cstr(&w->other_event));
     if (w->profile->rows.len)
         return settle_unit(w);
-    return diag_fail(w->diag, "%s: no stacks are left; %s", w->input_name,
-                     w->rejected ? "no event passes --where, and --list shows example values"
-                                 : "record with -g or --call-graph dwarf, and see --list");
+    return diag_fail(w->diag, "%s: no stacks are left; %s", w->input_name, why_nothing_is_left(w));
 }
