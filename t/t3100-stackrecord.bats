@@ -60,3 +60,11 @@ load helpers
     stackrecord --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\).*/\2/p' | sort >in-help
     sed -n '/^\.It Fl/p' "$TOP/man/stackrecord.1" | grep -o 'Fl -[a-z-]*' | cut -c5- | sort | diff in-help -
 }
+
+@test "a command that cannot be recorded is refused at once" {
+    touch plain
+    fails "./plain" stackrecord -- ./plain
+    cc -static -o static "$PROGRAMS/butter.c"
+    fails "linked statically" timeout 10 stackrecord --alloc -- ./static
+    stackrecord --dry-run --frequency=100 -- true | has period=10000000/
+}

@@ -161,3 +161,19 @@ pprof_at() {
     warns "missing" stackcollapse perf.data
     stackcollapse --debuginfod perf.data | has ";hot "
 }
+
+@test "a binary that is replaced during the recording is pointed out" {
+    cc -O1 -o old "$PROGRAMS/butter.c"
+    cc -O1 -Dhot=impostor -o new "$PROGRAMS/butter.c"
+    turns=(sh -c 'cp old app && ./app 50 && mv app gone && cp new app && ./app 50')
+    record -g "${turns[@]}"
+    HOME=$PWD warns "app was replaced during the recording" stackcollapse perf.data
+    rm app gone
+    warns "app: rebuilt since" stackrecord -- "${turns[@]}"
+}
+
+@test "a recording's own limit on depth is reported" {
+    cc -O0 -o butter "$PROGRAMS/butter.c"
+    record --call-graph fp,2 -e cpu-clock:u ./butter 50
+    warns "were cut at 2 frames" stackcollapse perf.data
+}

@@ -64,6 +64,28 @@ build_minijit() {
     agrees_with_inject
 }
 
+@test "a child keeps the code that it was forked with" {
+    build_minijit func
+    record -k 1 -g -F 1999 ./minijit fork
+    quietly stackcollapse perf.data >folded
+    ratio second first | near 3 15
+}
+
+@test "code that the dump does not mention is reported" {
+    build_minijit func
+    record -k 1 -g -F 1999 ./minijit secret
+    warns "are JIT code that its jitdump or perf map does not name" stackcollapse perf.data
+}
+
+@test "node's lines are found behind its garbled file names" {
+    record -k 1 -g -F 1999 node --perf-prof --no-turbo-inlining "$PROGRAMS/spin.js" 100
+    stackcollapse -q --srcline perf.data | grep -a ':\*spinA' >want
+    grep -aq 'spin.js:5' want
+    # Only where it is a debug entry's file does the name end with the path.
+    perl -0777 -pi -e 's{/spin\.js\0}{\xb0s\x03\0\0l\0s\0}g' jit-*.dump
+    stackcollapse -q --srcline perf.data | grep -a ':\*spinA' | stackfilter --focus spinA | diff <(stackfilter --focus spinA want) -
+}
+
 @test "IR opcodes are leaves, also when the files have moved" {
     build_minijit ir-ops
     record -k 1 -g -F 1999 ./minijit

@@ -8,6 +8,10 @@ enum {
     UNKNOWN_JIT_PERCENT = 1,
 };
 
+static uint64_t depth_limit(const struct health *health) {
+    return health->max_stack ? health->max_stack : DEFAULT_MAX_STACK;
+}
+
 void health_count(struct health *health, const uint32_t frames[FRAME_CLASSES], bool has_chain) {
     uint64_t depth = 0;
     for (int kind = 0; kind < FRAME_CLASSES; kind++) {
@@ -16,7 +20,15 @@ void health_count(struct health *health, const uint32_t frames[FRAME_CLASSES], b
     }
     health->samples++;
     health->without_chain += !has_chain;
-    health->cut += depth == DEFAULT_MAX_STACK || depth - frames[FRAME_INLINED] == DEFAULT_MAX_STACK;
+    health->cut +=
+        depth == depth_limit(health) || depth - frames[FRAME_INLINED] == depth_limit(health);
+}
+
+uint64_t health_percent(const struct health *health, enum frame_class kind) {
+    uint64_t all = 0;
+    for (int each = 0; each < FRAME_CLASSES; each++)
+        all += health->frames[each];
+    return all ? 100 * health->frames[kind] / all : 0;
 }
 
 static void report_unknown(const struct health *health, struct diag *diag, const char *name) {
@@ -35,14 +47,34 @@ static void report_unknown(const struct health *health, struct diag *diag, const
          "are JIT code without names; give stackcollapse the perf.data itself, recorded with -k 1 "
          "and a jitdump or perf map, or run `perf inject -j` before perf script"},
     };
-    uint64_t all = 0;
-    for (int kind = 0; kind < FRAME_CLASSES; kind++)
-        all += health->frames[kind];
-    for (size_t i = 0; all && i < COUNT_OF(rules); i++) {
-        uint64_t percent = 100 * health->frames[rules[i].kind] / all;
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        uint64_t percent = health_percent(health, rules[i].kind);
         if (percent >= rules[i].threshold)
             diag_warn(diag, "%s: %" PRIu64 "%% of the frames %s", name, percent, rules[i].advice);
     }
+}
+
+static void report_cuts(const struct health *health, struct diag *diag, const char *name) {
+    if (health->cut)
+        diag_warn(
+            diag,
+            "%s: %" PRIu64 " of %" PRIu64 " stacks were cut at %" PRIu64
+            " frames and lack their roots; %s",
+            name, health->cut, health->samples, depth_limit(health),
+            depth_limit(health) < DEFAULT_MAX_STACK
+                ? "record with a larger depth in --call-graph"
+                : "raise kernel.perf_event_max_stack, and --max-stack if you use perf script");
+    if (health->cut_by_copy)
+        diag_warn(diag,
+                  "%s: %" PRIu64 " of %" PRIu64
+                  " stacks were cut by the size of the stack copy and lack their roots; record "
+                  "with --call-graph dwarf,65528, or with -g for Go, which switches stacks",
+                  name, health->cut_by_copy, health->samples);
+    if (health->not_unwound)
+        diag_warn(diag,
+                  "%s: %" PRIu64 " of %" PRIu64
+                  " stacks are of 32-bit code, which is not unwound by DWARF; record it with -g",
+                  name, health->not_unwound, health->samples);
 }
 
 void health_report(const struct health *health, struct collector *collector) {
@@ -51,20 +83,9 @@ void health_report(const struct health *health, struct collector *collector) {
     if (health->lost)
         diag_warn(diag,
                   "%s: perf lost %" PRIu64 " event%s, so weights are too low; record with a larger "
-                  "buffer (-m 64M) or a lower rate",
+                  "buffer (perf record -m 64M) or a lower rate",
                   name, health->lost, plural(health->lost));
-    if (health->cut)
-        diag_warn(diag,
-                  "%s: %" PRIu64 " of %" PRIu64
-                  " stacks were cut at 127 frames and lack their roots; raise "
-                  "kernel.perf_event_max_stack, and give perf script --max-stack",
-                  name, health->cut, health->samples);
-    if (health->cut_by_copy)
-        diag_warn(diag,
-                  "%s: %" PRIu64 " of %" PRIu64
-                  " stacks were cut by the size of the stack copy and lack their roots; record "
-                  "with --call-graph dwarf,65528",
-                  name, health->cut_by_copy, health->samples);
+    report_cuts(health, diag, name);
     if (health->samples && health->without_chain == health->samples)
         diag_warn(diag, "%s: the samples have no call chains; record with -g or --call-graph dwarf",
                   name);

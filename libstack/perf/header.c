@@ -57,6 +57,8 @@ bool header_add_attr(struct perf_header *h, struct str bytes, struct str ids) {
     attr.user_registers = cursor_u64(&c);
     cursor_u32(&c); // the size of the stack copy
     attr.clock = (int32_t)cursor_u32(&c);
+    cursor_array(&c, 3, sizeof(uint32_t)); // more registers, and the AUX area
+    attr.max_stack = cursor_u16(&c);
     if (attr.sample_type & SAMPLE_BRANCH_STACK && attr.branch_type & BRANCH_CALL_STACK)
         return refuse(h, "LBR call stacks");
     for (; ids.len >= sizeof(uint64_t); ids = str_from(ids, sizeof(uint64_t))) {

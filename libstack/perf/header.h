@@ -11,6 +11,7 @@ struct perf_attr {
     uint32_t type;
     uint64_t config, period, sample_type, read_format, flags, branch_type, user_registers;
     int32_t clock;
+    uint16_t max_stack; // 0 for the kernel's own limit
     struct str name;
 };
 

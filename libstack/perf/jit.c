@@ -57,15 +57,16 @@ static bool load(struct jit *jit, struct jit_process *p) {
     return ok;
 }
 
-struct jit_process *jit_of(struct jit *jit, const struct process *process) {
-    uintptr_t key[2] = {(uint32_t)process->pid, (uintptr_t)process->jit_dump};
+// Reads the process's files on first use.
+static struct jit_process *jit_of(struct jit *jit, int32_t pid, const char *dump_name) {
+    uintptr_t key[2] = {(uint32_t)pid, (uintptr_t)dump_name};
     struct jit_process *p = map_find(&jit->processes, STR_OBJECT(key));
     if (p)
         return p;
     if (!(p = map_push(&jit->processes, STR_OBJECT(key), sizeof *p)))
         return NULL;
-    p->pid = process->pid;
-    p->dump_name = process->jit_dump;
+    p->pid = pid;
+    p->dump_name = dump_name;
     return load(jit, p) ? p : NULL;
 }
 
@@ -77,16 +78,46 @@ static bool clocks_agree(const struct jit *jit, const struct jit_table *dump) {
            attr->sample_type & SAMPLE_TIME;
 }
 
-struct jit_match jit_find(struct jit *jit, const struct jit_process *p, bool anonymous,
-                          uint64_t address, uint64_t time) {
+// [vsyscall] is the kernel's.
+static bool is_anonymous(const struct mapping *mapping) {
+    return mapping && mapping->kind == MAPPED_ANONYMOUS && !str_starts(str_of(mapping->name), "[v");
+}
+
+// A perf map speaks only for anonymous memory. A dump may also name code inside a binary, unless
+// that was mapped later.
+static struct jit_match find_in(struct jit *jit, const struct jit_process *p,
+                                const struct mapping *mapping, uint64_t address, uint64_t time) {
     bool timed = clocks_agree(jit, &p->dump);
     struct jit_match match = jit_table_find(&p->dump, address, timed ? time : UINT64_MAX);
     jit->wrong_clock |= match.ever && !timed;
-    if (!timed && match.ambiguous)
+    if (timed ? match.code && mapping && mapping->binary && match.code->time < mapping->time
+              : match.ambiguous)
         match.code = NULL;
-    if (!match.ever && anonymous)
+    if (!match.ever && is_anonymous(mapping))
         match.code = jit_table_find(&p->map, address, UINT64_MAX).code;
     return match;
+}
+
+bool jit_find(struct jit *jit, const struct process *process, const struct mapping *mapping,
+              uint64_t address, uint64_t time, struct jit_place *found) {
+    const struct inherited_dump *inherited = &process->inherited;
+    *found = (struct jit_place){0};
+    if (!is_anonymous(mapping) && !process->jit_dump && !inherited->path)
+        return true;
+    struct jit_process *p = jit_of(jit, process->pid, process->jit_dump);
+    if (!p)
+        return false;
+    struct jit_match match = find_in(jit, p, mapping, address, time);
+    bool varies = match.ever; // the ancestor's part does not, as its time stands still
+    if (!match.code && inherited->path) {
+        if (!(p = jit_of(jit, inherited->pid, inherited->path)))
+            return false;
+        match = find_in(jit, p, mapping, address, inherited->forked);
+    }
+    p->has_nameless |=
+        !match.code && is_anonymous(mapping) && !str_starts(str_of(mapping->name), "[");
+    *found = (struct jit_place){p, match.code, varies};
+    return true;
 }
 
 // The side file lies beside the dump, wherever that has moved to.
@@ -108,7 +139,7 @@ static bool load_ir(struct jit *jit, const struct jit_process *p, const char *re
     return ok;
 }
 
-// node 20 writes freed memory in place of some scripts' names.
+// Or node's garbage in place of one.
 static bool is_file_name(struct str text) {
     for (struct str rest = text; rest.len;) {
         uint32_t code;
@@ -128,9 +159,10 @@ static struct str script_of(struct str name) {
     return script;
 }
 
-bool jit_describe(struct jit *jit, const struct jit_process *p, const struct jit_code *code,
-                  uint64_t address, struct source_frame *frame, struct str *opcode) {
+bool jit_describe(struct jit *jit, const struct jit_place *place, uint64_t address,
+                  struct source_frame *frame, struct str *opcode) {
     const struct naming *naming = &jit->options->naming;
+    const struct jit_code *code = place->code;
     struct source_frame entry = {.function = code->name};
     if (naming->srcline || naming->jit_ir)
         jit_code_line(code, address, &entry);
@@ -143,8 +175,8 @@ bool jit_describe(struct jit *jit, const struct jit_process *p, const struct jit
         return true;
     jit->seen_ir = true;
     uint32_t id = intern_add(&jit->ir_paths, entry.file);
-    if (id == NO_ID ||
-        (id == jit->ir_texts.len && !load_ir(jit, p, intern_key(&jit->ir_paths, id).ptr)))
+    if (id == NO_ID || (id == jit->ir_texts.len &&
+                        !load_ir(jit, place->process, intern_key(&jit->ir_paths, id).ptr)))
         return false;
     struct str text = jit->ir_texts.at[id];
     for (uint64_t line = 1; line < entry.line && text.len; line++)
@@ -157,7 +189,9 @@ bool jit_describe(struct jit *jit, const struct jit_process *p, const struct jit
 static void report_ir(const struct jit *jit, const char *name) {
     if (jit->options->naming.jit_ir && !jit->seen_ir)
         diag_warn(jit->diag,
-                  "%s: --jit-ir found no IR; record SpiderMonkey with IONPERF=ir or ir-ops", name);
+                  "%s: --jit-ir found no IR; record SpiderMonkey with IONPERF=ir or ir-ops, and "
+                  "leave out perf inject",
+                  name);
     for (size_t id = 0; id < jit->ir_texts.len; id++) {
         if (jit->ir_texts.at[id].len)
             continue;
@@ -169,7 +203,7 @@ static void report_ir(const struct jit *jit, const char *name) {
     }
 }
 
-void jit_report(const struct jit *jit, const char *name) {
+void jit_report(const struct jit *jit, const char *name, uint64_t nameless_percent) {
     const struct jit_process *lost_dump = NULL, *silent = NULL;
     for (const struct jit_process *p = NULL; (p = map_next(&jit->processes, p));) {
         if (!p->has_nameless || p->dump_path || p->has_map)
@@ -196,6 +230,12 @@ void jit_report(const struct jit *jit, const char *name) {
                   "%s: the jitdump's times do not compare with the recording's, so reused "
                   "addresses have no names; record with perf record -k 1",
                   name);
+    if (nameless_percent && !lost_dump && !silent && !jit->wrong_clock)
+        diag_warn(jit->diag,
+                  "%s: %" PRIu64 "%% of the frames are JIT code that its jitdump or perf map does "
+                  "not name; let the process end by itself, and prefer a jitdump, which keeps "
+                  "discarded code",
+                  name, nameless_percent);
     report_ir(jit, name);
 }
 

@@ -32,13 +32,18 @@ struct jit {
     struct arena ir_arena;
 };
 
-// Reads the process's files on first use. NULL on failure.
-struct jit_process *jit_of(struct jit *jit, const struct process *process);
-// A perf map speaks only for anonymous memory; a dump may also name code inside a binary.
-struct jit_match jit_find(struct jit *jit, const struct jit_process *p, bool anonymous,
-                          uint64_t address, uint64_t time);
+struct jit_place {
+    const struct jit_process *process;
+    const struct jit_code *code; // NULL if none is there
+    bool varies;                 // with the time
+};
+
+// `mapping` is what the process has at the address, and may be NULL.
+bool jit_find(struct jit *jit, const struct process *process, const struct mapping *mapping,
+              uint64_t address, uint64_t time, struct jit_place *found);
 // Sets `frame` to the code's name and source line, and `opcode` to its IR there, or to nothing.
-bool jit_describe(struct jit *jit, const struct jit_process *p, const struct jit_code *code,
-                  uint64_t address, struct source_frame *frame, struct str *opcode);
-void jit_report(const struct jit *jit, const char *input_name);
+bool jit_describe(struct jit *jit, const struct jit_place *place, uint64_t address,
+                  struct source_frame *frame, struct str *opcode);
+// `nameless_percent` is the share of all frames that are JIT code without a name.
+void jit_report(const struct jit *jit, const char *input_name, uint64_t nameless_percent);
 void jit_free(struct jit *jit);

@@ -131,7 +131,7 @@ static struct binary_identity take_identity(struct cursor *c, uint16_t misc) {
 
 static bool apply_map(struct machine *m, const struct perf_record *record, struct cursor *c) {
     int32_t pid = (int32_t)cursor_u64(c); // and the tid
-    struct mapping mapping = {.start = cursor_u64(c)};
+    struct mapping mapping = {.start = cursor_u64(c), .time = record->time};
     if (__builtin_add_overflow(mapping.start, cursor_u64(c), &mapping.end))
         mapping.end = UINT64_MAX;
     mapping.offset = cursor_u64(c);
@@ -150,9 +150,13 @@ static bool apply_map(struct machine *m, const struct perf_record *record, struc
     return process && add_user_mapping(m, process, mapping, name, identity);
 }
 
-static bool inherit_code(struct machine *m, struct process *process, const struct process *parent) {
+static bool inherit_code(struct machine *m, struct process *process, const struct process *parent,
+                         uint64_t time) {
     process->mappings.len = 0;
-    process->jit_dump = parent->jit_dump;
+    process->jit_dump = NULL;
+    process->inherited = parent->jit_dump
+                             ? (struct inherited_dump){parent->jit_dump, parent->pid, time}
+                             : parent->inherited;
     process->has_stale = parent->has_stale;
     process->version = ++m->versions;
     vec_each (mapping, &parent->mappings)
@@ -165,7 +169,7 @@ static void start_exec(struct machine *m, struct process *process) {
     vec_each (mapping, &process->mappings)
         mapping->is_stale = true;
     process->has_stale = true;
-    process->jit_dump = NULL;
+    process->jit_dump = process->inherited.path = NULL;
     process->version = ++m->versions;
 }
 
@@ -204,7 +208,7 @@ static bool apply_fork(struct machine *m, const struct perf_record *record, stru
         memcpy(thread->comm, parent->comm, sizeof thread->comm);
     bool is_new_process =
         pid == tid && thread->process != parent->process && !(record->misc & MISC_MADE_UP_FORK);
-    return !is_new_process || inherit_code(m, thread->process, parent->process);
+    return !is_new_process || inherit_code(m, thread->process, parent->process, record->time);
 }
 
 // BPF programs and trampolines.

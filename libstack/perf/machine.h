@@ -8,16 +8,25 @@
 struct mapping {
     uint64_t start, end;
     uint64_t offset; // of `start` in the file
+    uint64_t time;   // when it was made; 0 if before the recording
     const char *name;
     enum { MAPPED_FILE, MAPPED_ANONYMOUS, MAPPED_KERNEL, MAPPED_MODULE, MAPPED_KERNEL_SYMBOL } kind;
     struct binary *binary; // of a file
     bool is_stale;         // from before an exec
 };
 
+// The jitdump of an ancestor, which names the code that a fork brought along.
+struct inherited_dump {
+    const char *path; // may be NULL
+    int32_t pid;
+    uint64_t forked;
+};
+
 struct process {
     int32_t pid;
     VEC(struct mapping) mappings; // sorted and apart
     const char *jit_dump;         // its path; may be NULL
+    struct inherited_dump inherited;
     bool has_stale;
     uint32_t version; // changes with them, and is no other process's
 };

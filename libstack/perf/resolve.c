@@ -101,30 +101,15 @@ static bool make_place(struct resolver *r, const struct process *process,
 }
 
 // An opcode is the leaf, where the thread stopped in this code.
-static bool make_jit_place(struct resolver *r, const struct jit_process *jit,
-                           const struct jit_code *code, struct key key, struct place *place) {
+static bool make_jit_place(struct resolver *r, const struct jit_place *jit, struct key key,
+                           struct place *place) {
     struct str opcode;
     r->frames.len = 0;
     if (!vec_extend(&r->frames, 1) ||
-        !jit_describe(&r->jit, jit, code, key.offset - key.returns, r->frames.at, &opcode))
+        !jit_describe(&r->jit, jit, key.offset - key.returns, r->frames.at, &opcode))
         return false;
     struct native_frame frame = {.object = STR("[JIT]")};
     return name_place(r, frame, key.returns ? STR("") : opcode, place);
-}
-
-// Leaves `jit` NULL where no JIT can have put code.
-static bool find_jit_code(struct resolver *r, const struct process *process,
-                          const struct mapping *mapping, uint64_t address, struct jit_process **jit,
-                          struct jit_match *match) {
-    bool anonymous = mapping && mapping->kind == MAPPED_ANONYMOUS &&
-                     !str_starts(str_of(mapping->name), "[v"); // [vsyscall] is the kernel's
-    if (!anonymous && !process->jit_dump)
-        return true;
-    if (!(*jit = jit_of(&r->jit, process)))
-        return false;
-    *match = jit_find(&r->jit, *jit, anonymous, address, r->time);
-    (*jit)->has_nameless |= anonymous && !match->code && !str_starts(str_of(mapping->name), "[");
-    return true;
 }
 
 static struct key choose_key(const struct resolver *r, const struct process *process,
@@ -144,23 +129,21 @@ static struct key choose_key(const struct resolver *r, const struct process *pro
 const struct place *resolve_uncached(struct resolver *r, const struct process *process,
                                      uint64_t address, bool returns, struct cached_place *slot) {
     const struct mapping *mapping = process_find(process, address - returns);
-    struct jit_process *jit = NULL;
-    struct jit_match match = {0};
-    if (!find_jit_code(r, process, mapping, address - returns, &jit, &match))
+    struct jit_place jit;
+    if (!jit_find(&r->jit, process, mapping, address - returns, r->time, &jit))
         return NULL;
-    struct key key = choose_key(r, process, mapping, match.code, address, returns);
+    struct key key = choose_key(r, process, mapping, jit.code, address, returns);
     uint32_t id = intern_add(&r->keys, STR_OBJECT(key));
     if (id == NO_ID)
         return NULL;
     if (id == r->places.len) {
         struct place place = {0};
-        if (!(match.code ? make_jit_place(r, jit, match.code, key, &place)
-                         : make_place(r, process, mapping, key, &place)) ||
+        if (!(jit.code ? make_jit_place(r, &jit, key, &place)
+                       : make_place(r, process, mapping, key, &place)) ||
             !vec_push(&r->places, place))
             return NULL;
     }
-    // What a dump has at an address depends on the time, so it cannot be cached.
-    if (!match.ever)
+    if (!jit.varies)
         *slot = (struct cached_place){address, 2 * process->version + returns, r->places.at[id]};
     return &r->places.at[id];
 }

@@ -102,8 +102,10 @@ static bool hand_on(struct state *s, const struct perf_record *record,
             !set_fields(s, sample) ||
             !native_push_root(&s->root, &c->options->naming, &event, &c->profile->names, frames))
             return false;
+        s->health.max_stack = sample->attr->max_stack;
         health_count(&s->health, s->chain.classes, sample->attr->sample_type & SAMPLE_CALLCHAIN);
         s->health.cut_by_copy += s->chain.cut_by_copy;
+        s->health.not_unwound += sample->is_32_bit && sample->stack.len;
         ids_reverse(frames->at, frames->len);
         event.stack = stack_of(frames);
         event.fields = buf_str(&s->fields);
@@ -223,7 +225,7 @@ static bool conclude(struct state *s) {
     if (!damage_report(&s->recording.damage, "copy or record the perf.data file again"))
         return false;
     binary_set_report(&s->machine.binaries, c->input_name, c->diag);
-    jit_report(&s->resolver.jit, c->input_name);
+    jit_report(&s->resolver.jit, c->input_name, health_percent(&s->health, FRAME_UNKNOWN_JIT));
     s->health.frames[FRAME_KNOWN] += s->health.frames[FRAME_UNKNOWN_JIT];
     s->health.frames[FRAME_UNKNOWN_JIT] = 0; // jit_report knows more
     kernel_report(&s->resolver.kernel, c->input_name, c->diag);

@@ -1,5 +1,6 @@
 #include "symbol/binary.h"
 
+#include "base/map.h"
 #include "symbol/debug_sections.h"
 #include "symbol/unwind.h"
 
@@ -97,7 +98,36 @@ struct binary *binary_set_add(struct binary_set *set, struct str path,
     return set->all.at[set->all.len++] = binary;
 }
 
+// perf notes one build-id for a path, when it ends. Files that took turns there all get that.
+static void report_replaced(const struct binary_set *set, const char *input_name,
+                            struct diag *diag) {
+    struct map firsts = {0};
+    for (size_t i = 0; i < set->all.len; i++) {
+        const struct binary_identity *id = &set->all.at[i]->identity;
+        uint64_t key[2] = {(uintptr_t)id->path, id->device};
+        const struct binary **first = id->inode && id->build_id.size
+                                          ? map_ensure(&firsts, STR_OBJECT(key), sizeof(void *))
+                                          : NULL;
+        if (!first)
+            continue;
+        const struct binary_identity *old = *first ? &(*first)->identity : id;
+        if (old->inode != id->inode ||
+            (old->generation && id->generation && old->generation != id->generation)) {
+            diag_warn(diag,
+                      "%s: %.300s was replaced during the recording, so its earlier samples may "
+                      "have the later build's names; "
+                      "record with --buildid-mmap",
+                      input_name, id->path);
+            break;
+        }
+        if (set->all.at[i]->file.elf)
+            *first = set->all.at[i];
+    }
+    map_free(&firsts);
+}
+
 void binary_set_report(const struct binary_set *set, const char *input_name, struct diag *diag) {
+    report_replaced(set, input_name, diag);
     static const char *const messages[][2] = {
         [LOCATED] = {"no inlined frames or lines for ",
                      ": the compressed DWARF is damaged, or too large for memory; install or build "

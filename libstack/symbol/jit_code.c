@@ -34,13 +34,27 @@ struct jit_match jit_table_find(const struct jit_table *table, uint64_t address,
     return match;
 }
 
+// node 20 writes freed memory, NULs and all, in place of some scripts' names. Such a name reaches
+// to the next entry, which starts with an address in the code.
+static struct str take_v8_name(const struct jit_code *code, struct cursor *c) {
+    struct str all = c->rest;
+    for (struct cursor scan = *c; cursor_text(&scan), scan.rest.len;) {
+        struct cursor next = scan;
+        if (cursor_u64(&next) - code->lines_base <= code->end - code->start) {
+            *c = scan;
+            return str_upto(all, all.len - scan.rest.len - 1);
+        }
+    }
+    return cursor_text(c);
+}
+
 void jit_code_line(const struct jit_code *code, uint64_t address, struct source_frame *frame) {
     struct cursor c = cursor_over(code->lines);
     struct str file = {0};
     for (uint64_t left = code->line_count, nearest = 0; left; left--) {
         uint64_t offset = cursor_u64(&c) - code->lines_base;
         uint32_t line = (uint32_t)cursor_u64(&c); // and a column
-        struct str name = cursor_text(&c);
+        struct str name = code->from_v8 && left > 1 ? take_v8_name(code, &c) : cursor_text(&c);
         if (c.overrun)
             return;
         if (!str_is(name, "\xff"))

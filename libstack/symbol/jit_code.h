@@ -14,6 +14,7 @@ struct jit_code {
     struct str lines; // a dump's debug entries
     uint64_t line_count;
     uint64_t lines_base; // the address that they count from
+    bool from_v8;
 };
 
 // The zero value is empty.

@@ -19,7 +19,7 @@ enum { V8_LINE_SHIFT = 0x40 };
 
 struct dump {
     struct jit_table *table;
-    uint64_t line_shift;
+    bool from_v8;
     struct jit_code debug; // the lines for the code that is loaded next
     struct intern indexes;
     id_vec codes; // by index: its latest entry in the table
@@ -68,7 +68,8 @@ static bool add_record(struct dump *d, struct cursor *c) {
     if (type != DEBUG_INFO)
         return type == CODE_LOAD ? add_load(d, c, time) : type != CODE_MOVE || add_move(d, c, time);
     d->debug.start = cursor_u64(c);
-    d->debug.lines_base = d->debug.start + d->line_shift;
+    d->debug.lines_base = d->debug.start + (d->from_v8 ? V8_LINE_SHIFT : 0);
+    d->debug.from_v8 = d->from_v8;
     d->debug.line_count = cursor_u64(c);
     d->debug.lines = c->rest;
     return keep(d, &d->debug.lines);
@@ -111,7 +112,7 @@ bool jit_read_dump(struct jit_table *table, struct input *in) {
                                         "order; let its process end by itself",
                                         in->name);
     input_consume(in, size);
-    struct dump d = {.table = table, .line_shift = mark == V8_MARK ? V8_LINE_SHIFT : 0};
+    struct dump d = {.table = table, .from_v8 = mark == V8_MARK};
     bool ok = read_records(&d, in, size);
     intern_free(&d.indexes);
     vec_free(&d.codes);

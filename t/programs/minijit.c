@@ -2,7 +2,8 @@
 // `first` and then `second`, which works three times as long; then it moves `second` and runs it
 // again. Each function has two loops, of one part and three, which are its IR and its lines.
 // With "kill" as its argument it dies in the middle of a record; with "wait" it first waits for
-// a line of input, and ends when it has run.
+// a line of input, and ends when it has run. With "fork" a child runs `first` after its parent has
+// replaced it; with "secret" the dump does not mention the move.
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -133,12 +135,23 @@ int main(int argc, char **argv) {
     compile(memory, "Baseline: first (script.js:1:1)", 0, 1000000);
     if (!strcmp(how, "wait") && getchar() == EOF)
         return 1;
-    enter(memory);
+    int forks = !strcmp(how, "fork");
+    if (forks && !fork()) {
+        usleep(50000);
+        enter(memory);
+        _exit(0);
+    }
+    if (!forks)
+        enter(memory);
     compile(memory, "Ion: second (script.js:5:1)", 1, 1500000);
     enter(memory);
-    move(memory + 1024, memory, 1);
+    if (strcmp(how, "secret") != 0)
+        move(memory + 1024, memory, 1);
+    else
+        memcpy(memory + 1024, memory, CODE_SIZE);
     enter(memory + 1024);
     if (!strcmp(how, "kill"))
         start_record(LOAD, 100);
+    wait(NULL);
     return fclose(dump) != 0;
 }
