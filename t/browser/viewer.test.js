@@ -272,6 +272,69 @@ viewerTest("the theme follows the system", SMALL, { colorScheme: "dark" }, async
     assert.equal(await background(), "rgb(255, 255, 255)");
 });
 
+viewerTest(
+    "the table's columns fit long numbers",
+    "m;a 12345678901\nm;b 1.999\n",
+    { fragment: "#table=self" },
+    async (page) => {
+        const cells = await page.$$eval("tbody td span", (all) =>
+            all.map((span) => [
+                span.textContent,
+                span.getBoundingClientRect().right <= span.parentElement.getBoundingClientRect().right,
+            ]),
+        );
+        assert.deepEqual(cells.slice(0, 4), [
+            ["12,345,678,901", true],
+            ["12,345,678,901", true],
+            ["0", true],
+            ["2", true],
+        ]);
+    },
+);
+
+viewerTest("keys act on the frame that the status line names", SMALL, {}, async (page) => {
+    await click(page, "a", "right");
+    const { x, y } = await frame(page, "b");
+    await page.mouse.move(x + 5, y + 5);
+    await press(page, "d");
+    assert.equal(new URL(page.url()).hash, "#drop=b");
+    await click(page, "main", "right");
+    await press(page, "d", "ArrowUp");
+    assert.equal(await names(page), "");
+});
+
+viewerTest("arrows take the focus from a button", SMALL, {}, async (page) => {
+    await page.click("text=Reverse");
+    await press(page, "ArrowUp", "ArrowUp", "Enter");
+    assert.match(new URL(page.url()).hash, /^#zoom=.*reverse=1$/);
+});
+
+viewerTest("each search is a step of history, and undo follows the back button", SMALL, {}, async (page) => {
+    await press(page, "/", "a", "Enter", "/", "b", "Enter");
+    await page.goBack();
+    assert.equal(await page.$eval("input", (input) => input.value), "a");
+    await press(page, "u");
+    assert.equal(await page.$eval("input", (input) => input.value), "");
+});
+
+viewerTest("n finds a match among the callers", SMALL, { fragment: "#sandwich=b&search=main" }, async (page) => {
+    await press(page, "n");
+    assert.equal(await text(page, ".name"), "Function: main");
+});
+
+viewerTest(
+    "names that look alike stay apart",
+    Buffer.from("m;f_[k] 9\nm;f 5\nm;x\xe8 2\nm;x\xe9 1\n", "latin1"),
+    { fragment: "#table=self" },
+    async (page) => {
+        await page.click("tbody tr:nth-child(2) button");
+        assert.match(await text(page, ".figures"), /^Total 5 /);
+        await page.click("tbody tr:nth-child(4) button");
+        await press(page, "d");
+        assert.equal(await text(page, ".summary"), "16 samples in all");
+    },
+);
+
 const HOSTILE = `</script>]]>"'<img src=x onerror=console.log(1)>&amp#+%`;
 
 viewerTest(

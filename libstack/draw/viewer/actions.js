@@ -1,5 +1,6 @@
 // What the user can do, whether by button, pointer or key.
 import { formatState, parseState } from "./state.js";
+import { findMatches } from "./stacks.js";
 import { ROOT_NAME } from "./tree.js";
 
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
@@ -34,6 +35,8 @@ export class Actions {
     followAddress() {
         const state = parseState(location.hash, this.defaults);
         const differs = JSON.stringify(state) !== JSON.stringify(this.view.state);
+        // The back button has undone the last step; any other jump leaves nothing to undo.
+        if (differs && JSON.stringify(state) !== JSON.stringify(this.past.pop())) this.past = [];
         this.view.state = state;
         this.typing = false;
         return differs;
@@ -138,13 +141,19 @@ export class Actions {
     /** @param {1 | -1} direction */
     nextMatch(direction) {
         const matches = this.view.validMatches;
-        const node = matches && this.pane.tree.nextMatch(this.pane.selected, matches, direction);
-        if (node) this.reveal(node);
+        const panes = this.panes.slice(0, this.view.trees.length);
+        const pane = matches && [this.pane, ...panes].find(({ tree }) => tree.nextMatch(null, matches, 1));
+        const node = pane && matches && pane.tree.nextMatch(pane.selected, matches, direction);
+        if (!node) return;
+        this.pane = pane;
+        this.reveal(node);
     }
 
     /** @param {string} key an arrow */
     move(key) {
         const { selected, zoom, tree, upward, firstDepth } = this.pane;
+        if (!tree.rows.length) return;
+        this.pane.element.focus();
         let next = zoom;
         if (selected && (key === "ArrowLeft" || key === "ArrowRight")) {
             const siblings = selected.parent?.children ?? [];
@@ -162,11 +171,15 @@ export class Actions {
      * @param {number} name
      */
     showFunction(name) {
-        this.change({ search: `^${this.view.label(name).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`, ignorecase: false });
+        const { names } = this.view.profile;
+        this.change({ search: `^${names[name].replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`, ignorecase: false });
         const { tree } = this.pane;
-        const matches = this.view.validMatches;
+        const matches = findMatches(
+            tree.stacks,
+            Uint8Array.from(names, (_, each) => Number(each === name)),
+        );
         let node = /** @type {TreeNode | undefined} */ (tree.root);
-        while (matches && node && !matches.names[node.name]) {
+        while (node && node.name !== name) {
             node = tree
                 .childrenOf(node)
                 .filter((child) => tree.holdsMatch(child, matches))

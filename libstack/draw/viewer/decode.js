@@ -126,6 +126,19 @@ function nameDecoder(encoding) {
 }
 
 /**
+ * Names that differ only in unreadable bytes still have to be told apart in the address.
+ * @param {string[]} names
+ */
+function makeDistinct(names) {
+    const counts = new Map();
+    names.forEach((name, i) => {
+        if (!name.includes("\ufffd")) return;
+        counts.set(name, (counts.get(name) ?? 0) + 1);
+        if (counts.get(name) > 1) names[i] = `${name} #${counts.get(name)}`;
+    });
+}
+
+/**
  * Each row repeats the first frames of the one before.
  * @param {ByteReader} reader
  * @param {boolean} isDiff
@@ -175,6 +188,7 @@ export async function decodeProfile(element, settings) {
     names.push("[hidden]");
     colors.push(0xbbbbbb);
     const labels = names.map((name) => name.replace(/(.)_\[[kjiw]\]$/, "$1"));
+    makeDistinct(names);
     const [isDiff, isChart] = [DIFF_FLAG, ORDERED_FLAG].map((flag) => (flags & flag) !== 0);
     return { stacks: readStacks(reader, isDiff), names, labels, colors, step, isDiff, isChart };
 }

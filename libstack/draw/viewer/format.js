@@ -47,11 +47,12 @@ export class Amounts {
     /**
      * All the digits, and "~" in front beyond what a double holds exactly.
      * @param {number} steps
+     * @param {number} places to round to
      */
-    exact(steps) {
+    exact(steps, places = 9) {
         const isExact = Math.abs(steps) <= Number.MAX_SAFE_INTEGER / 2;
         let billionths = (BigInt(Math.round(Math.abs(steps))) * this.scale + BILLION / 2n) / BILLION;
-        const last = 10n ** BigInt(isExact ? 0 : Math.max(String(billionths).length - SURE_DIGITS, 0));
+        const last = 10n ** BigInt(Math.max(isExact ? 0 : String(billionths).length - SURE_DIGITS, 9 - places));
         billionths = ((billionths + last / 2n) / last) * last;
         const whole = String(billionths / BILLION).replace(/\B(?=(\d{3})+$)/g, ",");
         const fraction = `.${String(billionths % BILLION).padStart(9, "0")}`.replace(/\.?0*$/, "");
@@ -64,7 +65,7 @@ export class Amounts {
      */
     brief(steps) {
         const value = (steps * Number(this.scale)) / 1e18;
-        if (!this.scales) return this.exact(steps).replace(/([1-9][\d,]*\.\d\d)\d+$/, "$1");
+        if (!this.scales) return this.exact(steps, Math.abs(value) < 1 ? 9 : 2);
         return this.unit === "bytes" ? scaledBytes(value) : scaledTime(value, TIME_UNITS.indexOf(this.unit));
     }
 

@@ -3,6 +3,10 @@ import { button, html } from "./dom.js";
 
 /** @typedef {import("./page.js").Page} Page */
 
+/** These act on the frame that the status line names, which may be the one under the pointer. */
+const FRAME_KEYS = ["Enter", "s", "h", "d", "c", "C"];
+const SCROLL_KEYS = ["PageUp", "PageDown", "Home", "End"];
+
 /** @type {{keys: string[], shown?: string, help: string, run: (page: Page, key: string) => void}[]} */
 const BINDINGS = [
     { keys: ["/"], shown: "/ or Ctrl-F", help: "Search by pattern", run: (page) => page.focusSearch() },
@@ -84,6 +88,9 @@ export function handleKey(page, event) {
         key = event.shiftKey ? "N" : "n";
     }
     if (key === "Enter" && /** @type {Element} */ (event.target).closest("button, a")) return false;
+    if (SCROLL_KEYS.includes(key) && !page.table.element.contains(/** @type {Node} */ (event.target)))
+        page.actions.pane.element.focus();
+    if (FRAME_KEYS.includes(key)) page.actions.select(...page.status.described);
     const binding = BINDINGS.find(({ keys }) => keys.includes(key));
     binding?.run(page, key);
     return binding !== undefined;

@@ -22,6 +22,8 @@ export class StatusBar {
     constructor(view, actions) {
         this.view = view;
         this.actions = actions;
+        /** @type {[import("./pane.js").Pane, import("./tree.js").TreeNode | null]} what the line is about */
+        this.described = [actions.pane, null];
         this.name = html("div", { class: "name" });
         this.figures = html("div", { class: "figures", role: "status" }, HINT); // or its height would change
         this.legend = html("div", { class: "legend" });
@@ -63,6 +65,7 @@ export class StatusBar {
      */
     describe(pane, node) {
         const { view } = this;
+        this.described = [pane, node];
         this.name.replaceChildren(node ? "" : "No frame selected");
         if (!node) {
             this.notify(pane.tree.rows.length ? HINT : "No stacks are left. Undo brings them back.");

@@ -30,7 +30,11 @@ export class FunctionTable {
         if (this.element.hidden) return;
         const key = COLUMNS.find(([name]) => name === view.state.table)?.[0] ?? "self";
         const table = view.remember("table", [view.functions, key, view.palette.theme], () => this.build(key));
-        if (table.parentNode !== this.element) this.element.replaceChildren(table);
+        if (table.parentNode !== this.element) {
+            const lengths = [...table.querySelectorAll("td span")].map((number) => number.textContent?.length ?? 0);
+            this.element.style.setProperty("--longest", `${Math.max(0, ...lengths)}ch`);
+            this.element.replaceChildren(table);
+        }
         for (const row of table.tBodies[0].rows) {
             row.classList.toggle("matching", view.validMatches?.names[Number(row.dataset.name)] === 1);
             row.classList.toggle("current", Number(row.dataset.name) === this.actions.selectedName);
@@ -51,15 +55,20 @@ export class FunctionTable {
             ),
         );
         const head = html("thead", {}, html("tr", {}, html("th", {}, "Function"), ...headings));
-        const body = html("tbody", {}, ...ranked.slice(0, MOST_ROWS).map((row) => this.buildRow(row)));
+        // As in stacktop, shares are of the net total, whatever the picture leaves out or adds.
+        const whole = ranked.reduce((sum, row) => sum + (isDiff ? row.before : row.after).self, 0);
+        const body = html("tbody", {}, ...ranked.slice(0, MOST_ROWS).map((row) => this.buildRow(row, whole)));
         const caption = `Top ${Math.min(MOST_ROWS, ranked.length)} of ${ranked.length} functions`;
         return html("table", {}, html("caption", {}, caption), head, body);
     }
 
-    /** @param {import("./functions.js").FunctionRow} row */
-    buildRow({ name, after, before }) {
+    /**
+     * @param {import("./functions.js").FunctionRow} row
+     * @param {number} whole
+     */
+    buildRow({ name, after, before }, whole) {
         const { amounts, palette, profile, total } = this.view;
-        const label = this.view.label(name);
+        const label = profile.names[name];
         const color = profile.isDiff
             ? palette.ofChange(before.self, after.self, Math.max(total.weight, total.before))
             : palette.ofName(name);
@@ -70,7 +79,7 @@ export class FunctionTable {
         const cells = COLUMNS.map(([key]) => {
             const value = after[key] - before[key];
             const sign = profile.isDiff && value > 0 ? "+" : "";
-            const share = html("small", {}, sign + percent(value, profile.isDiff ? total.before : total.weight));
+            const share = html("small", {}, sign + percent(value, whole));
             return html("td", { title: amounts.exact(value) }, html("span", {}, sign + amounts.brief(value)), share);
         });
         return html(

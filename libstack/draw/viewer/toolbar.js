@@ -23,6 +23,7 @@ export class Toolbar {
             spellcheck: false,
         });
         this.input.addEventListener("input", () => actions.change({ search: this.input.value }, true));
+        this.input.addEventListener("blur", () => (actions.typing = false));
         this.result = html("span", { class: "result", role: "status" });
         this.steps = [
             button("\u2039", "Previous match (N)", () => actions.nextMatch(-1)),
