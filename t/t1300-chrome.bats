@@ -76,3 +76,22 @@ spans() {
     lines '[{"ph":"B"},' '{"ph":oops}]' | fails ":2: not a JSON trace at \`oops}]\`" stackcollapse
     lines '{"a":1}' | fails "neither traceEvents nor" stackcollapse
 }
+
+@test "spans that touch, have no length, or never end keep their places" {
+    trace 'B b 10' 'E b 30' 'B a 0' 'E a 10' | spans -q | is "a 10000" "b 20000"
+    trace 'B b 10' 'E b 30' 'B a 0' 'E a 10' | sed 's/"E","name":"."/"E"/' | spans -q | is "a 10000" "b 20000"
+    trace 'B a 0' 'E a 0' 'B p 0' 'B c 10' 'E c 10' 'E p 10' 'B z 10' 'E z 10' | stackcollapse --no-comm --count |
+        is "a 1" "p 1" "p;c 1" "z 1"
+    trace 'X p 0 "dur":10' 'B open 2' 'X later 100 "dur":10' | spans -q | is "later 10000" "p 2000" "p;open 8000"
+}
+
+@test "a global id pairs across processes, and --tid parts threads of one name" {
+    trace 'b rpc 0 "id2":{"global":"0x1"}' 'e rpc 10 "id2":{"global":"0x1"},"pid":5' | quietly spans | is "rpc 10000"
+    trace 'M thread_name 0 "args":{"name":"w"}' 'X a 0 "dur":1' | stackcollapse --tid | is "# unit: ns" "pid 1;w-2;a 1000"
+}
+
+@test "late samples of a CPU profile are put in order, and the total stays" {
+    nodes='"nodes":[{"id":1,"callFrame":{"functionName":"a"}},{"id":2,"callFrame":{"functionName":"b"}}]'
+    lines "{$nodes,"'"samples":[1,2,1,2],"timeDeltas":[100,-20,100,-5]}' | spans --no-merge | is "b 80000" "a 20000" "a 75000" "b 0"
+    lines "{$nodes,"'"samples":[3],"timeDeltas":[1]}' | warns "a node that does not exist" stackcollapse --list
+}

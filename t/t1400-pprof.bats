@@ -47,3 +47,8 @@ bare() {
         head -c "$size" whole | fails "the pprof file is damaged" stackcollapse --format pprof
     done
 }
+
+@test "Go's text profiles are named as such" {
+    lines "goroutine profile: total 1" "1 @ 0x42d836 0x45da85" | fails "debug=0" stackcollapse
+    lines "heap profile: 1: 64 [2: 128] @ heap/2048" "1: 64 [2: 128] @ 0x4b72b6" | fails "debug=0" stackcollapse
+}

@@ -81,3 +81,8 @@ convert() {
     trace2counters --summary in.json | sed 1d | xargs | is "mem 3 1 4 9 0.5"
     script -qec 'trace2counters --summary in.json' /dev/null | has "▁█▂"
 }
+
+@test "counters with different ids are different series" {
+    lines '[{"ph":"C","ts":1,"name":"q","id":"A","args":{"len":1}},{"ph":"C","ts":2,"name":"q","id2":{"local":7},"args":{"len":9}}]' |
+        trace2counters --csv | cut -d, -f4- | is name,value "q id: A len,1" "q id: 7 len,9"
+}

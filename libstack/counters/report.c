@@ -52,13 +52,28 @@ static bool add_sample(struct state *s, const struct trace_event *event) {
     return !s->scratch.failed && output_spill(s->out);
 }
 
+// The text of an "id", or of the one member of an "id2".
+static struct str bare_id(struct str id) {
+    struct json members = json_inside(id, '{');
+    struct str key;
+    if (str_starts(id, "{") && !json_member(&members, &key, &id))
+        return STR("");
+    if (str_eat(&id, "\""))
+        str_chop(&id, "\"");
+    return id;
+}
+
 // Each arg of a counter event is a series, named as Perfetto names its track.
 static bool add_counter_event(struct state *s, const struct trace_event *event) {
     struct json args = json_inside(event->args, '{');
     for (struct str key, value; json_member(&args, &key, &value);) {
         buf_set(&s->name, json_text(event->name, &s->scratch));
         key = json_unescape(key, &s->scratch);
-        if (!str_eq(key, buf_str(&s->name)))
+        bool names_itself = str_eq(key, buf_str(&s->name));
+        struct str id = bare_id(event->id);
+        if (id.len)
+            buf_printf(&s->name, " id: %.*s", STR_ARG(id));
+        if (!names_itself)
             buf_printf(&s->name, " %.*s", STR_ARG(key));
         s->value.len = 0;
         if (counter_value(&s->value, value)) {

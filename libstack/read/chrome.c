@@ -76,7 +76,8 @@ static struct track *find_track(struct state *s, const struct trace_event *event
             return &s->tracks.at[s->latest_track];
     }
     buf_set(&s->key, STR_OBJECT(kind));
-    buf_add(&s->key, json_text(event->pid, &s->scratch));
+    if (kind != 'b' || !json_get(event->id, "global").len)
+        buf_add(&s->key, json_text(event->pid, &s->scratch));
     buf_char(&s->key, '\0');
     buf_add(&s->key, json_text(kind == 'B' ? event->tid : event->id, &s->scratch));
     // Chrome's ids are strings, unique within a category; tracing-chrome's are numbers that a
@@ -201,7 +202,10 @@ static bool visit_event(void *context, const struct trace_event *event) {
         return true;
     }
     if (!timed)
-        return damage_note(&s->damage, event->line, "the span's event has no ts");
+        return damage_note(&s->damage, event->line,
+                           event->time.len
+                               ? "the span's ts is no number of microseconds, or too large"
+                               : "the span's event has no ts");
     enum mark_kind kind = phase == 'X'              ? MARK_WHOLE
                           : is_one_of(phase, "BbS") ? MARK_BEGIN
                                                     : MARK_END;
@@ -213,14 +217,20 @@ static bool visit_member(void *context, struct str key, struct str value) {
     return cpuprofile_add_member(&s->alone, s->collector, key, value);
 }
 
-static bool push_owner(struct state *s, const struct owner *owner, const char *kind,
-                       id_vec *frames) {
-    if (owner->name != NO_ID)
+static bool push_owner(struct state *s, const struct owner *owner, id_vec *frames) {
+    const struct naming *naming = &s->collector->options->naming;
+    bool is_process = owner->process == NO_ID,
+         wants_id = naming->tid || (naming->pid && is_process);
+    if (owner->name != NO_ID && (!wants_id || !owner->id.len))
         return vec_push(frames, owner->name);
-    if (!owner->id.len || (owner->process == NO_ID && s->process_count == 1))
+    if (!owner->id.len || (is_process && s->process_count == 1 && !wants_id))
         return true;
     s->scratch.len = 0;
-    buf_printf(&s->scratch, "%s %.*s", kind, STR_ARG(owner->id));
+    if (owner->name == NO_ID)
+        buf_text(&s->scratch, is_process ? "pid " : "tid ");
+    else
+        buf_printf(&s->scratch, "%s-", profile_name(s->collector->profile, owner->name).ptr);
+    buf_add(&s->scratch, owner->id);
     return !s->scratch.failed &&
            name_push(&s->collector->profile->names, frames, buf_str(&s->scratch));
 }
@@ -231,7 +241,7 @@ static bool emit_track(struct state *s, const struct track *track, id_vec *roots
     struct event base = {0};
     roots->len = 0;
     if (!s->collector->options->naming.no_comm &&
-        (!push_owner(s, process, "pid", roots) || !push_owner(s, thread, "tid", roots)))
+        (!push_owner(s, process, roots) || !push_owner(s, thread, roots)))
         return false;
     base.stack = stack_of(roots);
     base.has |= str_to_i64(process->id, &base.pid) ? HAS_PID : 0;
@@ -249,7 +259,9 @@ static bool emit_all(struct state *s, bool is_trace) {
     struct collector *c = s->collector;
     c->why_empty =
         is_trace ? "the trace has no spans and no CPU profile; trace2counters reads its counters"
-                 : "this JSON has neither traceEvents nor a CPU profile's nodes and samples";
+        : s->alone.nodes.len
+            ? "the CPU profile has no samples and timeDeltas; record it again, for longer"
+            : "this JSON has neither traceEvents nor a CPU profile's nodes and samples";
     if (!is_trace)
         return !s->alone.nodes.len || cpuprofile_emit(&s->alone, c, &(struct event){0});
     if (s->damage.good)

@@ -1,6 +1,9 @@
 #include "read/cpuprofile.h"
 
+#include "base/sort.h"
 #include "syntax/json.h"
+
+#define DAMAGED_TEXT "%s: the CPU profile is damaged: %s; record it again"
 
 static bool note_fault(struct cpuprofile *p, const char *fault) {
     if (!p->fault)
@@ -129,28 +132,50 @@ static bool build_stack(const struct cpuprofile *p, uint32_t node, struct stack 
     return true;
 }
 
+// V8 writes some samples late, with a negative delta. Sets each key to the time since the start,
+// which stays within the sum of all deltas so that the total does too.
+static bool sort_samples(const struct cpuprofile *p, keyed_vec *order) {
+    weight_t total = 0, elapsed = 0;
+    vec_each (delta, &p->deltas)
+        total += *delta;
+    total = MIN(total, INT64_MAX / 2);
+    if (!vec_extend(order, p->samples.len))
+        return false;
+    for (size_t i = 0; i < order->len; i++) {
+        elapsed += p->deltas.at[i];
+        order->at[i] = (struct keyed){(uint64_t)MAX(MIN(elapsed, total), 0), p->samples.at[i]};
+    }
+    return sort_keyed(order);
+}
+
+static bool report_fault(const struct cpuprofile *p, const struct collector *c, bool used) {
+    if (used)
+        return diag_fail(c->diag, DAMAGED_TEXT, c->input_name, p->fault);
+    return !c->options->list || diag_loss(c->diag, DAMAGED_TEXT, c->input_name, p->fault);
+}
+
 bool cpuprofile_emit(struct cpuprofile *p, struct collector *c, const struct event *base) {
     uint32_t metric = collector_metric(c, STR(CPUPROFILE_METRIC), STR("ns"));
     if (metric == NO_ID || !check_nodes(p))
         return false;
     bool used = collector_takes(c, metric) && !c->options->list;
     if (p->fault)
-        return !used || diag_fail(c->diag, "%s: the CPU profile is damaged: %s; record it again",
-                                  c->input_name, p->fault);
+        return report_fault(p, c, used);
     struct event event = *base;
     event.name = STR(CPUPROFILE_METRIC);
     event.has |= HAS_TIME | HAS_WEIGHT;
-    event.time = p->start_time;
     id_vec frames = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < p->samples.len; i++) {
-        if (__builtin_add_overflow(event.time, p->deltas.at[i], &event.time))
+    keyed_vec order = {0};
+    bool ok = sort_samples(p, &order);
+    for (size_t i = 0; ok && i < order.len; i++) {
+        if (__builtin_add_overflow(p->start_time, order.at[i].key, &event.time))
             event.time = INT64_MAX;
-        event.weight = p->deltas.at[i] * WEIGHT_ONE;
-        ok = !used || build_stack(p, p->samples.at[i], base->stack, &frames);
+        event.weight = (order.at[i].key - (i ? order.at[i - 1].key : 0)) * WEIGHT_ONE;
+        ok = !used || build_stack(p, (uint32_t)order.at[i].value, base->stack, &frames);
         event.stack = stack_of(&frames);
         ok = ok && collector_add(c, metric, &event);
     }
+    vec_free(&order);
     vec_free(&frames);
     return ok;
 }

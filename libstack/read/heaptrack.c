@@ -44,6 +44,7 @@ struct state {
 static bool sniff(struct str head) {
     head = str_trim(head);
     struct str line = str_split(&head, '\n');
+    head = str_trim(head);
     return str_eat(&line, "v ") && str_all(str_word(&line), is_hex) &&
            str_all(str_word(&line), is_hex) && is_one_of(str_at(head, 0), "XxI") &&
            str_at(head, 1) == ' ';

@@ -27,10 +27,19 @@ static bool is_text_byte(char c) {
     return (uint8_t)c >= '\t';
 }
 
+// What Go writes with debug=1, which would pass for other formats.
+static bool is_go_text(struct str head) {
+    struct str line = str_trim(str_split(&head, '\n')), kind = str_word(&line);
+    if (str_is(kind, "---"))
+        return str_is(line, " contention:") || str_is(line, " mutex:");
+    return str_all(kind, is_alpha) && str_eat(&line, " profile: ") &&
+           (str_starts(line, "total ") || str_has(line, "] @ "));
+}
+
 // Bare protobuf has no magic: it has to start with the right kinds of field, and not be text.
 static bool sniff(struct str head) {
     if (str_all(str_upto(head, BYTES_TO_SNIFF), is_text_byte))
-        return false;
+        return is_go_text(head);
     struct wire_field field;
     int count = 0;
     for (; count < FIELDS_TO_SNIFF && wire_next(&head, &field); count++) {
@@ -177,6 +186,16 @@ static bool read_pprof(struct input *in, struct collector *collector) {
             in->diag,
             "%s: the pprof file is larger than the limit of 2 GiB; record for a shorter time",
             in->name);
+    if (is_go_text(s.file.bytes))
+        return diag_fail(in->diag,
+                         "%s: this is the text form of a Go profile; fetch it with debug=0, or "
+                         "convert it with go tool pprof -proto",
+                         in->name);
+    if (collector->options->count)
+        diag_warn(in->diag,
+                  "%s: pprof merges equal samples, so --count counts too few; --list shows its own "
+                  "counts",
+                  in->name);
     bool ok = pprof_index(&s.file) && declare_types(&s) && add_samples(&s);
     if (ok)
         binary_set_report(&s.file.binaries, in->name, in->diag);

@@ -78,6 +78,21 @@ static bool compile_whole_name_pattern(struct pprof *p, int field, struct patter
     return *pattern || pprof_damaged(p, text, "drop_frames or keep_frames is not a pattern");
 }
 
+// Go writes its strings last, so a file that is cut among them may lack only some that are unused.
+static bool check_strings(const struct pprof *p, const struct pprof_table *table,
+                          size_t first_field, size_t field_count) {
+    vec_each (message, &table->messages) {
+        uint64_t fields[MAPPING_FIELDS];
+        struct str text;
+        if (!read_scalars(p, *message, fields, field_count))
+            return false;
+        for (size_t i = first_field; i < field_count; i++)
+            if (!pprof_string(p, *message, fields[i], &text))
+                return false;
+    }
+    return true;
+}
+
 bool pprof_index(struct pprof *p) {
     struct str rest = p->bytes;
     for (struct wire_field field; wire_next(&rest, &field);)
@@ -87,7 +102,9 @@ bool pprof_index(struct pprof *p) {
         return pprof_damaged(p, rest, "it is truncated, or is not protobuf");
     if (!p->strings.len || !p->sample_types.len)
         return pprof_damaged(p, rest, "it is truncated before its strings or sample types");
-    return vec_extend(&p->frames, p->locations.messages.len) &&
+    return check_strings(p, &p->mappings, MAPPING_FILE, MAPPING_FIELDS) &&
+           check_strings(p, &p->functions, FUNCTION_NAME, FUNCTION_FIELDS) &&
+           vec_extend(&p->frames, p->locations.messages.len) &&
            compile_whole_name_pattern(p, PROFILE_DROP_FRAMES, &p->drop) &&
            compile_whole_name_pattern(p, PROFILE_KEEP_FRAMES, &p->keep);
 }

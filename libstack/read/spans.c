@@ -24,6 +24,7 @@ struct track {
     struct span_context *context;
     const struct event *base;
     uint32_t metric;
+    bool asynchronous, unordered;
     bool by_span;    // one sample a span
     bool by_stretch; // one for each stretch of time; with neither, as few as give the right sums
     VEC(struct span) spans;
@@ -50,14 +51,14 @@ static size_t find_ended(const struct track *t, const struct mark *mark) {
     return count;
 }
 
-static void end_span(struct track *t, const struct mark *mark, bool asynchronous) {
+static void end_span(struct track *t, const struct mark *mark) {
     size_t found = find_ended(t, mark), count = t->unended.len;
     if (!count || found == count) {
         t->context->unopened++;
         return;
     }
     t->spans.at[t->unended.at[found]].closing = mark;
-    size_t last = asynchronous ? found + 1 : count; // on a thread, whatever is inside ends too
+    size_t last = t->asynchronous ? found + 1 : count; // on a thread, whatever is inside ends too
     for (size_t i = found; i < last; i++)
         t->spans.at[t->unended.at[i]].end = mark->time;
     t->context->unclosed += last - found - 1;
@@ -65,9 +66,9 @@ static void end_span(struct track *t, const struct mark *mark, bool asynchronous
     t->unended.len -= last - found;
 }
 
-static bool add_mark(struct track *t, const struct mark *mark, bool asynchronous) {
+static bool add_mark(struct track *t, const struct mark *mark) {
     if (mark->kind == MARK_END) {
-        end_span(t, mark, asynchronous);
+        end_span(t, mark);
         return true;
     }
     return (mark->kind == MARK_WHOLE || vec_push(&t->unended, t->spans.len)) &&
@@ -77,7 +78,29 @@ static bool add_mark(struct track *t, const struct mark *mark, bool asynchronous
                                   mark, NULL});
 }
 
-static bool pair_marks(struct track *t, const mark_vec *marks, bool asynchronous) {
+// Adds marks that share a time. Where their order in the file means nothing, an end belongs to
+// what began earlier, unless it comes straight after a beginning.
+static bool add_tied_marks(struct track *t, const struct mark *marks, struct keyed *tied,
+                           size_t count) {
+    const uint64_t added = UINT64_MAX;
+    bool after_beginning = false;
+    for (size_t i = 0, previous = 0; t->unordered && i < count; i++) {
+        const struct mark *mark = &marks[tied[i].value];
+        after_beginning =
+            mark->kind == MARK_BEGIN || (after_beginning && tied[i].value == previous + 1);
+        previous = tied[i].value;
+        if (mark->kind == MARK_END && !after_beginning && find_ended(t, mark) < t->unended.len) {
+            end_span(t, mark);
+            tied[i].value = added;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (tied[i].value != added && !add_mark(t, &marks[tied[i].value]))
+            return false;
+    return true;
+}
+
+static bool pair_marks(struct track *t, const mark_vec *marks) {
     keyed_vec order = {0};
     bool ok = vec_extend(&order, marks->len);
     int64_t latest = INT64_MIN;
@@ -87,11 +110,15 @@ static bool pair_marks(struct track *t, const mark_vec *marks, bool asynchronous
         if (mark->kind == MARK_WHOLE)
             continue; // these are often written when they end
         t->context->unordered += mark->time < latest;
+        t->unordered |= mark->time < latest;
         latest = mark->time;
     }
     ok = ok && sort_keyed(&order);
-    for (size_t i = 0; ok && i < order.len; i++)
-        ok = add_mark(t, &marks->at[order.at[i].value], asynchronous);
+    for (size_t first = 0, last; ok && first < order.len; first = last) {
+        for (last = first + 1; last < order.len && order.at[last].key == order.at[first].key;)
+            last++;
+        ok = add_tied_marks(t, marks->at, order.at + first, last - first);
+    }
     t->context->unclosed += t->unended.len;
     vec_free(&order);
     return ok;
@@ -102,13 +129,14 @@ static int compare_longest_first(const void *left, const void *right) {
     return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->opening, b->opening);
 }
 
-// Of spans that start together, the longest is the parent.
+// Of spans that start together, the longest is the parent, unless the file's order has told.
 static void order_ties(struct track *t) {
+    const struct span *spans = t->spans.at;
     for (size_t first = 0, last; first < t->spans.len; first = last) {
-        for (last = first + 1;
-             last < t->spans.len && t->spans.at[last].start == t->spans.at[first].start;)
-            last++;
-        if (last - first > 1)
+        bool in_doubt = t->asynchronous || t->unordered;
+        for (last = first; last < t->spans.len && spans[last].start == spans[first].start; last++)
+            in_doubt |= spans[last].opening->kind == MARK_WHOLE;
+        if (last - first > 1 && in_doubt)
             qsort(t->spans.at + first, last - first, sizeof *t->spans.at, compare_longest_first);
     }
 }
@@ -124,12 +152,17 @@ static bool emit(struct track *t, size_t open_count, int64_t time, int64_t ns) {
     return collector_add(t->context->collector, t->metric, &event);
 }
 
+static bool is_unclosed(const struct span *span) {
+    return span->opening->kind == MARK_BEGIN && !span->closing;
+}
+
 static bool emit_span(struct track *t, size_t position) {
     const struct open_span *open = &t->open.at[position];
     const struct span *span = open->span;
     t->fields.len = 0;
     if (span->opening->fields) {
-        field_add_number(&t->fields, STR("duration"), (span->end - span->start) * WEIGHT_ONE);
+        field_add_number(&t->fields, STR("duration"),
+                         ((is_unclosed(span) ? open->end : span->end) - span->start) * WEIGHT_ONE);
         buf_text(&t->fields, span->opening->fields);
         // tracing-chrome repeats the args at the end; a reader of events takes the last of a name.
         if (span->closing && strcmp(span->closing->fields, span->opening->fields) != 0)
@@ -180,14 +213,23 @@ static bool close_earliest(struct track *t) {
     return true;
 }
 
+// A span of no length lies within one that ends at that moment, if its marks do.
+static bool ends_before(const struct open_span *open, const struct span *next) {
+    const struct span *outer = open->span;
+    if (open->earliest_end != next->start)
+        return open->earliest_end < next->start;
+    return !(next->end == next->start && next->closing && outer->closing &&
+             outer->opening < next->opening && next->closing < outer->closing);
+}
+
 static bool open_next(struct track *t, const struct span *span) {
-    while (t->open.len && vec_last(&t->open).earliest_end <= span->start)
+    while (t->open.len && ends_before(&vec_last(&t->open), span))
         if (!close_earliest(t))
             return false;
     if (!pass_time(t, span->start))
         return false;
     int64_t limit = t->open.len ? vec_last(&t->open).earliest_end : INT64_MAX;
-    bool overlaps = span->end - ROUNDING_NS > limit;
+    bool overlaps = span->end - ROUNDING_NS > limit && !is_unclosed(span);
     t->context->overlapping += overlaps;
     int64_t end = overlaps ? span->end : MIN(span->end, limit);
     if (t->frames.len >= MAX_DEPTH)
@@ -202,12 +244,12 @@ bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynch
     struct collector *c = context->collector;
     struct track t = {.context = context,
                       .base = base,
+                      .asynchronous = asynchronous,
                       .metric = collector_metric(c, STR(SPANS_METRIC), STR("ns")),
                       .by_span = c->events || c->options->count || c->options->list};
     t.by_stretch =
         !t.by_span && (c->profile->unmerged || c->options->from.given || c->options->to.given);
-    bool ok = pair_marks(&t, marks, asynchronous) &&
-              ids_append(&t.frames, base->stack.frames, base->stack.depth);
+    bool ok = pair_marks(&t, marks) && ids_append(&t.frames, base->stack.frames, base->stack.depth);
     order_ties(&t);
     for (size_t i = 0; ok && i < t.spans.len; i++)
         ok = open_next(&t, &t.spans.at[i]);
