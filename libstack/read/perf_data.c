@@ -38,13 +38,18 @@ static bool sniff(struct str head) {
     return str_starts(head, "PERFILE2") || str_starts(head, "2ELIFREP");
 }
 
+static bool any_copies_stacks(const struct perf_header *h) {
+    bool found = false;
+    vec_each (attr, &h->attrs)
+        found |= (attr->sample_type & SAMPLE_STACK_USER) != 0;
+    return found;
+}
+
 // A pipe describes itself in its first records, so this waits for the first sample.
 static bool choose_detail(struct state *s) {
     const struct perf_header *h = &s->recording.header;
     const struct naming *naming = &s->collector->options->naming;
-    bool copies_stacks = false;
-    vec_each (attr, &h->attrs)
-        copies_stacks |= (attr->sample_type & SAMPLE_STACK_USER) != 0;
+    bool copies_stacks = any_copies_stacks(h);
     s->resolver.detail = (struct detail){naming->inlining == INLINE_YES ||
                                              (copies_stacks && naming->inlining != INLINE_NO),
                                          naming->srcline};
@@ -294,7 +299,9 @@ static bool accept_all(struct state *s) {
                                              merge_stacks, release_stacks};
     struct collector *c = s->collector;
     c->profile->keeps_queue = true;
-    bool ok = pipeline_run(&pipeline, s, MIN(c->options->threads, 2));
+    // Beside unwinding, merging is too little work to pay for moving between processors.
+    int threads = any_copies_stacks(&s->recording.header) ? 1 : MIN(c->options->threads, 2);
+    bool ok = pipeline_run(&pipeline, s, threads);
     c->profile->keeps_queue = false;
     return ok && !s->failed;
 }
