@@ -3,9 +3,6 @@
 
 #include <stdbool.h>
 
-// For portable code that is to be compiled into an AVX2 function as well.
-#define ALWAYS_INLINE __attribute__((always_inline)) static inline
-
 #if defined(__x86_64__) && !defined(PORTABLE_SCAN)
 #define HAVE_AVX2_PATH
 #define AVX2 __attribute__((target("avx2,bmi,popcnt")))

@@ -20,6 +20,8 @@ struct str {
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+// For portable code that goes into an AVX2 function as well, and for prefetches.
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 // Three-way comparison of two numbers.
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

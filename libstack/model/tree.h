@@ -35,8 +35,7 @@ static inline struct branch tree_root(const struct tree *tree) {
 }
 
 // For a walk through the rows in order, which lie anywhere in memory.
-__attribute__((always_inline)) static inline void tree_prefetch(const struct tree *tree,
-                                                                size_t index) {
+ALWAYS_INLINE void tree_prefetch(const struct tree *tree, size_t index) {
     enum { DISTANCE = 8 };
     if (index + 2 * DISTANCE >= tree->order.len)
         return;
