@@ -138,7 +138,7 @@ static bool report_left_out(struct weigher *w) {
 static bool settle_unit(struct weigher *w) {
     const struct weigh_options *o = w->options;
     const char *own = o->by ? NULL : o->mode && o->mode->unit ? o->mode->unit : w->profile->unit;
-    if (unit_scales(own) && unit_scales(o->unit) && strcmp(own, o->unit) != 0)
+    if (unit_scales(own) && unit_scales(o->unit) && !str_eq(str_of(own), str_of(o->unit)))
         return diag_fail(w->diag,
                          "%s: the weights are in %s, and --unit only names them; convert them too, "
                          "as in: --by 'weight / 1000' --unit us",
