@@ -38,8 +38,8 @@ static void report_unknown(const struct health *health, struct diag *diag, const
         const char *advice;
     } rules[] = {
         {FRAME_UNKNOWN_USER, UNKNOWN_PERCENT,
-         "are unknown; keep the symbols, and build with frame pointers (-fno-omit-frame-pointer) "
-         "or record with --call-graph dwarf"},
+         "are unknown; keep the symbols or install them (libc6-dbg), and build with frame pointers "
+         "(-fno-omit-frame-pointer) or record with --call-graph dwarf"},
         {FRAME_UNKNOWN_KERNEL, UNKNOWN_KERNEL_PERCENT,
          "are unknown kernel code; kernel.kptr_restrict hides its symbols, so record and read as "
          "root, or set that to 0"},
