@@ -80,6 +80,7 @@ spans() {
 @test "spans that touch, have no length, or never end keep their places" {
     trace 'B b 10' 'E b 30' 'B a 0' 'E a 10' | spans -q | is "a 10000" "b 20000"
     trace 'B b 10' 'E b 30' 'B a 0' 'E a 10' | sed 's/"E","name":"."/"E"/' | spans -q | is "a 10000" "b 20000"
+    trace 'E p 10' 'B c 0' 'E c 5' 'B d 5' 'B p 0' 'E d 10' | spans -q --strict | is "p;c 5000" "p;d 5000"
     trace 'B a 0' 'E a 0' 'B p 0' 'B c 10' 'E c 10' 'E p 10' 'B z 10' 'E z 10' | stackcollapse --no-comm --count |
         is "a 1" "p 1" "p;c 1" "z 1"
     trace 'X p 0 "dur":10' 'B open 2' 'X later 100 "dur":10' | spans -q | is "later 10000" "p 2000" "p;open 8000"

@@ -58,7 +58,8 @@ static void end_span(struct track *t, const struct mark *mark) {
         return;
     }
     t->spans.at[t->unended.at[found]].closing = mark;
-    size_t last = t->asynchronous ? found + 1 : count; // on a thread, whatever is inside ends too
+    // On a thread whatever is inside ends too, if the marks' order shows what is inside.
+    size_t last = t->asynchronous || t->unordered ? found + 1 : count;
     for (size_t i = found; i < last; i++)
         t->spans.at[t->unended.at[i]].end = mark->time;
     t->context->unclosed += last - found - 1;
