@@ -86,6 +86,13 @@ build_family() {
     done
 }
 
+@test "a tracepoint format that crashes libtraceevent is an ordinary failure" {
+    [ "$(uname -m)" = x86_64 ] || skip "division by zero does not trap here"
+    gzip -dc "$FIXTURES/pipe.perf.data.gz" | perl -0777 -pe 's{"0x%lx", REC->ret}{"%d",REC->ret/0x0}' >perf.data
+    fails "perf.data: libtraceevent crashed" stackcollapse --events -o events perf.data
+    find . -name '*.tmp' -o -name events | wc -l | is 0
+}
+
 @test "what only perf can read is refused by name" {
     printf '2ELIFREP%0200d' 0 | fails "other byte order" stackcollapse
     gzip -dc "$FIXTURES/butter.perf.data.gz" >perf.data

@@ -1,7 +1,10 @@
 // Signals end a tool without leaving its temporary file behind.
 #pragma once
 
-void signals_start(void);
+#include "base/diag.h"
+
+// A crash that the diag has foreseen becomes an ordinary failure.
+void signals_start(const char *tool_name, const struct diag *diag);
 
 // Signals wait from `hold` to `resume`, which names the file to remove from then on, or NULL.
 void signals_hold(void);

@@ -86,7 +86,7 @@ void tool_start(struct run *run, const struct tool *tool, int argc, char **argv)
     };
     const struct option_spec *const tables[] = {tool->options, common, NULL};
     messages_start(tool->name);
-    signals_start();
+    signals_start(tool->name, &run->diag);
     int operands = options_parse(tables, argc, argv);
     if (help || version)
         print_about(run, tables, help);

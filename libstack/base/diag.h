@@ -17,6 +17,8 @@ struct diag {
     bool strict;                      // damaged records are fatal
     atomic_bool failed;
     char error[MESSAGE_SIZE]; // the first failure
+    // Set during a call into a library that crashes on damaged input: the failure, should it crash.
+    const char *_Atomic if_it_crashes;
 };
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, index + 1)))

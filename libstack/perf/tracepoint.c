@@ -10,6 +10,7 @@ struct tracepoints {
     struct trace_seq text;
     struct resolver *resolver;
     bool ok;
+    struct buf crash_message; // libtraceevent trusts the formats too
     char raw[PADDED_RAW];
 };
 
@@ -61,7 +62,13 @@ struct tracepoints *tracepoints_new(struct str tracing_data, struct resolver *re
         return NULL;
     }
     tep_set_loglevel(TEP_LOG_NONE);
+    buf_printf(&t->crash_message,
+               "%s: libtraceevent crashed on a tracepoint's format, which may be damaged; "
+               "copy or record the file again, or leave out --events",
+               resolver->machine->header->in->name);
+    resolver->diag->if_it_crashes = buf_cstr(&t->crash_message);
     parse_tracing_data(t, cursor_over(tracing_data));
+    resolver->diag->if_it_crashes = NULL;
     return t;
 }
 
@@ -86,7 +93,9 @@ bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample, 
     memcpy(t->raw, sample->raw.ptr, sample->raw.len);
     struct tep_record record = {.data = t->raw, .size = (int)sample->raw.len};
     trace_seq_reset(&t->text);
+    t->resolver->diag->if_it_crashes = buf_cstr(&t->crash_message);
     tep_print_event(t->tep, &t->text, &record, "%s", TEP_PRINT_INFO);
+    t->resolver->diag->if_it_crashes = NULL;
     memset(t->raw, 0, sample->raw.len);
     if (t->text.state != TRACE_SEQ__GOOD)
         return false;
@@ -99,5 +108,6 @@ void tracepoints_free(struct tracepoints *t) {
         return;
     trace_seq_destroy(&t->text);
     tep_free(t->tep);
+    buf_free(&t->crash_message);
     free(t);
 }
