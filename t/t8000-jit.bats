@@ -27,9 +27,9 @@ build_minijit() {
 
 @test "node --perf-prof: names, lines and tiers, with no file written" {
     record -k 1 -g -F 1999 node --perf-prof --no-turbo-inlining --interpreted-frames-native-stack "$PROGRAMS/spin.js" 200
-    find . ! -name before | sort >before
+    before=$(find . | sort)
     stackcollapse --jit --merge-tiers perf.data >folded
-    find . ! -name folded ! -name before | sort | diff before -
+    find . ! -name folded | sort | is "$before"
     ratio 'JS:spinA .*spin.js:4:15_.j. ' 'JS:spinB .*spin.js:9:15_.j. ' | near 3 15
     stackcollapse --srcline perf.data | stacktop --tsv -n 1 | grep ':\*spinA .*:spin.js:5'
     agrees_with_inject
