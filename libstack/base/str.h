@@ -49,9 +49,6 @@ static inline bool is_one_of(char c, const char *set) {
         found |= set[i] == c; // folds away for a literal
     return found;
 }
-static inline unsigned hex_value(char c) {
-    return (unsigned)(is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
-}
 
 static inline struct str str_of(const char *text) {
     return (struct str){text, text ? strlen(text) : 0};

@@ -30,7 +30,7 @@ static size_t add_cached_callers(struct chain *chain, struct resolver *r,
         uint64_t address;
         memcpy(&address, entries.ptr + count * WORD, WORD);
         const struct cached_place *slot = resolve_slot(r, address, version);
-        if (slot->address != address || slot->version != version || slot->place.count != 1 ||
+        if (!slot_holds(slot, address, version) || slot->place.count != 1 ||
             slot->place.kind != FRAME_KNOWN)
             break;
         names[count] = slot->place.name;

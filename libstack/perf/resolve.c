@@ -53,12 +53,14 @@ static bool describe_file(struct resolver *r, struct binary *binary, struct key 
         return false;
     if (!binary_describe(binary, address - key.returns, r->detail, &r->frames))
         return false;
+    if (!key.returns)
+        return true;
     // A signal handler returns to the very start of a trampoline, which no call precedes.
     bool is_trampoline = !r->frames.len || (r->arch && unwind_is_signal_frame(binary, place->rule));
     // Between two labels either name is right, and perf takes the later unless it unwinds.
     bool takes_later =
         is_trampoline || (!r->arch && is_label(binary, address - 1) && is_label(binary, address));
-    return !key.returns || !takes_later || binary_describe(binary, address, r->detail, &r->frames);
+    return !takes_later || binary_describe(binary, address, r->detail, &r->frames);
 }
 
 // Names r->frames, and then `leaf` if that is not empty.

@@ -52,12 +52,16 @@ static inline struct cached_place *resolve_slot(struct resolver *r, uint64_t add
     return &r->cache[(address + version) * 0x9e3779b97f4a7c15u >> (64 - PLACE_CACHE_BITS)];
 }
 
+static inline bool slot_holds(const struct cached_place *slot, uint64_t address, uint32_t version) {
+    return slot->address == address && slot->version == version && slot->place.count;
+}
+
 // Valid until the next call; NULL on failure. A return address is looked up as the call before it.
 static inline const struct place *resolve(struct resolver *r, const struct process *process,
                                           uint64_t address, bool returns) {
     uint32_t version = 2 * process->version + returns;
     struct cached_place *slot = resolve_slot(r, address, version);
-    if (slot->address == address && slot->version == version && slot->place.count)
+    if (slot_holds(slot, address, version))
         return &slot->place;
     return resolve_uncached(r, process, address, returns, slot);
 }

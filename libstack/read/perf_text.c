@@ -25,7 +25,6 @@ struct pending {
 struct state {
     struct input *in;
     struct collector *collector;
-    struct intern *names;
     struct text_frames distinct;
     struct damage damage;
     struct health health;
@@ -85,7 +84,7 @@ static bool hand_on(struct state *s) {
     struct event *event = &s->sample.header.event;
     uint32_t metric = collector_metric(c, event->name, STR(""));
     if (metric == NO_ID ||
-        !native_push_root(&s->root, &c->options->naming, event, s->names, &s->frames))
+        !native_push_root(&s->root, &c->options->naming, event, s->distinct.names, &s->frames))
         return false;
     if (collector_takes(c, metric))
         health_count(&s->health, s->sample.classes, s->sample.has_chain);
@@ -150,7 +149,8 @@ static bool add_frame_in_context(struct state *s, uint32_t id) {
     sample->last_address = address;
     size_t known = s->frames.len;
     bool looks_up = !expanded_by_perf && (naming->inlining == INLINE_YES || naming->context);
-    if (looks_up && !text_lookup_frame(&s->lookup, naming, line, is_leaf, s->names, &s->frames))
+    if (looks_up &&
+        !text_lookup_frame(&s->lookup, naming, line, is_leaf, s->distinct.names, &s->frames))
         return false;
     sample->last_placed = frame->placed && s->frames.len == known;
     return s->frames.len > known ||
@@ -242,7 +242,7 @@ static bool accept_srcline(struct state *s, struct str text) {
         return true;
     s->sample.last_placed = false;
     vec_last(&s->frames) =
-        native_with_location(s->names, vec_last(&s->frames), perf_parse_srcline(text));
+        native_with_location(s->distinct.names, vec_last(&s->frames), perf_parse_srcline(text));
     return vec_last(&s->frames) != NO_ID;
 }
 
@@ -364,7 +364,6 @@ static bool read_text(struct input *in, struct collector *collector) {
     struct state s = {
         .in = in,
         .collector = collector,
-        .names = &collector->profile->names,
         .distinct = {.naming = &collector->options->naming, .names = &collector->profile->names},
         .damage.in = in,
         .lookup.binaries.search = &collector->options->search};

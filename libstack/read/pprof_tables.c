@@ -151,7 +151,7 @@ static struct build_id parse_build_id(struct str digits) {
     struct build_id id = {0};
     for (; id.size < LONGEST_BUILD_ID && digits.len >= 2 && str_all(digits, is_hex);
          digits = str_from(digits, 2))
-        id.bytes[id.size++] = (uint8_t)(hex_value(digits.ptr[0]) << 4 | hex_value(digits.ptr[1]));
+        id.bytes[id.size++] = (uint8_t)str_take_hex(&(struct str){digits.ptr, 2});
     return id;
 }
 

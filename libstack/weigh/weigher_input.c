@@ -20,9 +20,11 @@ static bool take_census(struct weigher *w, struct str fields) {
 // With no option to tell them apart, the weights of different events are added up.
 static void watch_for_mixing(struct weigher *w) {
     const struct weigh_options *o = w->options;
+    if (o->by || o->where || o->roots.count || o->leaves.count)
+        return;
     struct str event = record_text(&w->record, SLOT_EVENT),
                weight = record_text(&w->record, SLOT_WEIGHT);
-    if (o->by || o->where || o->roots.count || o->leaves.count || !event.len)
+    if (!event.len)
         return;
     w->has_periods |= weight.len && !str_is(weight, "1");
     w->scratch.len = 0;
