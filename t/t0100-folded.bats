@@ -88,3 +88,22 @@ load helpers
     lines "a! 1" "a2;x 1" "a;a 1" "c 1" "c;d 1" "c;d;e;f 1" >other
     stackcollapse one other | cut -d' ' -f1 | diff <(cut -d' ' -f1 one other | sort) -
 }
+
+@test "--count with --unit replaces the input's unit" {
+    lines "# unit: ns" "a 5" "a 7" >ns
+    lines "# unit: bytes" "a 9" | stackcollapse --count --unit hits ns - | is "# unit: hits" "a 3"
+    stackcollapse --count --unit hits --events ns | is "# unit: hits" $'a\tweight=1' $'a\tweight=1'
+}
+
+@test "a diff that is cut in its last line stays a diff, and is damaged" {
+    printf 'a;b 100 200\na;c 5 7\na;d 3' >short
+    warns "short:3: the diff is cut short" stackreverse short
+    is "b;a 100 200" "c;a 5 7" <out
+    for tool in stackcollapse stackfilter stacktop flamesvg stackweight; do fails "cut short" "$tool" --strict short; done
+    quietly stackcollapse --no-diff short | is "a;b 100 200" "a;c 5 7" "a;d 3"
+    printf 'a;b 100 200\na;c 5 7' | quietly stackreverse | is "b;a 100 200" "c;a 5 7"
+}
+
+@test "events that are cut within a stack are damaged" {
+    printf 'a\tweight=3\nThread 12' | fails ":2: the events are cut short" stackweight --strict
+}

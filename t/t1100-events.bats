@@ -56,3 +56,19 @@ END
     quietly stackcollapse in | is "main;a 5" "main;b 7"
     warns "named already" stackcollapse --no-comm in
 }
+
+@test "--merge-tiers applies to events that are read back" {
+    printf 'JS:*f a.js:1;JS:~g a.js:2\tweight=2\n' | stackcollapse --events --merge-tiers | is $'JS:f a.js:1;JS:g a.js:2\tweight=2'
+}
+
+@test "counts of calls are not added to periods" {
+    calls=$FIXTURES/io-strace-k.txt.gz
+    for periods in cpu-header.txt.gz cpu-period-notime.txt.gz butter.perf.data.gz; do
+        fails "the units differ" stackcollapse "$FIXTURES/$periods" "$calls"
+        fails "the units differ" stackcollapse "$calls" "$FIXTURES/$periods"
+    done
+    fails "the units differ" stackcollapse "$FIXTURES/cpu-header.txt.gz" "$FIXTURES/cpu-ip-sym.txt.gz"
+    count=$(stackcollapse "$calls" | tee earlier | weight)
+    stackcollapse --count "$FIXTURES/cpu-header.txt.gz" "$calls" | weight | is $((190 + count))
+    flamesvg earlier | stackcollapse - earlier "$calls" | weight | is $((3 * count))
+}

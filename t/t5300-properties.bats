@@ -34,3 +34,30 @@ ignores_order() { sort -R --random-source="$FIXTURES/demo.perf.txt.gz" raw | sta
 @test "hiding and renaming keep the total" { for_seeds keeps_total; }
 @test "the self column sums to the total" { for_seeds self_sums; }
 @test "merging is independent of order" { for_seeds ignores_order; }
+
+# Names that look like the start of another format, as printf formats.
+lookalikes() {
+    lines '<svg::Node as Display>::fmt' '<svg xmlns="x">' '<?xml version' '<!DOCTYPE svg' '{"a": 1}' '[{"ph"' '[' '{}' \
+        PERFILE2 2ELIFREP '@x[' '@m[a]: b' 'v 10400' 'read(3, x = 1)' 'app 12 1.5: 1 cycles: PERF_RECORD_MMAP' 'lib`f+0x1' \
+        '0x1f' '4011a0 main (/a)' '> /bin/a(f+0x1)' 'heap profile: total' '# x' '\x1f\x8b\x08' '\x28\xb5\x2f\xfd' \
+        '\xef\xbb\xbfa' '\xff\xfea' '\xfe\xffa' '\x12\x01\x08\x12\x01\x08\x1a\x01\x01' \
+        '\x01\x02\x03\x04\x05\x06\x07\x08\x01\x02\x03\x04\x05\x06\x07\x08\x01\x02'
+}
+
+@test "whatever we write, we read" {
+    while IFS= read -r format; do
+        echo "name $format"
+        # shellcheck disable=SC2059 # the name is the format
+        printf "main;$format 3\nmain;g 1\n" | stackcollapse --format folded --no-diff >plain
+        for order in --no-diff --no-merge; do
+            stackreverse "$order" plain >reversed
+            stackreverse reversed | cmp plain
+        done
+        stackcollapse reversed | stackreverse | cmp plain
+        flamesvg reversed | stackcollapse | stackreverse | cmp plain
+        stackcollapse --events reversed | stackcollapse | stackreverse | cmp plain
+        stackcollapse --events reversed | stackweight | stackreverse | cmp plain
+        stackdiff reversed reversed | stackcollapse | stackreverse | cmp <(stackdiff plain plain)
+        stackfilter --max-depth 1 reversed | stackcollapse | stacktop --tsv | wc -l | is 3
+    done < <(lookalikes)
+}

@@ -1,6 +1,7 @@
 #include "collect/collector.h"
 
 #include "model/metric.h"
+#include "model/tier.h"
 
 enum { MOST_METRICS_NAMED = 12 };
 
@@ -122,10 +123,46 @@ static bool check_window(struct collector *c, const struct event *event, bool *i
     return true;
 }
 
+static bool merge_tiers(struct collector *c, struct stack *stack) {
+    struct intern *names = &c->profile->names;
+    c->merged_frames.len = 0;
+    for (size_t i = 0; i < stack->depth; i++) {
+        c->merged_name.len = 0;
+        name_without_tier(&c->merged_name, intern_key(names, stack->frames[i]));
+        uint32_t id = c->merged_name.failed ? NO_ID : intern_add(names, buf_str(&c->merged_name));
+        if (id == NO_ID || !vec_push(&c->merged_frames, id))
+            return false;
+    }
+    *stack = stack_of(&c->merged_frames);
+    return true;
+}
+
 static bool write_event(struct collector *c, const struct event *event) {
+    struct event written = *event;
+    if (c->options->naming.merge_tiers && !merge_tiers(c, &written.stack))
+        return false;
     c->taken++;
-    event_format(&c->events->buf, &c->profile->names, event);
+    event_format(&c->events->buf, &c->profile->names, &written);
     return output_spill(c->events);
+}
+
+// Counts of calls and nanoseconds do not add up, although neither input may state its unit.
+static bool check_measure(struct collector *c, uint32_t metric, const struct event *event) {
+    if (!(event->has & HAS_WEIGHT)) {
+        c->counting_input = c->input_name;
+    } else if (event->weight != WEIGHT_ONE) {
+        // A bare weight, as in a graph, may well be an earlier count.
+        bool is_bare = event->has == HAS_WEIGHT && !event->name.len && !*c->metrics.at[metric].unit;
+        if (!is_bare)
+            c->measuring_input = c->input_name;
+    }
+    if (!c->counting_input || !c->measuring_input || c->counting_input == c->measuring_input)
+        return true;
+    return diag_fail(
+        c->diag,
+        "%s: its samples are only counted, but those of %s weigh their period or "
+        "value, so the units differ; collapse each by itself, or count both with --count",
+        c->counting_input, c->measuring_input);
 }
 
 bool collector_add(struct collector *c, uint32_t metric, const struct event *event) {
@@ -146,6 +183,8 @@ bool collector_add(struct collector *c, uint32_t metric, const struct event *eve
     if (*unit && !c->options->count && !set_unit(c, unit, c->input_name))
         return false;
     if (!c->events) {
+        if (!c->options->count && !check_measure(c, metric, event))
+            return false;
         c->taken++;
         c->diff.seen_plain = true;
         return profile_queue(c->profile, event->stack, weight, 0);
@@ -235,10 +274,6 @@ bool collector_finish(struct collector *c) {
         return c->metrics.len || explain_nothing(c);
     if (!c->taken)
         return explain_nothing(c);
-    if (c->options->count && !c->options->unit) { // folded input brings a unit that no longer holds
-        free(c->profile->unit);
-        c->profile->unit = NULL;
-    }
     struct buf others = {0};
     if (!c->options->metric)
         name_metrics(c, true, &others);
@@ -270,4 +305,6 @@ void collector_free(struct collector *c) {
     vec_free(&c->metrics);
     intern_free(&c->groups);
     intern_free(&c->units);
+    vec_free(&c->merged_frames);
+    buf_free(&c->merged_name);
 }

@@ -34,6 +34,10 @@ struct collector {
     uint32_t default_group;
 
     const char *input_name;
+    // The latest input whose samples had no weights, and the latest whose samples had.
+    const char *counting_input, *measuring_input;
+    id_vec merged_frames; // of an event, under --merge-tiers
+    struct buf merged_name;
     bool has_first_time;
     int64_t first_time;
     uint64_t outside_window;

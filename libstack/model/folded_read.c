@@ -71,8 +71,11 @@ static bool accept_line(struct line_reader *reader, const struct stack_line *lin
 
 bool folded_read(struct input *in, struct profile *profile, struct diff_guess *guess, int threads,
                  const char *tool) {
-    struct line_reader reader = {
-        .profile = profile, .threads = threads, .accept = accept_line, .context = guess};
+    struct line_reader reader = {.profile = profile,
+                                 .threads = threads,
+                                 .never_diff = guess->mode == DIFF_NO,
+                                 .accept = accept_line,
+                                 .context = guess};
     if (!refuse_foreign(in, tool, false) || !lines_read(&reader, in))
         return false;
     folded_end_input(guess, &reader);

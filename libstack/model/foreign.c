@@ -2,7 +2,12 @@
 
 #include "model/lines.h"
 
-enum { LINES_TO_JUDGE = 200, BYTES_TO_JUDGE = 4096, FEW_CONTROLS = 16 };
+enum {
+    LINES_TO_JUDGE = 200,
+    BYTES_TO_JUDGE = 4096,
+    FEW_CONTROLS = 16,
+    LONGEST_FIRST_LINE = 4 << 20
+};
 
 bool looks_binary(struct str head) {
     size_t controls = 0;
@@ -54,7 +59,11 @@ static const char *judge_line(struct str line) {
 
 bool refuse_foreign(struct input *in, const char *tool, bool takes_events) {
     struct str head = input_peek(in, 1);
-    const char *what = judge_start(head);
+    while (!str_has(head, "\n") && head.len < LONGEST_FIRST_LINE && input_more(in))
+        head = input_buffered(in);
+    head = input_buffered(in);
+    bool is_ours = lines_are_ours(head);
+    const char *what = is_ours ? NULL : judge_start(head);
     size_t events = 0, folded = 0;
     for (int i = 0; !what && head.len && i < LINES_TO_JUDGE; i++) {
         struct str line = str_split(&head, '\n');
@@ -64,7 +73,7 @@ bool refuse_foreign(struct input *in, const char *tool, bool takes_events) {
             events++;
         else if (line_is_folded(line) && str_has(line, ";"))
             folded++;
-        else if (!events && !folded)
+        else if (!is_ours && !events && !folded)
             what = judge_line(line);
     }
     const char *source = strcmp(in->name, "<stdin>") ? in->name : "FILE";

@@ -24,6 +24,7 @@ struct shared {
     struct line_reader *reader;
     struct input *in;
     uint64_t lines_before;
+    uint64_t stacks, pairs, events; // lines so far: in all, with two weights, and with fields
 };
 
 static bool is_number_byte(char c) {
@@ -96,6 +97,30 @@ bool line_is_folded(struct str line) {
     return split_folded(line, &stack, &weight) != LINE_NO_WEIGHT;
 }
 
+// strace's lines end in a number too, and perf indents its own.
+static bool is_as_we_write(struct str line) {
+    if (line_is_event(line))
+        return line.ptr[0] != ' ';
+    struct str stack;
+    weight_t weight;
+    if (is_blank(str_at(line, 0)) || split_folded(line, &stack, &weight) != LINE_STACK)
+        return false;
+    return !str_ends(stack, " =");
+}
+
+bool lines_are_ours(struct str head) {
+    bool found = false;
+    while (str_has(head, "\n")) {
+        struct str line = str_split(&head, '\n');
+        if (line_is_comment(line))
+            continue;
+        if (!is_as_we_write(line))
+            return false;
+        found = true;
+    }
+    return found;
+}
+
 static bool parse_line(struct worker *w, struct str text) {
     str_eat(&text, "\xef\xbb\xbf"); // files joined by cat each bring their byte-order mark
     if (!str_trim(text).len)
@@ -140,7 +165,7 @@ static bool accept_comment(struct shared *s, const struct stack_line *line) {
     struct str text = line->fields;
     if (str_eat(&text, "format:"))
         s->reader->declared_folded |= str_is(str_trim(text), "folded");
-    else if (str_eat(&text, "unit:")) {
+    else if (!s->reader->ignores_unit && str_eat(&text, "unit:")) {
         struct buf place = {0};
         buf_printf(&place, "%s:%" PRIu64, s->in->name, line->number);
         bool ok =
@@ -151,7 +176,20 @@ static bool accept_comment(struct shared *s, const struct stack_line *line) {
     return true;
 }
 
-static bool accept_line(struct shared *s, const struct parsed_line *parsed) {
+// A last line may lack its newline, but then it must be of the same kind as all before it.
+// Returns what shows that it was cut, or NULL.
+static const char *sign_of_cut(const struct shared *s, const struct stack_line *line) {
+    if (!s->stacks || line->is_event)
+        return NULL;
+    if (s->events == s->stacks)
+        return "the events are cut short in their last line";
+    bool is_diff = s->pairs == s->stacks && !s->reader->declared_folded && !s->reader->never_diff;
+    if (is_diff && !line->has_before)
+        return "the diff is cut short in its last line (if it is no diff, give --no-diff)";
+    return NULL;
+}
+
+static bool accept_line(struct shared *s, const struct parsed_line *parsed, bool has_newline) {
     const struct stack_line *line = &parsed->line;
     switch (parsed->kind) {
     case LINE_COMMENT:
@@ -169,6 +207,12 @@ static bool accept_line(struct shared *s, const struct parsed_line *parsed) {
     }
     if (line->stack.depth > MAX_DEPTH)
         return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name, line->number);
+    const char *cut = has_newline ? NULL : sign_of_cut(s, line);
+    if (cut)
+        return damage_note(&s->reader->damage, line->number, cut);
+    s->stacks++;
+    s->pairs += line->has_before;
+    s->events += line->is_event;
     return s->reader->accept(s->reader, line);
 }
 
@@ -181,11 +225,12 @@ static bool commit_chunk(void *shared, void *worker) {
     size_t start = 0;
     vec_each (parsed, &w->lines) {
         struct stack_line *line = &parsed->line;
+        bool has_newline = line->number < w->line_count || str_last(buf_str(&w->text)) == '\n';
         line->number += s->lines_before;
         if (line->stack.depth)
             line->stack.frames = w->splitter.frames.at + start;
         start += line->stack.depth;
-        if (!accept_line(s, parsed))
+        if (!accept_line(s, parsed, has_newline))
             return false;
     }
     s->lines_before += w->line_count;
@@ -202,7 +247,7 @@ static void release_worker(void *worker) {
 bool lines_read(struct line_reader *reader, struct input *in) {
     static const struct pipeline pipeline = {sizeof(struct worker), take_chunk, parse_chunk,
                                              commit_chunk, release_worker};
-    struct shared shared = {reader, in, 0};
+    struct shared shared = {.reader = reader, .in = in};
     reader->damage = (struct damage){.in = in};
     reader->declared_folded = false;
     return pipeline_run(&pipeline, &shared, reader->threads) && !in->failed;

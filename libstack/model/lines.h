@@ -18,6 +18,8 @@ struct stack_line {
 struct line_reader {
     struct profile *profile; // takes the names and the unit
     int threads;
+    bool ignores_unit; // the weights will not be used, so "# unit:" says nothing
+    bool never_diff;   // the user says that a number before the weight belongs to the name
     bool (*accept)(struct line_reader *reader, const struct stack_line *line);
     bool (*pause)(
         struct line_reader *reader); // before input may have to be waited for; may be NULL
@@ -33,6 +35,10 @@ bool lines_read(struct line_reader *reader, struct input *in);
 bool line_is_comment(struct str line);
 bool line_is_folded(struct str line);
 bool line_is_event(struct str line);
+
+// Whether every whole line at the start of an input is as our tools write them. A name may look
+// like the start of any other format, so this outweighs their signatures.
+bool lines_are_ours(struct str head);
 
 // Splits "NAME NUMBER". False, with nothing changed, if the name does not end in a number.
 bool name_split_number(struct str *name, weight_t *number);

@@ -152,9 +152,24 @@ bool profile_total(const struct profile *profile, struct row *total, struct diag
            diag_fail(diag, "the sum of all stacks" OVERFLOW_TEXT);
 }
 
-// Readers take a leading "# " for a comment and drop leading blanks, but skip a leading ';'.
+// The first bytes of gzip and zstd data, and byte-order marks.
+static bool starts_like_encoding(struct str name) {
+    static const char *const marks[] = {"\x1f\x8b", "\x28\xb5\x2f\xfd", "\xef\xbb\xbf", "\xff\xfe",
+                                        "\xfe\xff"};
+    // Nearly all names have ASCII here, and none of the marks does.
+    if ((uint8_t)str_at(name, 1) < 0x80)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (str_starts(name, marks[i]))
+            return true;
+    return false;
+}
+
+// Readers take a leading "# " for a comment, drop leading blanks and undo encodings, but they
+// skip a leading ';'.
 static bool needs_guard(struct str root, size_t depth) {
-    return is_blank(str_at(root, 0)) || str_starts(root, "# ") || (depth == 1 && str_is(root, "#"));
+    bool like_comment = str_starts(root, "# ") || (depth == 1 && str_is(root, "#"));
+    return like_comment || is_blank(str_at(root, 0)) || starts_like_encoding(root);
 }
 
 void stack_format(struct buf *out, const struct intern *names, struct stack stack) {

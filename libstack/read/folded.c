@@ -82,7 +82,7 @@ static bool accept_event(struct line_reader *reader, const struct stack_line *li
     reader->damage.good++;
     s->pairs += line->has_before;
 
-    if (c->events && c->profile->unit && !s->unit_written && !c->options->count) {
+    if (c->events && c->profile->unit && !s->unit_written) {
         buf_printf(&c->events->buf, "# unit: %s\n", c->profile->unit);
         s->unit_written = true;
     }
@@ -118,6 +118,8 @@ static bool read_lines(struct input *in, struct collector *c) {
     struct state state = {.collector = c, .unit_written = c->profile->unit != NULL};
     struct line_reader reader = {.profile = c->profile,
                                  .threads = c->options->threads,
+                                 .ignores_unit = c->options->count,
+                                 .never_diff = c->options->diff == DIFF_NO,
                                  .accept = accept_line,
                                  .pause = pause_output,
                                  .context = &state};

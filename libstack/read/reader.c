@@ -36,6 +36,8 @@ bool sniff_line(struct str *head, struct str *line) {
 }
 
 static const struct reader *sniff_buffered(const struct input *in) {
+    if (lines_are_ours(input_buffered(in)))
+        return &folded_reader;
     struct buf head = {0};
     buf_add(&head, input_buffered(in));
     if (in->ended)

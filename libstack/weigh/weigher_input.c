@@ -67,8 +67,11 @@ static bool accept_line(struct line_reader *reader, const struct stack_line *lin
 }
 
 bool weigher_read(struct weigher *w, struct input *in) {
-    struct line_reader reader = {
-        .profile = w->profile, .threads = w->options->threads, .accept = accept_line, .context = w};
+    struct line_reader reader = {.profile = w->profile,
+                                 .threads = w->options->threads,
+                                 .never_diff = w->options->diff == DIFF_NO,
+                                 .accept = accept_line,
+                                 .context = w};
     w->input_name = in->name;
     return refuse_foreign(in, "stackweight", true) && lines_read(&reader, in) &&
            damage_report(&reader.damage, "these are not events; pass a profiler's output through "
