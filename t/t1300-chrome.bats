@@ -55,7 +55,8 @@ spans() {
     node --cpu-prof --cpu-prof-name=live.cpuprofile --trace-event-categories v8 "$PROGRAMS/spin.js" 20
     gzip -dc "$FIXTURES/node.cpuprofile.gz" >kept.cpuprofile
     for file in live.cpuprofile kept.cpuprofile; do
-        stackcollapse "$file" | weight | is "$(jq '.timeDeltas | add * 1000' "$file")"
+        stackcollapse --events "$file" | sed -n 's/.*weight=\([0-9]*\).*/x \1/p' | sed 1d | weight |
+            is "$(jq '.timeDeltas | [foreach .[] as $delta (0; . + $delta)] | (last - min) * 1000' "$file")"
         stackcollapse --srcline "$file" | has ";spinA:spin.js:4 "
     done
     for file in node_trace.1.log "$FIXTURES/node-trace.json"; do
@@ -95,4 +96,101 @@ spans() {
     nodes='"nodes":[{"id":1,"callFrame":{"functionName":"a"}},{"id":2,"callFrame":{"functionName":"b"}}]'
     lines "{$nodes,"'"samples":[1,2,1,2],"timeDeltas":[100,-20,100,-5]}' | spans --no-merge | is "b 80000" "a 20000" "a 75000" "b 0"
     lines "{$nodes,"'"samples":[3],"timeDeltas":[1]}' | warns "a node that does not exist" stackcollapse --list
+}
+
+@test "equal spans nest as the rest of the file was written" {
+    trace 'X kid 1 "dur":1' 'X top 0 "dur":5' 'X in 10 "dur":2' 'X out 10 "dur":2' | spans | has "out;in 2000"
+    trace 'X top 0 "dur":5' 'X kid 1 "dur":1' 'X out 10 "dur":2' 'X in 10 "dur":2' | spans | has "out;in 2000"
+    trace 'X kid 1 "dur":1' 'X top 0 "dur":5' 'X in 10 "dur":2,"tid":3' 'X out 10 "dur":2,"tid":3' | spans | has "out;in 2000"
+    trace 'X kid 1 "dur":1' 'X top 0 "dur":5' 'B out 10' 'X in 10 "dur":2' 'E out 12' | spans | has "out;in 2000"
+}
+
+@test "clang's totals are left out, and --span-arg names what it compiled" {
+    file=$FIXTURES/clang-time-trace.json
+    quietly stackcollapse "$file" | weight | is "$(jq '.traceEvents[] | select(.name == "ExecuteCompiler").dur * 1000' "$file")"
+    stackcollapse --span-arg detail "$file" | has ";InstantiateClass Kiln<3>;InstantiateClass Kiln<2>"
+    trace 'X Total_sum 0 "dur":1,"args":{"count":1}' | tr _ ' ' | spans | is "Total sum 1000"
+}
+
+@test "--span-arg takes nested args and those of the end, and spans still pair by name" {
+    trace 'B get 0 "args":{"data":{"url":"a;b"}}' 'B get 1' 'E get 2 "args":{"data.url":7}' 'E get 3' >in.json
+    quietly spans --span-arg data.url in.json | is "get a:b 2000" "get a:b;get 7 1000"
+    warns "no span has the arg url" stackcollapse --span-arg url in.json
+}
+
+@test "NaN, infinities and bad escapes are read, with a warning" {
+    for word in NaN -nan inf -inf Infinity -Infinity; do
+        trace "X a 0 \"args\":{\"v\":[$word,null]},\"dur\":1" | warns "is not JSON" spans
+        is "a 1000" <out
+    done
+    trace 'X C:\temp\users 0 "dur":1' 'X \u00e9 1 "dur":1' 'X b 2 "dur":NaN' >in.json
+    warns "dur is not a length" spans in.json
+    is 'C:\temp\users 1000' "é 1000" <out
+    fails "is not JSON" stackcollapse --strict in.json
+}
+
+@test "spans that never end do not nest without bound" {
+    for name in '"r"' '"r\(. % 2)"' '"r\(.)"'; do
+        for phase in B b X; do
+            jq -n "[range(2000) | {ph: \"$phase\", name: $name, ts: ., id: 1}]" | warns "too many were open" spans
+            weight <out | is 1999000
+            awk -F';' 'NF > 32' out | wc -l | is 0
+        done
+    done
+    jq -n '[{ph: "B", name: "main", ts: 0}, (range(300) | {ph: "B", name: "r", ts: .})]' | spans -q | weight '^main;r ' | is 299000
+    trace 'B f 0' 'B f 1' 'i tick 2' | spans -q | is "f 1000" "f;f 1000"
+}
+
+@test "a bare array may lack its bracket, but not half an event" {
+    for ending in '' ','; do
+        lines "$(trace 'X a 0 "dur":1' | sed '$d')$ending" | quietly spans --strict | is "a 1000"
+    done
+    lines '[{"ph":"X","ts":0,"dur":1},{"ph"' | fails "cut short" stackcollapse --strict
+    lines '{"traceEvents":[{"ph":"X","ts":0,"dur":1}' | fails "cut short" stackcollapse --strict
+}
+
+@test "traces joined by cat are refused" {
+    event='{"ph":"X","name":"a","ts":0,"dur":1}'
+    for first in "[$event]" "[$event" "[$event," "{\"traceEvents\":[$event]}"; do
+        for second in "[$event]" "[$event,"; do
+            lines "$first" "$second" | fails ":2: a second trace" stackcollapse
+        done
+    done
+    lines "[$event," "{\"traceEvents\":[$event]}" | fails ":2: a second trace" stackcollapse
+}
+
+@test "ids are set apart by scope and id2.local, and plain ones pair across processes" {
+    trace 'b a 0 "id":"1","scope":"x"' 'b b 1 "id":"1","scope":"y"' 'e b 2 "id":"1","scope":"y"' 'e a 3 "id":"1","scope":"x"' |
+        quietly spans | is "a 3000" "b 1000"
+    trace 'e a 9 "id":"1","pid":5' 'b a 0 "id":"1"' | quietly stackcollapse | is "# unit: ns" "pid 1;tid 2;a 9000"
+    trace 'b a 0 "id2":{"local":"1"}' 'e a 9 "id2":{"local":"1"},"pid":5' | warns "1 unbalanced end" spans
+    trace 'b a 0 "id":1' 'b b 1 "id":1,"pid":5' 'e b 2 "id":1,"pid":5' 'e a 3 "id":1' | quietly spans | is "a 3000" "b 1000"
+}
+
+@test "samples with stackFrames have weights, and may be events or lack a pid" {
+    lines '{"samples":[{"tid":2,"sf":"2","weight":5},{"tid":2,"sf":9},{"tid":2,"sf":3}],"traceEvents":[' \
+        '{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"w"}},{"ph":"P","pid":1,"tid":2,"ts":1,"sf":1}],' \
+        '"stackFrames":{"1":{"name":"a"},"2":{"name":"b","parent":"1"},"3":{"name":"c","parent":3}}}' |
+        warns "left out 2 samples" stackcollapse
+    is "w;a 1" "w;a;b 5" <out
+}
+
+@test "a CPU profile's slow start and a missing node cost one sample each" {
+    nodes='"nodes":[{"id":1,"callFrame":{"functionName":"a"}},{"id":2,"callFrame":{"functionName":"b"}}]'
+    lines "{$nodes,"'"samples":[1,2,2,2],"timeDeltas":[9000,100,100,9000]}' | spans | is "a 100000" "b 9200000"
+    lines "{$nodes,"'"samples":[1,7,2],"timeDeltas":[1,2,3]}' | tee in.json | warns "left out 1 sample" spans
+    is "a 1000" "b 3000" <out
+    fails "left out 1 sample" stackcollapse --strict in.json
+}
+
+@test "the nested layout has its times in timestamps, and lines from 1" {
+    head='"head":{"id":1,"functionName":"(root)","children":[{"id":2,"functionName":"","url":"x/a.js","lineNumber":4}]}'
+    lines "{$head,"'"startTime":2,"samples":[2,2],"timestamps":[2000010,2000030]}' | spans | is "(anonymous) a.js:4 30000"
+    lines "{$head,"'"startTime":2,"endTime":2.5,"samples":[2,2]}' | spans | is "(anonymous) a.js:4 500000000"
+}
+
+@test "a second CPU profile may have the id of the first" {
+    data='"id":1,"args":{"data":{"cpuProfile":{"nodes":[{"id":1,"functionName":"NAME"}],"samples":[1]},"timeDeltas":[1]}}'
+    trace 'P Profile 0 "id":1' "P ProfileChunk 1 ${data/NAME/a}" 'P Profile 2 "id":1' "P ProfileChunk 3 ${data/NAME/b}" |
+        spans | is "a 1000" "b 1000"
 }

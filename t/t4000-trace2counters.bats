@@ -33,13 +33,18 @@ convert() {
     for opening in '[' '{"traceEvents":['; do
         printf '%s%s,\n%s' "$opening" "$CPU" '{"a":[true,-1.5e3,"\u00e9"]}' >whole
         for ((size = ${#opening} + ${#CPU}; size <= $(wc -c <whole); size++)); do
-            head -c "$size" whole | warns "repaired" trace2counters
+            head -c "$size" whole >part
+            if [[ $(<part) =~ ^\[.*\},?$ && $(<part) != *'7}' ]]; then
+                quietly trace2counters --strict part >out
+            else
+                warns "repaired" trace2counters part
+            fi
             json_verify -q <out
             has "$CPU" <out
         done
     done
     lines "[$CPU,]" | warns "repaired" convert
-    lines "[$CPU," | fails "cut short" trace2counters --strict
+    lines "[$CPU,{" | fails "cut short" trace2counters --strict
 }
 
 @test "-i keeps mode and compression, goes on past a bad file, and exits 1" {
@@ -85,4 +90,11 @@ convert() {
 @test "counters with different ids are different series" {
     lines '[{"ph":"C","ts":1,"name":"q","id":"A","args":{"len":1}},{"ph":"C","ts":2,"name":"q","id2":{"local":7},"args":{"len":9}}]' |
         trace2counters --csv | cut -d, -f4- | is name,value "q id: A len,1" "q id: 7 len,9"
+}
+
+@test "NaN and bad escapes become valid JSON, wherever the input is split" {
+    printf '%s' '{"v":-inf,"traceEvents":[{"name":"a\q\n","args":{"x":NaN,"y":"\n"}},' "$METRIC]}" >in.json
+    warns "is not JSON" convert <in.json
+    is '{"v":"-inf","traceEvents":[{"name":"a\\q\\n","args":{"x":"NaN","y":"\n"}},'"$MEM,$CPU]}" < <(cat out && echo)
+    dd if=in.json bs=1 status=none | trace2counters -q | cmp converted
 }

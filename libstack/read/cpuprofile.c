@@ -5,6 +5,9 @@
 
 #define DAMAGED_TEXT "%s: the CPU profile is damaged: %s; record it again"
 
+// A first sample that seems this many times longer than the others includes the profiler's start.
+enum { LATE_START_FACTOR = 5 };
+
 static bool note_fault(struct cpuprofile *p, const char *fault) {
     if (!p->fault)
         p->fault = fault;
@@ -14,8 +17,7 @@ static bool note_fault(struct cpuprofile *p, const char *fault) {
 // Our number for the node with this id in the file.
 static uint32_t find_node(struct cpuprofile *p, struct str value) {
     int64_t id = INT64_MIN;
-    if (!json_scaled(value, 0, &id))
-        note_fault(p, "a node's id is not a number");
+    json_scaled(value, 0, &id); // anything else names a node that is never defined
     uint32_t index = intern_add(&p->ids, STR_OBJECT(id));
     return index != p->nodes.len || vec_push(&p->nodes, (struct v8_node){NO_ID, NO_ID, false})
                ? index
@@ -23,18 +25,18 @@ static uint32_t find_node(struct cpuprofile *p, struct str value) {
 }
 
 // An anonymous function is known only by its place.
-static bool name_node(struct collector *c, struct str frame, uint32_t *id) {
+static bool name_node(struct collector *c, struct str frame, int first_line, uint32_t *id) {
     struct buf name = {0}, scratch = {0};
     struct str function = buf_set(&name, json_text(json_get(frame, "functionName"), &scratch));
     struct str url = json_text(json_get(frame, "url"), &scratch);
     bool is_root = str_is(function, "(root)"), srcline = c->options->naming.srcline;
-    int64_t line = -1;
-    json_scaled(json_get(frame, "lineNumber"), 0, &line); // from 0
+    int64_t line = first_line - 1;
+    json_scaled(json_get(frame, "lineNumber"), 0, &line);
     if (!function.len)
         buf_text(&name, "(anonymous)");
     if (url.len && (srcline || !function.len))
         buf_printf(&name, "%c%.*s:%" PRId64, srcline ? ':' : ' ', STR_ARG(str_basename(url)),
-                   line + 1);
+                   line + 1 - first_line);
     *id = is_root ? NO_ID : name_intern(&c->profile->names, buf_str(&name));
     bool ok = !name.failed && !scratch.failed && (is_root || *id != NO_ID);
     buf_free(&name);
@@ -53,9 +55,13 @@ static bool link_nodes(struct cpuprofile *p, uint32_t parent, uint32_t child) {
 }
 
 static bool add_node(struct cpuprofile *p, struct collector *c, struct str node) {
-    uint32_t index = find_node(p, json_get(node, "id"));
+    struct str id = json_get(node, "id");
+    int64_t number;
+    if (!json_scaled(id, 0, &number))
+        return note_fault(p, "a node's id is not a number");
+    uint32_t index = find_node(p, id);
     struct str parent = json_get(node, "parent"), frame = json_get(node, "callFrame");
-    if (index == NO_ID || !name_node(c, frame.len ? frame : node, &p->nodes.at[index].name))
+    if (index == NO_ID || !name_node(c, frame.len ? frame : node, 0, &p->nodes.at[index].name))
         return false;
     p->nodes.at[index].defined = true;
     struct json children = json_inside(json_get(node, "children"), '[');
@@ -63,6 +69,60 @@ static bool add_node(struct cpuprofile *p, struct collector *c, struct str node)
         if (!link_nodes(p, index, find_node(p, child)))
             return false;
     return !parent.len || link_nodes(p, find_node(p, parent), index);
+}
+
+// Adds a node of the older layout, which holds its children and counts lines from 1.
+static bool add_nested_node(struct cpuprofile *p, struct collector *c, struct str node,
+                            uint32_t parent) {
+    struct str id = json_get(node, "id");
+    int64_t number;
+    if (!json_scaled(id, 0, &number))
+        return note_fault(p, "a node's id is not a number");
+    uint32_t index = find_node(p, id);
+    if (index == NO_ID || !name_node(c, node, 1, &p->nodes.at[index].name))
+        return false;
+    p->nodes.at[index].defined = true;
+    if (parent != NO_ID && !link_nodes(p, parent, index))
+        return false;
+    struct json children = json_inside(json_get(node, "children"), '[');
+    for (struct str child; json_element(&children, &child);)
+        if (!add_nested_node(p, c, child, index))
+            return false;
+    return true;
+}
+
+static bool add_timestamps(struct cpuprofile *p, struct str array) {
+    struct json list = json_inside(array, '[');
+    for (struct str item; json_element(&list, &item);) {
+        int64_t ns;
+        if (!json_scaled(item, 3, &ns))
+            return note_fault(p, "a timestamp is not a number");
+        if (!vec_push(&p->timestamps, ns))
+            return false;
+    }
+    return true;
+}
+
+// Gives the older layout its deltas. Without timestamps, the samples share the time evenly.
+static bool derive_deltas(struct cpuprofile *p) {
+    if (!p->nested || p->deltas.len)
+        return true;
+    p->start_time = p->nested_start;
+    if (p->timestamps.len && (p->start_time <= 0 || p->start_time > p->timestamps.at[0]))
+        p->start_time = p->timestamps.at[0];
+    int64_t previous = p->start_time;
+    vec_each (time, &p->timestamps) {
+        if (!vec_push(&p->deltas, *time - previous))
+            return false;
+        previous = *time;
+    }
+    int64_t length = p->nested_end - p->nested_start;
+    if (p->timestamps.len || length <= 0)
+        return true;
+    while (p->deltas.len < p->samples.len)
+        if (!vec_push(&p->deltas, length / (int64_t)p->samples.len))
+            return false;
+    return true;
 }
 
 static bool add_sample(struct cpuprofile *p, struct str value) {
@@ -78,8 +138,18 @@ static bool add_delta(struct cpuprofile *p, struct str value) {
 
 bool cpuprofile_add_member(struct cpuprofile *p, struct collector *c, struct str key,
                            struct str value) {
-    if (str_is(key, "startTime"))
+    if (str_is(key, "startTime")) {
         json_scaled(value, 3, &p->start_time);
+        json_scaled(value, 9, &p->nested_start);
+    }
+    if (str_is(key, "endTime"))
+        json_scaled(value, 9, &p->nested_end);
+    if (str_is(key, "timestamps"))
+        return add_timestamps(p, value);
+    if (str_is(key, "head") && str_starts(value, "{")) {
+        p->nested = true;
+        return add_nested_node(p, c, value, NO_ID);
+    }
     if (str_is(key, "cpuProfile"))
         return cpuprofile_add_object(p, c, value);
     bool nodes = str_is(key, "nodes"), samples = str_is(key, "samples");
@@ -111,12 +181,18 @@ static bool check_nodes(struct cpuprofile *p) {
             walks.at[node] = start + 1;
         if (node != NO_ID && walks.at[node] == start + 1)
             note_fault(p, "its nodes form a cycle");
-        if (!p->nodes.at[start].defined)
-            note_fault(p, "it refers to a node that does not exist");
     }
     vec_free(&walks);
     return p->samples.len == p->deltas.len ||
            note_fault(p, "its samples and timeDeltas differ in number");
+}
+
+// Whether the file defines this node and all its callers.
+static bool is_whole(const struct cpuprofile *p, uint32_t node) {
+    for (; node != NO_ID; node = p->nodes.at[node].parent)
+        if (!p->nodes.at[node].defined)
+            return false;
+    return true;
 }
 
 static bool build_stack(const struct cpuprofile *p, uint32_t node, struct stack root,
@@ -148,6 +224,31 @@ static bool sort_samples(const struct cpuprofile *p, keyed_vec *order) {
     return sort_keyed(order);
 }
 
+// The first delta counts from the profiler's start, which may be long before it began to sample.
+// Sets `weight` to that delta, or to the median interval if it is many times as long.
+static bool weigh_first_sample(const keyed_vec *order, uint64_t *weight) {
+    *weight = order->len ? order->at[0].key : 0;
+    if (order->len < 3)
+        return true;
+    keyed_vec intervals = {0};
+    bool ok = vec_extend(&intervals, order->len - 1);
+    for (size_t i = 0; ok && i < intervals.len; i++)
+        intervals.at[i].key = order->at[i + 1].key - order->at[i].key;
+    ok = ok && sort_keyed(&intervals);
+    uint64_t usual = ok ? intervals.at[intervals.len / 2].key : 0;
+    if (usual && *weight / LATE_START_FACTOR >= usual)
+        *weight = usual;
+    vec_free(&intervals);
+    return ok;
+}
+
+static bool report_lost(const struct collector *c, uint64_t count) {
+    return !count || diag_loss(c->diag,
+                               "%s: left out %" PRIu64 " sample%s of the CPU profile, for naming "
+                               "a node that does not exist",
+                               c->input_name, count, plural(count));
+}
+
 static bool report_fault(const struct cpuprofile *p, const struct collector *c, bool used) {
     if (used)
         return diag_fail(c->diag, DAMAGED_TEXT, c->input_name, p->fault);
@@ -156,7 +257,7 @@ static bool report_fault(const struct cpuprofile *p, const struct collector *c, 
 
 bool cpuprofile_emit(struct cpuprofile *p, struct collector *c, const struct event *base) {
     uint32_t metric = collector_metric(c, STR(CPUPROFILE_METRIC), STR("ns"));
-    if (metric == NO_ID || !check_nodes(p))
+    if (metric == NO_ID || !derive_deltas(p) || !check_nodes(p))
         return false;
     bool used = collector_takes(c, metric) && !c->options->list;
     if (p->fault)
@@ -166,18 +267,25 @@ bool cpuprofile_emit(struct cpuprofile *p, struct collector *c, const struct eve
     event.has |= HAS_TIME | HAS_WEIGHT;
     id_vec frames = {0};
     keyed_vec order = {0};
-    bool ok = sort_samples(p, &order);
+    uint64_t first_weight = 0, lost = 0;
+    bool ok = sort_samples(p, &order) && weigh_first_sample(&order, &first_weight);
     for (size_t i = 0; ok && i < order.len; i++) {
+        if (!is_whole(p, (uint32_t)order.at[i].value)) {
+            lost++;
+            continue;
+        }
         if (__builtin_add_overflow(p->start_time, order.at[i].key, &event.time))
             event.time = INT64_MAX;
-        event.weight = (order.at[i].key - (i ? order.at[i - 1].key : 0)) * WEIGHT_ONE;
+        event.weight = (i ? order.at[i].key - order.at[i - 1].key : first_weight) * WEIGHT_ONE;
         ok = !used || build_stack(p, (uint32_t)order.at[i].value, base->stack, &frames);
         event.stack = stack_of(&frames);
         ok = ok && collector_add(c, metric, &event);
     }
     vec_free(&order);
     vec_free(&frames);
-    return ok;
+    if (!used && !c->options->list)
+        return ok;
+    return ok && report_lost(c, lost);
 }
 
 void cpuprofile_free(struct cpuprofile *p) {
@@ -185,4 +293,5 @@ void cpuprofile_free(struct cpuprofile *p) {
     vec_free(&p->nodes);
     vec_free(&p->samples);
     vec_free(&p->deltas);
+    vec_free(&p->timestamps);
 }

@@ -17,11 +17,14 @@ struct cpuprofile {
     VEC(struct v8_node) nodes;
     id_vec samples; // nodes
     VEC(int64_t) deltas;
-    int64_t start_time;
+    int64_t start_time; // in ns
+    int64_t nested_start, nested_end; // in ns, if the file gives seconds as the older layout does
+    bool nested; // it has the older layout, a tree under `head`
+    VEC(int64_t) timestamps; // what that layout has instead of deltas, in ns
     const char *fault; // the first thing found wrong, or NULL
 };
 
-// Takes in nodes, samples, timeDeltas or startTime, and ignores other members.
+// Takes in a member of a profile in either layout, and ignores those that it does not know.
 bool cpuprofile_add_member(struct cpuprofile *profile, struct collector *c, struct str key,
                            struct str value);
 bool cpuprofile_add_object(struct cpuprofile *profile, struct collector *c, struct str object);

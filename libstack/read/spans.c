@@ -7,6 +7,9 @@
 enum {
     ROUNDING_NS = 1,       // by which a child may outlast its parent, since times are rounded
     FURTHEST_MATCH = 4096, // how far down the open spans an end looks for its name
+    // A track with more unclosed spans than this has lost its ends; it was not merely interrupted.
+    MOST_UNCLOSED = 256,
+    DEEPEST_UNCLOSED = 32, // how deep unclosed spans nest on such a track
 };
 
 struct span {
@@ -25,13 +28,15 @@ struct track {
     const struct event *base;
     uint32_t metric;
     bool asynchronous, unordered;
+    bool written_at_end; // its whole spans follow their children in the file
+    bool loses_ends; // it has more than MOST_UNCLOSED unclosed spans
     bool by_span;    // one sample a span
     bool by_stretch; // one for each stretch of time; with neither, as few as give the right sums
     VEC(struct span) spans;
     VEC(size_t) unended;
     VEC(struct open_span) open;
     id_vec frames;
-    struct buf fields;
+    struct buf fields, label;
     int64_t now;
 };
 
@@ -130,15 +135,56 @@ static int compare_longest_first(const void *left, const void *right) {
     return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->opening, b->opening);
 }
 
+// The mark that was written when the span ended, or NULL if it never did.
+static const struct mark *last_mark(const struct span *span) {
+    return span->opening->kind == MARK_WHOLE ? span->opening : span->closing;
+}
+
+// Of equal spans that were written at their ends, the parent is the last.
+static int compare_last_ended_first(const void *left, const void *right) {
+    const struct span *a = left, *b = right;
+    if (a->end != b->end || (!last_mark(a) && !last_mark(b)))
+        return compare_longest_first(a, b);
+    if (!last_mark(a))
+        return -1;
+    if (!last_mark(b))
+        return 1;
+    return COMPARE(last_mark(b), last_mark(a));
+}
+
+// A span of no length at another's edge may as well be its neighbour.
+static bool surrounds(const struct mark *outer, const struct mark *inner) {
+    if (inner->time == inner->end)
+        return outer->time < inner->time && inner->end < outer->end;
+    return outer->time <= inner->time && inner->end <= outer->end;
+}
+
+int64_t spans_children_first(const mark_vec *marks) {
+    int64_t votes = 0;
+    const struct mark *previous = NULL;
+    vec_each (mark, marks) {
+        if (mark->kind != MARK_WHOLE)
+            continue;
+        if (previous)
+            votes += surrounds(mark, previous) - surrounds(previous, mark);
+        previous = mark;
+    }
+    return votes;
+}
+
 // Of spans that start together, the longest is the parent, unless the file's order has told.
 static void order_ties(struct track *t) {
     const struct span *spans = t->spans.at;
     for (size_t first = 0, last; first < t->spans.len; first = last) {
-        bool in_doubt = t->asynchronous || t->unordered;
+        bool has_whole = false;
         for (last = first; last < t->spans.len && spans[last].start == spans[first].start; last++)
-            in_doubt |= spans[last].opening->kind == MARK_WHOLE;
-        if (last - first > 1 && in_doubt)
-            qsort(t->spans.at + first, last - first, sizeof *t->spans.at, compare_longest_first);
+            has_whole |= spans[last].opening->kind == MARK_WHOLE;
+        bool in_doubt = has_whole || t->asynchronous || t->unordered;
+        if (last - first == 1 || !in_doubt)
+            continue;
+        bool by_ends = has_whole && t->written_at_end;
+        qsort(t->spans.at + first, last - first, sizeof *t->spans.at,
+              by_ends ? compare_last_ended_first : compare_longest_first);
     }
 }
 
@@ -223,10 +269,52 @@ static bool ends_before(const struct open_span *open, const struct span *next) {
              outer->opening < next->opening && next->closing < outer->closing);
 }
 
+// How many of the innermost open spans give way to a new unclosed one. It takes the place of an
+// unclosed span of its name, unless a span with a known end lies between them.
+static size_t count_displaced(const struct track *t, const struct span *next) {
+    size_t depth = 0;
+    while (depth < t->open.len) {
+        const struct span *span = t->open.at[t->open.len - 1 - depth].span;
+        if (!is_unclosed(span))
+            break;
+        depth++;
+        if (span->opening->name == next->opening->name)
+            return depth;
+    }
+    return depth >= DEEPEST_UNCLOSED ? 1 : 0;
+}
+
+static bool displace_unclosed(struct track *t, const struct span *next) {
+    for (size_t count = count_displaced(t, next); count; count--) {
+        vec_last(&t->open).end = next->start;
+        vec_last(&t->open).earliest_end = next->start;
+        t->context->displaced++;
+        if (!close_earliest(t))
+            return false;
+    }
+    return true;
+}
+
+// Pushes the span's name, with the value of --span-arg from either of its marks.
+static bool push_frame(struct track *t, const struct span *span) {
+    uint32_t arg = span->opening->arg;
+    if (span->closing && span->closing->arg)
+        arg = span->closing->arg;
+    if (!arg)
+        return vec_push(&t->frames, span->opening->name);
+    struct profile *profile = t->context->collector->profile;
+    buf_set(&t->label, profile_name(profile, span->opening->name));
+    buf_char(&t->label, ' ');
+    buf_add(&t->label, intern_key(&t->context->arg_values, arg - 1));
+    return !t->label.failed && name_push(&profile->names, &t->frames, buf_str(&t->label));
+}
+
 static bool open_next(struct track *t, const struct span *span) {
     while (t->open.len && ends_before(&vec_last(&t->open), span))
         if (!close_earliest(t))
             return false;
+    if (t->loses_ends && is_unclosed(span) && !displace_unclosed(t, span))
+        return false;
     if (!pass_time(t, span->start))
         return false;
     int64_t limit = t->open.len ? vec_last(&t->open).earliest_end : INT64_MAX;
@@ -237,7 +325,7 @@ static bool open_next(struct track *t, const struct span *span) {
         return diag_fail(t->context->collector->diag, "%s: " TOO_DEEP_TEXT,
                          t->context->collector->input_name);
     return vec_push(&t->open, (struct open_span){span, end, MIN(end, limit), 0}) &&
-           vec_push(&t->frames, span->opening->name);
+           push_frame(t, span);
 }
 
 bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynchronous,
@@ -250,7 +338,12 @@ bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynch
                       .by_span = c->events || c->options->count || c->options->list};
     t.by_stretch =
         !t.by_span && (c->profile->unmerged || c->options->from.given || c->options->to.given);
+    // A track that does not show how it was written is taken to be like the rest of the file.
+    int64_t votes = spans_children_first(marks);
+    t.written_at_end = (votes ? votes : context->children_first) > 0;
+    uint64_t unclosed_before = context->unclosed;
     bool ok = pair_marks(&t, marks) && ids_append(&t.frames, base->stack.frames, base->stack.depth);
+    t.loses_ends = context->unclosed - unclosed_before > MOST_UNCLOSED;
     order_ties(&t);
     for (size_t i = 0; ok && i < t.spans.len; i++)
         ok = open_next(&t, &t.spans.at[i]);
@@ -261,6 +354,7 @@ bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynch
     vec_free(&t.open);
     vec_free(&t.frames);
     buf_free(&t.fields);
+    buf_free(&t.label);
     return ok;
 }
 
@@ -278,8 +372,10 @@ bool spans_report(const struct span_context *context) {
                   context->unordered, plural(context->unordered));
     return report(context, context->unopened, "unbalanced end event",
                   "left out, for lack of a beginning") &&
-           report(context, context->unclosed, "unclosed span",
+           report(context, context->unclosed - context->displaced, "unclosed span",
                   "ended with the parent, or with the trace") &&
+           report(context, context->displaced, "unclosed span",
+                  "ended where another began, since too many were open to be nested") &&
            report(context, context->overlapping, "overlapping span",
                   "outlasted the parent; the time after that stands without it");
 }

@@ -56,17 +56,33 @@ static inline const char *find_special(const char *at, const char *end) {
     return at;
 }
 
+// The length of the valid escape that starts at this backslash, or 0.
+static size_t escape_length(const char *at, const char *end) {
+    struct str text = str_span(at, end);
+    if (text.len > 1 && is_one_of(at[1], "\"\\/bfnrt"))
+        return 2;
+    size_t length = strlen("\\u0000");
+    if (text.len < length || at[1] != 'u')
+        return 0;
+    return str_all(str_span(at + 2, at + length), is_hex) ? length : 0;
+}
+
 // From a special byte that is not the closing quote.
 static bool scan_escaped_string(struct json *j, const char *at) {
-    for (; at < j->end && *at == '\\'; at = find_special(at, j->end)) {
-        if (++at == j->end || !is_one_of(*at, "\"\\/bfnrtu"))
+    for (; at < j->end && *at != '"'; at = find_special(at, j->end)) {
+        size_t length = *at == '\\' ? escape_length(at, j->end) : 0;
+        if (length) {
+            at += length;
+            continue;
+        }
+        // A line's end or a zero is where a file was cut, rather than part of the string.
+        if (!j->tolerant || *at == '\n' || !*at)
             return stop(j, at, JSON_INVALID);
-        for (int digits = *at++ == 'u' ? 4 : 0; digits; digits--, at++)
-            if (at == j->end || !is_hex(*at))
-                return stop(j, at, JSON_INVALID);
+        j->needs_mending = true;
+        at++;
     }
-    if (at == j->end || *at != '"')
-        return stop(j, at, JSON_INVALID);
+    if (at == j->end)
+        return stop(j, at, JSON_CUT);
     j->at = at + 1;
     return true;
 }
@@ -87,12 +103,33 @@ static inline bool skip_digits(const char **at, const char *end) {
     return next > start;
 }
 
+// Scans a word, starting at `at`, that C, Python or JavaScript prints for a number not finite.
+static bool scan_nonfinite(struct json *j, const char *at) {
+    static const char *const words[] = {"Infinity", "inf", "Inf", "INF",
+                                        "NaN", "nan", "NAN"};
+    struct str text = str_span(at, j->end);
+    const char *fault = at;
+    for (size_t i = 0; j->tolerant && i < sizeof words / sizeof *words; i++) {
+        struct str word = str_of(words[i]);
+        if (!str_eq(str_upto(text, word.len), str_upto(word, text.len)))
+            continue;
+        if (text.len < word.len) {
+            fault = j->end; // more text may complete it
+            continue;
+        }
+        j->at = at + word.len;
+        j->needs_mending = true;
+        return true;
+    }
+    return stop(j, fault, JSON_INVALID);
+}
+
 static inline bool scan_number(struct json *j) {
     const char *at = j->at + (*j->at == '-'), *end = j->end;
     if (at < end && *at == '0')
         at++;
     else if (!skip_digits(&at, end))
-        return stop(j, at, JSON_INVALID);
+        return scan_nonfinite(j, at);
     if (at < end && *at == '.') {
         at++;
         if (!skip_digits(&at, end))
@@ -112,6 +149,17 @@ static bool scan_word(struct json *j, const char *word) {
         if (j->at == j->end || *j->at != *word)
             return stop(j, j->at, JSON_INVALID);
     return true;
+}
+
+static bool scan_literal(struct json *j) {
+    struct str text = str_span(j->at, j->end);
+    if (str_starts(text, "t"))
+        return scan_word(j, "true");
+    if (str_starts(text, "f"))
+        return scan_word(j, "false");
+    if (str_starts(text, "nu"))
+        return scan_word(j, "null");
+    return scan_nonfinite(j, j->at);
 }
 
 static bool scan_container(struct json *j, char bracket) {
@@ -134,7 +182,7 @@ static inline bool scan_value(struct json *j, struct str *raw) {
     else if (first == '{' || first == '[')
         ok = scan_container(j, first);
     else
-        ok = scan_word(j, first == 't' ? "true" : first == 'f' ? "false" : "null");
+        ok = scan_literal(j);
     *raw = str_span(start, j->at);
     return ok;
 }
@@ -179,6 +227,45 @@ bool json_member(struct json *j, struct str *key, struct str *value) {
 }
 bool json_element(struct json *j, struct str *value) {
     return step(j, ']') && scan_value(j, value);
+}
+
+// Appends a string or a number that is not valid as it stands.
+static void mend_value(struct buf *out, struct str value) {
+    if (str_eat(&value, "\""))
+        str_chop(&value, "\"");
+    buf_char(out, '"');
+    for (size_t i = 0; i < value.len; i++) {
+        char byte = value.ptr[i];
+        if ((uint8_t)byte < ' ') {
+            buf_printf(out, "\\u%04x", (unsigned)byte);
+            continue;
+        }
+        buf_char(out, byte);
+        if (byte != '\\')
+            continue;
+        char next = str_at(value, i + 1);
+        if (next == '"' || next == '\\')
+            buf_char(out, value.ptr[++i]);
+        else
+            buf_char(out, '\\');
+    }
+    buf_char(out, '"');
+}
+
+void json_mend(struct buf *out, struct str text) {
+    while (text.len) {
+        struct json j = json_over(text);
+        j.tolerant = true;
+        struct str token = str_upto(text, 1);
+        bool is_punctuation = is_blank(text.ptr[0]) || is_one_of(text.ptr[0], "{}[],:");
+        if (!is_punctuation && !scan_value(&j, &token))
+            token = text;
+        if (j.needs_mending)
+            mend_value(out, token);
+        else
+            buf_add(out, token);
+        text = str_from(text, token.len);
+    }
 }
 
 struct json json_inside(struct str value, char bracket) {

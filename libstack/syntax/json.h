@@ -18,6 +18,8 @@ struct json {
     enum json_status status;
     int depth;
     uint64_t newlines; // passed so far
+    bool tolerant;     // also accept what json_mend can put right
+    bool needs_mending; // some of that has been passed
     bool fresh;        // nothing has been read from the open container yet
 };
 
@@ -38,6 +40,10 @@ bool json_key(struct json *j, struct str *key);
 bool json_enter(struct json *j, char bracket);
 bool json_member(struct json *j, struct str *key, struct str *value);
 bool json_element(struct json *j, struct str *value);
+
+// Appends text that a tolerant scan has passed, as valid JSON. NaN and the infinities become
+// strings. A string with an escape that JSON lacks was never escaped, and keeps its backslashes.
+void json_mend(struct buf *out, struct str text);
 
 // For values that have been scanned before:
 

@@ -12,6 +12,7 @@ struct walk {
     enum place place;
     bool has_object, first_member, first_event;
     uint64_t line, events;
+    struct buf mended; // the latest step that was not valid JSON, put right
 };
 
 // One step is scanned as a whole before anything is handed on, so it can be tried again with more
@@ -19,6 +20,7 @@ struct walk {
 struct step {
     enum place next;
     bool is_event, stray_comma;
+    bool second_trace; // another trace starts here
     struct trace_event event;
     struct str key, value; // of a member
 };
@@ -31,6 +33,8 @@ static void note_member(struct trace_event *event, struct str key, struct str va
             event->time = value;
         else if (str_is(key, "id"))
             event->id = value;
+        else if (str_is(key, "sf"))
+            event->frame = value;
     } else if (key.len == 3) {
         if (str_is(key, "pid"))
             event->pid = value;
@@ -46,11 +50,28 @@ static void note_member(struct trace_event *event, struct str key, struct str va
         event->name = value;
     } else if (str_is(key, "args")) {
         event->args = value;
+    } else if (str_is(key, "scope")) {
+        event->scope = value;
     }
+}
+
+// Whether this member shows that its object is a whole trace or CPU profile, and no event.
+static bool is_outer_member(struct str key) {
+    return key.len > strlen("name") && (str_is(key, "traceEvents") || str_is(key, "timeDeltas"));
+}
+
+// A trace that lacks its closing bracket lets the next one start where an event should.
+static void scan_inner_array(struct json *j, struct step *step) {
+    const char *start = j->at;
+    struct json inner = *j;
+    json_value(&inner, &step->value);
+    j->at = start;
+    j->status = inner.status == JSON_TOO_DEEP ? JSON_TOO_DEEP : JSON_INVALID;
 }
 
 static void scan_event(const struct walk *w, struct json *j, struct step *step) {
     const char *lead = j->at;
+    step->second_trace = json_peek(j) == '[';
     if (json_peek(j) != ']' && !w->first_event)
         step->stray_comma = json_expect(j, ',') && json_peek(j) == ']';
     if (json_peek(j) == ']') {
@@ -61,11 +82,16 @@ static void scan_event(const struct walk *w, struct json *j, struct step *step) 
     const char *start = j->at;
     step->is_event = true;
     step->event.line = w->line + j->newlines;
-    if (json_peek(j) == '[' && json_value(j, &step->value))
-        j->at = start; // no event, but it may be too deep
+    if (json_peek(j) == '[') {
+        scan_inner_array(j, step);
+        step->second_trace = !w->first_event;
+        return;
+    }
     json_enter(j, '{');
-    for (struct str key, value; json_member(j, &key, &value);)
+    struct str key = {0}, value;
+    while (json_member(j, &key, &value) && !is_outer_member(key))
         note_member(&step->event, key, value);
+    step->second_trace |= is_outer_member(key);
     step->event.lead = str_span(lead, start);
     step->event.raw = str_span(start, j->at);
 }
@@ -95,7 +121,7 @@ static void scan_step(const struct walk *w, struct json *j, struct step *step) {
         step->next = json_peek(j) == '{' ? IN_OBJECT : IN_EVENTS;
         json_expect(j, step->next == IN_OBJECT ? '{' : '[');
     } else {
-        json_peek(j);
+        step->second_trace = is_one_of(json_peek(j), "[{");
         if (!j->status)
             j->status = JSON_INVALID;
         else if (w->in->ended)
@@ -144,8 +170,13 @@ static bool close_interrupted(struct walk *w) {
             "%s:%" PRIu64
             ": the JSON is cut short before any trace event; copy or write the file again",
             w->in->name, w->line);
-    return report_repair(w, "the JSON is cut short") &&
-           hand_text(w, w->place == IN_EVENTS ? STR("\n]") : STR("")) &&
+    // The format lets a bare array end after any event, with or without a comma.
+    struct str rest = str_trim(input_buffered(w->in));
+    bool is_legal = !w->has_object && (!rest.len || str_is(rest, ","));
+    if (!is_legal && !report_repair(w, "the JSON is cut short"))
+        return false;
+    w->summary->repaired = true;
+    return hand_text(w, w->place == IN_EVENTS ? STR("\n]") : STR("")) &&
            hand_text(w, w->has_object ? STR("}\n") : STR("\n"));
 }
 
@@ -177,10 +208,80 @@ static bool refuse(const struct walk *w, const struct json *j) {
         name, line, STR_ARG(near));
 }
 
+static bool refuse_second_trace(const struct walk *w, const struct json *j) {
+    return diag_fail(w->in->diag,
+                     "%s:%" PRIu64 ": a second trace starts here, as when files are joined by cat; "
+                     "give each as a file of its own",
+                     w->in->name, w->line + j->newlines);
+}
+
+// Scans a step again, from a valid copy of its text, to which `text` is then set.
+static bool mend_step(struct walk *w, struct step *step, struct str *text) {
+    bool is_first = !w->mended.len;
+    if (is_first &&
+        !diag_loss(w->in->diag,
+                   "%s:%" PRIu64 ": NaN, an infinity or a badly escaped string is not JSON; "
+                   "took this one and any later ones as plain text",
+                   w->in->name, step->is_event ? step->event.line : w->line))
+        return false;
+    w->summary->repaired = true;
+    w->mended.len = 0;
+    json_mend(&w->mended, *text);
+    buf_char(&w->mended, ','); // a member's value is whole only once something follows it
+    if (w->mended.failed)
+        return false;
+    struct json j = json_over(buf_str(&w->mended));
+    scan_step(w, &j, step);
+    *text = str_span(w->mended.ptr, j.at);
+    return true;
+}
+
+// Hands on the step that `j` has scanned, and leaves its text behind.
+static bool pass_step(struct walk *w, struct step *step, const struct json *j) {
+    struct str text = str_span(input_buffered(w->in).ptr, j->at);
+    struct str valid = text;
+    if (j->needs_mending && !mend_step(w, step, &valid))
+        return false;
+    if (!take_step(w, step, valid))
+        return false;
+    w->line += step->value.len ? str_count(text, '\n') : j->newlines;
+    input_consume(w->in, text.len);
+    return true;
+}
+
 // At least doubles the text, so that scanning it again stays linear.
 static void read_more(struct input *in) {
     size_t size = input_buffered(in).len;
     input_peek(in, MIN(2 * size + 1, (size_t)LARGEST_EVENT + 1));
+}
+
+static bool walk_steps(struct walk *w) {
+    struct input *in = w->in;
+    while (w->place != FINISHED && !in->failed) {
+        struct str text = input_buffered(in);
+        struct json j = json_over(text);
+        j.tolerant = true;
+        struct step step;
+        scan_step(w, &j, &step);
+        if (step.second_trace && j.status != JSON_TOO_DEEP)
+            return refuse_second_trace(w, &j);
+        if (!j.status) {
+            if (!pass_step(w, &step, &j))
+                return false;
+            continue;
+        }
+        // A crash can leave a newline or zeros after the cut.
+        bool cut = j.status == JSON_CUT || (j.status == JSON_INVALID && w->place != AT_START &&
+                                            str_all(str_span(j.at, str_end(text)), is_padding));
+        if (!cut || text.len > LARGEST_EVENT)
+            return refuse(w, &j);
+        if (in->ended && w->place == AT_END)
+            return report_repair(w, "zeros follow the JSON");
+        if (in->ended)
+            return close_interrupted(w);
+        read_more(in);
+    }
+    return !in->failed;
 }
 
 bool trace_walk(struct input *in, const struct trace_visitor *visitor, void *context,
@@ -188,28 +289,7 @@ bool trace_walk(struct input *in, const struct trace_visitor *visitor, void *con
     struct walk w = {
         .in = in, .visitor = visitor, .context = context, .summary = summary, .line = 1};
     *summary = (struct trace_summary){0};
-    while (w.place != FINISHED && !in->failed) {
-        struct str text = input_buffered(in);
-        struct json j = json_over(text);
-        struct step step;
-        scan_step(&w, &j, &step);
-        if (!j.status) {
-            text = str_span(text.ptr, j.at);
-            if (!take_step(&w, &step, text))
-                return false;
-            w.line += step.value.len ? str_count(text, '\n') : j.newlines;
-            input_consume(in, text.len);
-            continue;
-        }
-        // A crash can leave a newline or zeros after the cut.
-        bool cut = j.status == JSON_CUT || (j.status == JSON_INVALID && w.place != AT_START &&
-                                            str_all(str_span(j.at, str_end(text)), is_padding));
-        if (!cut || text.len > LARGEST_EVENT)
-            return refuse(&w, &j);
-        if (in->ended)
-            return w.place == AT_END ? report_repair(&w, "zeros follow the JSON")
-                                     : close_interrupted(&w);
-        read_more(in);
-    }
-    return !in->failed;
+    bool ok = walk_steps(&w);
+    buf_free(&w.mended);
+    return ok;
 }

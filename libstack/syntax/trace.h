@@ -1,5 +1,6 @@
 // Walks a Chrome trace, a bare array or an object with traceEvents, holding one event at a time.
-// It mends an interrupted trace: the text that it hands on is always whole JSON.
+// It mends an interrupted trace: the text that it hands on is always whole JSON. That goes for
+// NaN and bad escapes too. A second trace after the first is refused.
 #pragma once
 
 #include "base/input.h"
@@ -12,6 +13,8 @@ struct trace_event {
     uint64_t line;
     char phase; // or NUL
     struct str name, category, time, duration, pid, tid, id, args;
+    struct str scope; // sets its id apart from equal ones
+    struct str frame; // its `sf`, a key of the trace's stackFrames
 };
 
 struct trace_visitor {

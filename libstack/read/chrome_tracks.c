@@ -1,0 +1,213 @@
+// Which process, thread and track each event of a trace belongs to.
+#include "base/sort.h"
+#include "read/chrome.h"
+
+// A pid may be 1 in one event and "1" in another.
+uint32_t chrome_owner(struct chrome *s, uint32_t process, struct str raw_id) {
+    buf_set(&s->key, STR_OBJECT(process));
+    buf_add(&s->key, json_text(raw_id, &s->scratch));
+    uint32_t id = s->key.failed ? NO_ID : intern_add(&s->owner_keys, buf_str(&s->key));
+    if (id != s->owners.len)
+        return id;
+    s->process_count += process == NO_ID;
+    return vec_push(&s->owners,
+                    (struct owner){process, NO_ID,
+                                   str_from(intern_key(&s->owner_keys, id), sizeof process)})
+               ? id
+               : NO_ID;
+}
+
+uint32_t chrome_thread(struct chrome *s, const struct trace_event *event) {
+    uint32_t process = chrome_owner(s, NO_ID, event->pid);
+    return process == NO_ID ? NO_ID : chrome_owner(s, process, event->tid);
+}
+
+static void add_key_part(struct chrome *s, struct str value) {
+    buf_add(&s->key, json_text(value, &s->scratch));
+    buf_char(&s->key, '\0');
+}
+
+// Adds to the key what names a tree of asynchronous spans, and says how far that name holds.
+static bool add_async_key(struct chrome *s, const struct trace_event *event, uint32_t *shared_id) {
+    struct str local = json_get(event->id, "local");
+    struct str global = json_get(event->id, "global");
+    struct str id = event->id;
+    if (local.len || global.len)
+        id = local.len ? local : global;
+    add_key_part(s, id);
+    add_key_part(s, event->scope);
+    // Chrome's ids are strings, unique within a category; tracing-chrome's are numbers that a
+    // tree shares across categories.
+    if (!is_digit(str_at(event->id, 0)))
+        add_key_part(s, event->category);
+    if (id.len && !local.len) {
+        *shared_id = intern_add(&s->shared_ids, buf_str(&s->key));
+        if (*shared_id == NO_ID)
+            return false;
+    }
+    buf_char(&s->key, local.len ? 'l' : '-');
+    if (!global.len)
+        add_key_part(s, event->pid);
+    return true;
+}
+
+// Sets s->key to what tells the event's track from all others.
+static bool set_track_key(struct chrome *s, const struct trace_event *event, struct track *track) {
+    buf_set(&s->key, STR_OBJECT(track->kind));
+    if (track->kind == TRACK_ASYNC)
+        return add_async_key(s, event, &track->shared_id) && !s->key.failed;
+    add_key_part(s, event->pid);
+    if (track->kind == TRACK_PROFILE)
+        add_key_part(s, event->id);
+    // A profile's chunks come from another thread than the profiled one.
+    if (track->kind == TRACK_THREAD || str_is(event->name, "\"CpuProfile\""))
+        add_key_part(s, event->tid);
+    return !s->key.failed;
+}
+
+// Whether the event starts a new CPU profile, although an earlier one has the same key.
+static bool starts_anew(const struct track *track, const struct trace_event *event) {
+    if (track->kind != TRACK_PROFILE)
+        return false;
+    if (str_is(event->name, "\"CpuProfile\""))
+        return !event->id.len;
+    return track->started && str_is(event->name, "\"Profile\"");
+}
+
+static bool is_on_latest_thread(const struct chrome *s, const struct trace_event *event) {
+    if (!s->tracks.len || s->tracks.at[s->latest_track].kind != TRACK_THREAD)
+        return false;
+    const struct owner *thread = &s->owners.at[s->tracks.at[s->latest_track].thread];
+    return str_eq(thread->id, event->tid) && str_eq(s->owners.at[thread->process].id, event->pid);
+}
+
+struct track *chrome_track(struct chrome *s, const struct trace_event *event,
+                           enum track_kind kind) {
+    // Events come in runs from one thread.
+    if (kind == TRACK_THREAD && is_on_latest_thread(s, event))
+        return &s->tracks.at[s->latest_track];
+    struct track track = {.kind = kind, .shared_id = NO_ID};
+    if (!set_track_key(s, event, &track))
+        return NULL;
+    uint32_t key = intern_add(&s->track_keys, buf_str(&s->key));
+    if (key == NO_ID)
+        return NULL;
+    if (key >= s->key_tracks.len || starts_anew(&s->tracks.at[s->key_tracks.at[key]], event)) {
+        track.thread = chrome_thread(s, event);
+        if (track.thread == NO_ID || !vec_extend(&s->key_tracks, (size_t)key + 1))
+            return NULL;
+        s->key_tracks.at[key] = (uint32_t)s->tracks.len;
+        if (!vec_push(&s->tracks, track))
+            return NULL;
+    }
+    s->latest_track = s->key_tracks.at[key];
+    return &s->tracks.at[s->latest_track];
+}
+
+// Whether each end on the track follows a beginning, and each beginning has an end.
+static bool is_balanced(const struct track *track) {
+    int64_t depth = 0;
+    vec_each (mark, &track->marks) {
+        depth += mark->kind == MARK_END ? -1 : 1;
+        if (depth < 0)
+            return false;
+    }
+    return !depth;
+}
+
+static bool has_end(const struct track *track) {
+    vec_each (mark, &track->marks)
+        if (mark->kind == MARK_END)
+            return true;
+    return false;
+}
+
+static int compare_marks(const void *left, const void *right) {
+    const struct mark *a = left, *b = right;
+    if (a->time != b->time)
+        return COMPARE(a->time, b->time);
+    return COMPARE(a->end, b->end);
+}
+
+// Moves the marks of several tracks, whose numbers are the values, to the one that starts first.
+static bool join_group(struct chrome *s, const struct keyed *group, size_t count) {
+    struct track *first = &s->tracks.at[group[0].value];
+    bool any_end = false;
+    for (size_t i = 0; i < count; i++) {
+        struct track *track = &s->tracks.at[group[i].value];
+        any_end |= has_end(track);
+        if (track->marks.at[0].time < first->marks.at[0].time)
+            first = track;
+    }
+    if (count == 1 || !any_end)
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        struct track *track = &s->tracks.at[group[i].value];
+        if (track == first)
+            continue;
+        vec_each (mark, &track->marks)
+            if (!vec_push(&first->marks, *mark))
+                return false;
+        track->marks.len = 0;
+    }
+    // These marks have no use for `end`, so it keeps those that share a time in their order.
+    for (size_t i = 0; i < first->marks.len; i++)
+        first->marks.at[i].end = (int64_t)i;
+    qsort(first->marks.at, first->marks.len, sizeof *first->marks.at, compare_marks);
+    return true;
+}
+
+// Many producers count their ids in each process, so a track that is whole by itself stays apart.
+bool chrome_join_tracks(struct chrome *s) {
+    keyed_vec parts = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < s->tracks.len; i++) {
+        const struct track *track = &s->tracks.at[i];
+        if (track->shared_id != NO_ID && !is_balanced(track))
+            ok = vec_push(&parts, (struct keyed){track->shared_id, i});
+    }
+    ok = ok && sort_keyed(&parts);
+    for (size_t first = 0, last; ok && first < parts.len; first = last) {
+        for (last = first + 1; last < parts.len && parts.at[last].key == parts.at[first].key;)
+            last++;
+        ok = join_group(s, parts.at + first, last - first);
+    }
+    vec_free(&parts);
+    return ok;
+}
+
+static bool push_owner(struct chrome *s, const struct owner *owner, id_vec *frames) {
+    const struct naming *naming = &s->collector->options->naming;
+    bool is_process = owner->process == NO_ID,
+         wants_id = naming->tid || (naming->pid && is_process);
+    if (owner->name != NO_ID && (!wants_id || !owner->id.len))
+        return vec_push(frames, owner->name);
+    if (!owner->id.len || (is_process && s->process_count == 1 && !wants_id))
+        return true;
+    s->scratch.len = 0;
+    if (owner->name == NO_ID)
+        buf_text(&s->scratch, is_process ? "pid " : "tid ");
+    else
+        buf_printf(&s->scratch, "%s-", profile_name(s->collector->profile, owner->name).ptr);
+    buf_add(&s->scratch, owner->id);
+    return !s->scratch.failed &&
+           name_push(&s->collector->profile->names, frames, buf_str(&s->scratch));
+}
+
+bool chrome_base_event(struct chrome *s, uint32_t thread_id, id_vec *roots, struct event *base) {
+    const struct owner *thread = &s->owners.at[thread_id];
+    const struct owner *process = &s->owners.at[thread->process];
+    *base = (struct event){0};
+    roots->len = 0;
+    if (!s->collector->options->naming.no_comm &&
+        (!push_owner(s, process, roots) || !push_owner(s, thread, roots)))
+        return false;
+    base->stack = stack_of(roots);
+    base->has |= str_to_i64(process->id, &base->pid) ? HAS_PID : 0;
+    base->has |= str_to_i64(thread->id, &base->tid) ? HAS_TID : 0;
+    if (thread->name != NO_ID) {
+        base->comm = profile_name(s->collector->profile, thread->name);
+        base->has |= HAS_COMM;
+    }
+    return true;
+}
