@@ -79,6 +79,8 @@ static const struct option_spec options[] = {
     {"merge-tiers", 0, NULL, set_flag, &settings.naming.merge_tiers,
      "join a JavaScript function's tiers"},
     {"jit-ir", 0, NULL, set_flag, &settings.naming.jit_ir, "add the sampled IR opcode as a leaf"},
+    {"span-arg", 0, "NAME", set_text, &settings.span_arg,
+     "add this arg's value to the names of spans"},
     {"jit-dir", 0, "DIR", set_text, &settings.jit_directory,
      "look for jitdumps and perf maps in DIR"},
     {"symfs", 0, "DIR", set_text, &settings.search.symfs, "look for binaries under DIR"},

@@ -24,12 +24,12 @@ struct time_bound {
 };
 
 struct read_options {
-    const char *format; // NULL to detect it
-    const char *metric; // NULL for the input's default
-    const char *unit;   // NULL for the input's own
+    const char *format;   // NULL to detect it
+    const char *metric;   // NULL for the input's default
+    const char *unit;     // NULL for the input's own
     const char *span_arg; // the arg whose value is added to a span's name; may be NULL
-    bool list;          // only count what each metric has
-    bool count;         // each sample weighs one
+    bool list;            // only count what each metric has
+    bool count;           // each sample weighs one
     struct time_bound from, to;
     enum diff_mode diff;
     int threads;

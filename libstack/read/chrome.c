@@ -189,9 +189,9 @@ static void release(struct chrome *s) {
 static bool read_json(struct input *in, struct collector *collector) {
     static const struct trace_visitor visitor = {.event = visit_event, .member = visit_member};
     struct chrome s = {.collector = collector,
-                      .damage.in = in,
-                      .spans = {.collector = collector, .last_time = INT64_MIN},
-                      .first_time = INT64_MAX};
+                       .damage.in = in,
+                       .spans = {.collector = collector, .last_time = INT64_MIN},
+                       .first_time = INT64_MAX};
     struct trace_summary summary;
     bool ok = trace_walk(in, &visitor, &s, &summary) && !s.scratch.failed &&
               damage_report(&s.damage, "spans need ts, in microseconds") &&

@@ -33,12 +33,12 @@ struct stack_frame {
 
 // A sample whose stack is in stackFrames.
 struct frame_sample {
-    int64_t time;    // It is in ns, or INT64_MIN if the sample has none.
-    weight_t weight; // It has no unit.
+    int64_t time;      // It is in ns, or INT64_MIN if the sample has none.
+    weight_t weight;   // It has no unit.
     uint32_t pid, tid; // They are in `sample_texts`, and may be empty.
-    uint32_t thread; // This is the owner that they name, once the whole trace is read.
-    uint32_t frame;  // The leaf of its stack.
-    uint32_t kind;   // The name of what was counted, in `sample_texts`.
+    uint32_t thread;   // This is the owner that they name, once the whole trace is read.
+    uint32_t frame;    // The leaf of its stack.
+    uint32_t kind;     // The name of what was counted, in `sample_texts`.
 };
 
 // One trace, as far as it has been read.

@@ -63,6 +63,8 @@ bool chrome_span_arg(struct chrome *s, const struct trace_event *event, struct m
     if (!text.len)
         return true;
     uint32_t id = intern_add(&s->spans.arg_values, text);
-    mark->arg = id + 1;
-    return id != NO_ID;
+    if (id >= LARGEST_MARK_ARG)
+        return false; // memory has run out by then
+    mark->arg = (id + 1) & LARGEST_MARK_ARG;
+    return true;
 }

@@ -99,7 +99,8 @@ static bool is_whole(const struct chrome *s, uint32_t frame) {
     return true;
 }
 
-static bool emit_sample(struct chrome *s, const struct frame_sample *sample, uint32_t metric, id_vec *frames) {
+static bool emit_sample(struct chrome *s, const struct frame_sample *sample, uint32_t metric,
+                        id_vec *frames) {
     struct event event;
     if (!chrome_base_event(s, sample->thread, frames, &event))
         return false;

@@ -17,11 +17,11 @@ struct cpuprofile {
     VEC(struct v8_node) nodes;
     id_vec samples; // nodes
     VEC(int64_t) deltas;
-    int64_t start_time; // in ns
+    int64_t start_time;               // in ns
     int64_t nested_start, nested_end; // in ns, if the file gives seconds as the older layout does
-    bool nested; // it has the older layout, a tree under `head`
-    VEC(int64_t) timestamps; // what that layout has instead of deltas, in ns
-    const char *fault; // the first thing found wrong, or NULL
+    bool nested;                      // it has the older layout, a tree under `head`
+    VEC(int64_t) timestamps;          // what that layout has instead of deltas, in ns
+    const char *fault;                // the first thing found wrong, or NULL
 };
 
 // Takes in a member of a profile in either layout, and ignores those that it does not know.

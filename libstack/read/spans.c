@@ -29,8 +29,8 @@ struct track {
     uint32_t metric;
     bool asynchronous, unordered;
     bool written_at_end; // its whole spans follow their children in the file
-    bool loses_ends; // it has more than MOST_UNCLOSED unclosed spans
-    bool by_span;    // one sample a span
+    bool loses_ends;     // it has more than MOST_UNCLOSED unclosed spans
+    bool by_span;        // one sample a span
     bool by_stretch; // one for each stretch of time; with neither, as few as give the right sums
     VEC(struct span) spans;
     VEC(size_t) unended;

@@ -7,11 +7,14 @@
 
 enum mark_kind { MARK_BEGIN, MARK_END, MARK_WHOLE };
 
+// The most that a mark's `arg` holds.
+enum { LARGEST_MARK_ARG = (1 << 30) - 1 };
+
 struct mark {
-    int64_t time, end; // in ns; the end is known only for a whole span
-    uint32_t name;     // NO_ID for an end that has none
-    unsigned kind : 2; // an enum mark_kind
-    unsigned arg : 30; // 1 more than its --span-arg's number in `arg_values`, or 0 without one
+    int64_t time, end;  // in ns; the end is known only for a whole span
+    uint32_t name;      // NO_ID for an end that has none
+    unsigned kind : 2;  // an enum mark_kind
+    unsigned arg : 30;  // 1 more than its --span-arg's number in `arg_values`, or 0 without one
     const char *fields; // as for an event, or NULL
 };
 
@@ -20,8 +23,8 @@ typedef VEC(struct mark) mark_vec;
 // What all tracks of a trace share.
 struct span_context {
     struct collector *collector;
-    int64_t last_time; // where unclosed spans end
-    VEC(bool) begun;   // by name: some span began with it
+    int64_t last_time;        // where unclosed spans end
+    VEC(bool) begun;          // by name: some span began with it
     struct intern arg_values; // the values that --span-arg has found
     int64_t children_first;   // the sum of spans_children_first over all tracks
     uint64_t unordered, unopened, unclosed, overlapping;

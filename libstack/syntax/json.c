@@ -105,8 +105,7 @@ static inline bool skip_digits(const char **at, const char *end) {
 
 // Scans a word, starting at `at`, that C, Python or JavaScript prints for a number not finite.
 static bool scan_nonfinite(struct json *j, const char *at) {
-    static const char *const words[] = {"Infinity", "inf", "Inf", "INF",
-                                        "NaN", "nan", "NAN"};
+    static const char *const words[] = {"Infinity", "inf", "Inf", "INF", "NaN", "nan", "NAN"};
     struct str text = str_span(at, j->end);
     const char *fault = at;
     for (size_t i = 0; j->tolerant && i < sizeof words / sizeof *words; i++) {

@@ -17,10 +17,10 @@ struct json {
     const char *at, *end;
     enum json_status status;
     int depth;
-    uint64_t newlines; // passed so far
-    bool tolerant;     // also accept what json_mend can put right
+    uint64_t newlines;  // passed so far
+    bool tolerant;      // also accept what json_mend can put right
     bool needs_mending; // some of that has been passed
-    bool fresh;        // nothing has been read from the open container yet
+    bool fresh;         // nothing has been read from the open container yet
 };
 
 static inline struct json json_over(struct str text) {
