@@ -12,7 +12,7 @@ static enum diff_mode diff_mode;
 static enum rank_key sort_key;
 static struct text_style style = {.threshold = 0.5, .columns = SIZE_MAX};
 static const char *callers, *callees;
-static bool as_tsv, as_json;
+static bool as_tsv, as_csv, as_json;
 static weight_t fail_above = -1;
 
 static const char *set_sort(void *target, const char *argument) {
@@ -44,6 +44,7 @@ static const struct option_spec options[] = {
     {"threshold", 0, "PERCENT", set_percent, &style.threshold,
      "leave smaller branches out of a tree (0.5)"},
     {"tsv", 0, NULL, set_flag, &as_tsv, "print exact numbers, separated by tabs"},
+    {"csv", 0, NULL, set_flag, &as_csv, "print them for a spreadsheet, with formulas disarmed"},
     {"json", 0, NULL, set_flag, &as_json, "print them as JSON"},
     {"fail-above", 0, "PERCENT", set_gate, &fail_above,
      "exit 3 if a self weight grew by more of the total"},
@@ -83,20 +84,27 @@ static bool report(struct run *run) {
     suit_terminal(run->out.fd);
     style.threads = run->threads;
     if (!style.rows)
-        style.rows = as_tsv || as_json || as_tree ? SIZE_MAX : DEFAULT_ROWS;
+        style.rows = as_tsv || as_csv || as_json || as_tree ? SIZE_MAX : DEFAULT_ROWS;
     if (!ranking_build(&ranking, &profile, sort_key, &run->diag))
         return false;
+    if (as_tsv)
+        return tsv_write(&ranking, &style, &run->out);
+    if (as_csv)
+        return csv_write(&ranking, &style, &run->out);
+    if (as_json)
+        return json_write(&ranking, &style, &run->out);
+    run->out.hides_controls = false; // the table and the tree clean their text, and add colour
     if (as_tree)
         return call_tree_write(&profile, callers ? callers : callees, callers != NULL, &style,
                                &run->out);
-    return (as_tsv ? tsv_write : as_json ? json_write : table_write)(&ranking, &style, &run->out);
+    return table_write(&ranking, &style, &run->out);
 }
 
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
-    if (as_tsv + as_json + !!callers + !!callees > 1)
-        usage_error("give only one of --tsv, --json, --callers and --callees");
+    if (as_tsv + as_csv + as_json + !!callers + !!callees > 1)
+        usage_error("give only one of --tsv, --csv, --json, --callers and --callees");
     int status = tool_finish(&run, tool_open_output(&run, run.output_path) && report(&run));
     const struct function *worst =
         status || fail_above < 0 ? NULL : ranking_find_regression(&ranking, fail_above);

@@ -44,19 +44,32 @@ static bool read_one(struct input *in, void *context) {
     return true;
 }
 
-static bool rewrite(struct run *run, const char *path) {
+// Converts a file into run->out, which is to replace it.
+static bool convert_original(struct run *run, const char *path, struct original *original) {
     struct stat status;
-    struct input in = {0};
-    bool ok = (stat(path, &status) || S_ISREG(status.st_mode) ||
-               diag_fail(&run->diag, "%s: -i rewrites only regular files", path)) &&
-              input_open(&in, path, &run->diag) && tool_open_output(run, path) &&
-              output_compress(&run->out, in.compression);
-    run->out.durable = true;
-    ok = ok && counters_convert(&in, &run->out, &conversion);
+    if (!stat(path, &status) && !S_ISREG(status.st_mode))
+        return diag_fail(&run->diag, "%s: -i rewrites only regular files", path);
+    if (!original_open(original, path, &run->diag) || !tool_open_output(run, path))
+        return false;
+    if (!run->out.temporary)
+        return diag_fail(&run->diag, "%s: -i needs a file's own name, not a descriptor's", path);
+    run->out.original = original;
+    struct input in;
+    bool ok = input_open(&in, path, &run->diag) && output_compress(&run->out, in.compression) &&
+              counters_convert(&in, &run->out, &conversion);
     input_close(&in);
+    return ok;
+}
+
+static bool rewrite(struct run *run, const char *path) {
+    struct original original = {.fd = -1};
+    bool ok = convert_original(run, path, &original);
     if (ok && !conversion.changed)
         tool_drop_output(run);
-    else if (!tool_close_output(run, ok))
+    else
+        ok = tool_close_output(run, ok);
+    original_close(&original);
+    if (!ok)
         return false;
     diag_warn(&run->diag, "%s: %" PRIu64 " counter%s", path, conversion.added,
               plural(conversion.added));

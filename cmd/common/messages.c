@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
-#include "base/str.h"
+#include "base/terminal.h"
 
 enum { PROGRESS_AFTER_MS = 1000, PROGRESS_EVERY_MS = 200, MIB = 1 << 20 };
 
@@ -24,13 +25,47 @@ void messages_start(const char *tool_name) {
     next_progress = now_ms() + PROGRESS_AFTER_MS;
 }
 
-void say(const char *message) {
-    // Messages quote the input, which must not drive the terminal.
+// Messages quote the input, which must not drive the terminal. This allocates nothing, because a
+// message may be that memory ran out.
+static void copy_without_controls(char shown[MESSAGE_SIZE], struct str text) {
+    text = str_upto(text, MESSAGE_SIZE - 1);
+    while (text.len) {
+        size_t control_size;
+        size_t length = terminal_harmless_length(text, &control_size);
+        for (size_t i = 0; i < length; i++)
+            *shown++ = (char)(is_one_of(text.ptr[i], "\t\r") ? '?' : text.ptr[i]);
+        if (control_size)
+            *shown++ = '?';
+        text = str_from(text, length + control_size);
+    }
+    *shown = '\0';
+}
+
+static void write_text(const char *text) {
+    // Nothing can be done if this fails.
+    ssize_t written = write(STDERR_FILENO, text, strlen(text));
+    (void)written;
+}
+
+void say_in_handler(struct str subject, const char *message) {
     char shown[MESSAGE_SIZE];
-    snprintf(shown, sizeof shown, "%s", message);
-    for (char *c = shown; *c; c++)
-        if (((uint8_t)*c < ' ' && *c != '\n') || *c == 0x7f)
-            *c = '?';
+    if (progress_shown)
+        write_text("\r\033[K");
+    write_text(tool);
+    write_text(": ");
+    if (subject.len) {
+        copy_without_controls(shown, subject);
+        write_text(shown);
+        write_text(": ");
+    }
+    copy_without_controls(shown, str_of(message));
+    write_text(shown);
+    write_text("\n");
+}
+
+void say(const char *message) {
+    char shown[MESSAGE_SIZE];
+    copy_without_controls(shown, str_of(message));
     progress_clear();
     fprintf(stderr, "%s: %s\n", tool, shown);
 }
@@ -52,7 +87,9 @@ void progress_show(const char *name, uint64_t done, uint64_t total) {
         return;
     next_progress = now + PROGRESS_EVERY_MS;
     progress_shown = true;
-    struct str file = str_upto(str_basename(str_of(name)), 32);
+    char shown[MESSAGE_SIZE];
+    copy_without_controls(shown, str_upto(str_basename(str_of(name)), 32));
+    struct str file = str_of(shown);
     if (done <= total && total)
         fprintf(stderr, "\r%s: %.*s: %" PRIu64 " of %" PRIu64 " MiB (%" PRIu64 "%%)\033[K", tool,
                 STR_ARG(file), done / MIB, total / MIB, 100 * done / total);

@@ -8,15 +8,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/str.h"
+#include "common/mappings.h"
+#include "common/messages.h"
 
-static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+// With the real-time signals and the crashes, these are all that end a process and can be caught.
+static const int fatal_signals[] = {
+    SIGHUP,    SIGINT,  SIGQUIT,   SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM,
+    SIGTERM,   SIGXCPU, SIGVTALRM, SIGPROF, SIGIO,   SIGPWR,
+#ifdef SIGSTKFLT
+    SIGSTKFLT,
+#endif
+};
 static const char *_Atomic unfinished_file;
 static atomic_bool awaiting_producer, interrupted;
+static sigset_t usual_mask;
 
-static const int crashes[] = {SIGSEGV, SIGFPE, SIGABRT};
+static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL, SIGTRAP, SIGSYS};
 static struct sigaction usual_on_crash[COUNT_OF(crashes)];
-static const char *tool;
 static const struct diag *run_diag;
 
 static void remove_unfinished(void) {
@@ -35,49 +43,82 @@ static void handle(int signal_number, siginfo_t *info, void *context) {
     raise(signal_number);
 }
 
-static void handle_crash(int signal_number) {
-    const char *failure = run_diag->if_it_crashes, *parts[] = {tool, ": ", failure, "\n"};
-    remove_unfinished();
-    if (!failure) {
-        for (size_t i = 0; i < COUNT_OF(crashes); i++)
-            sigaction(crashes[i], &usual_on_crash[i], NULL);
-        raise(signal_number);
+// Several threads may fault at once. Only the first returns, and it ends the process.
+static void become_last_speaker(void) {
+    static atomic_bool taken;
+    if (!atomic_exchange(&taken, true))
         return;
-    }
-    for (size_t i = 0;
-         i < COUNT_OF(parts) && write(STDERR_FILENO, parts[i], strlen(parts[i])) >= 0;)
-        i++;
-    _exit(EXIT_FAILURE);
+    for (;;)
+        pause();
 }
 
-void signals_start(const char *tool_name, const struct diag *diag) {
-    tool = tool_name;
-    run_diag = diag;
-    for (size_t i = 0; i < COUNT_OF(crashes); i++)
-        sigaction(crashes[i], &(struct sigaction){.sa_handler = handle_crash}, &usual_on_crash[i]);
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-        struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO}, old;
-        if (!sigaction(fatal_signals[i], NULL, &old) && old.sa_handler != SIG_IGN)
-            sigaction(fatal_signals[i], &action, NULL);
+static void handle_crash(int signal_number, siginfo_t *info, void *context) {
+    (void)context;
+    remove_unfinished();
+    if (signal_number == SIGBUS && info->si_code == BUS_ADRERR) {
+        become_last_speaker();
+        say_in_handler(mapped_file_at(info->si_addr),
+                       "the file shrank or became unreadable while it was read; wait for its "
+                       "writer, then try again");
+        _exit(EXIT_BAD_INPUT);
     }
+    const char *failure = run_diag->if_it_crashes;
+    if (failure) {
+        become_last_speaker();
+        say_in_handler(STR(""), failure);
+        _exit(EXIT_BAD_INPUT);
+    }
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        sigaction(crashes[i], &usual_on_crash[i], NULL);
+    raise(signal_number);
+}
+
+// Gives the handler room to run after the main thread's stack has overflowed.
+static void reserve_crash_stack(void) {
+    static char room[128 << 10];
+    stack_t old;
+    if (!sigaltstack(NULL, &old) && (old.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+}
+
+static void fill_with_fatal(sigset_t *set) {
+    sigemptyset(set);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaddset(set, fatal_signals[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(set, number);
+}
+
+// A signal that is ignored, or that a preloaded profiler handles, does not end us.
+static void catch_if_fatal(int signal_number) {
+    struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO}, old;
+    if (!sigaction(signal_number, NULL, &old) && old.sa_handler == SIG_DFL)
+        sigaction(signal_number, &action, NULL);
+}
+
+void signals_start(const struct diag *diag) {
+    run_diag = diag;
+    reserve_crash_stack();
+    struct sigaction on_crash = {.sa_sigaction = handle_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        sigaction(crashes[i], &on_crash, &usual_on_crash[i]);
+    sigset_t fatal;
+    fill_with_fatal(&fatal);
+    for (int number = 1; number <= SIGRTMAX; number++)
+        if (sigismember(&fatal, number) == 1)
+            catch_if_fatal(number);
     signal(SIGXFSZ, SIG_IGN); // a failed write instead, with a message
 }
 
-static void mask(int how) {
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
-        sigaddset(&set, fatal_signals[i]);
-    sigprocmask(how, &set, NULL);
-}
-
 void signals_hold(void) {
-    mask(SIG_BLOCK);
+    sigset_t fatal;
+    fill_with_fatal(&fatal);
+    sigprocmask(SIG_BLOCK, &fatal, &usual_mask);
 }
 
 void signals_resume(const char *temporary_file) {
     unfinished_file = temporary_file;
-    mask(SIG_UNBLOCK);
+    sigprocmask(SIG_SETMASK, &usual_mask, NULL);
 }
 
 void signals_await_producer(void) {

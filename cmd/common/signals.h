@@ -3,8 +3,9 @@
 
 #include "base/diag.h"
 
-// A crash that the diag has foreseen becomes an ordinary failure.
-void signals_start(const char *tool_name, const struct diag *diag);
+// A crash that the diag has foreseen becomes an ordinary failure, and so does the fault from a
+// mapped file that was cut short.
+void signals_start(const struct diag *diag);
 
 // Signals wait from `hold` to `resume`, which names the file to remove from then on, or NULL.
 void signals_hold(void);

@@ -1,7 +1,10 @@
 #include "common/tool.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/destination.h"
 #include "base/pipeline.h"
 #include "common/signals.h"
 #include "common/version.h"
@@ -69,6 +72,19 @@ static _Noreturn void print_about(struct run *run, const struct option_spec *con
     exit(tool_finish(run, ok));
 }
 
+// A closed standard descriptor would go to the next file that we open, and messages or output would
+// land in that file. Its stand-in can be neither read nor written, so using it is still an error.
+static void occupy_closed_descriptors(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) >= 0)
+            continue;
+        if (open("/", O_PATH | O_CLOEXEC) != fd) {
+            say("a standard descriptor is closed; redirect it to /dev/null instead");
+            exit(EXIT_BAD_INPUT);
+        }
+    }
+}
+
 void tool_start(struct run *run, const struct tool *tool, int argc, char **argv) {
     static char *standard_input[] = {"-"};
     *run = (struct run){.tool = tool, .threads = default_threads(), .out.fd = -1};
@@ -86,7 +102,8 @@ void tool_start(struct run *run, const struct tool *tool, int argc, char **argv)
     };
     const struct option_spec *const tables[] = {tool->options, common, NULL};
     messages_start(tool->name);
-    signals_start(tool->name, &run->diag);
+    occupy_closed_descriptors();
+    signals_start(&run->diag);
     int operands = options_parse(tables, argc, argv);
     if (help || version)
         print_about(run, tables, help);
@@ -96,18 +113,55 @@ void tool_start(struct run *run, const struct tool *tool, int argc, char **argv)
     run->diag.progress = !quiet && isatty(STDERR_FILENO) ? progress_show : NULL;
 }
 
+static bool is_closed_stdin(const char *file) {
+    if (!(fcntl(STDIN_FILENO, F_GETFL) & O_PATH))
+        return false;
+    if (!strcmp(file, "-"))
+        return true;
+    struct destination destination;
+    return destination_find(&destination, file) && destination.fd == STDIN_FILENO;
+}
+
+// The name of an input that is the regular file behind the output's descriptor, or NULL.
+static const char *find_output_among(const struct output *out, char **files, int count) {
+    struct stat output, input;
+    if (fstat(out->fd, &output) || !S_ISREG(output.st_mode))
+        return NULL;
+    for (int i = 0; i < count; i++) {
+        bool is_standard = !strcmp(files[i], "-");
+        int failed = is_standard ? fstat(STDIN_FILENO, &input) : stat(files[i], &input);
+        if (!failed && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return is_standard ? "<stdin>" : files[i];
+    }
+    return NULL;
+}
+
+static bool read_file(struct run *run, const char *file, bool (*read)(struct input *, void *),
+                      void *context) {
+    if (is_closed_stdin(file))
+        return diag_fail(&run->diag, "<stdin>: cannot read: it is closed; name a file instead");
+    if (!strcmp(file, "-")) {
+        if (isatty(STDIN_FILENO))
+            diag_warn(&run->diag, "reading from the terminal; name a file, or see --help");
+        signals_await_producer();
+    }
+    struct input in;
+    bool ok = input_open(&in, file, &run->diag) && read(&in, context);
+    input_close(&in);
+    return ok;
+}
+
 static bool read_files(struct run *run, char **files, int count,
                        bool (*read)(struct input *, void *), void *context) {
+    // A tool that writes only after it has read everything may append to its input.
+    run->out.feeds_input = find_output_among(&run->out, files, count);
     bool ok = true;
-    for (int i = 0; ok && i < count; i++) {
-        struct input in;
-        if (!strcmp(files[i], "-") && isatty(STDIN_FILENO))
-            diag_warn(&run->diag, "reading from the terminal; name a file, or see --help");
-        if (!strcmp(files[i], "-"))
-            signals_await_producer();
-        ok = input_open(&in, files[i], &run->diag) && read(&in, context);
-        input_close(&in);
-    }
+    for (int i = 0; ok && i < count; i++)
+        ok = read_file(run, files[i], read, context);
+    // One that writes as it reads is refused even if its output still fits the buffer.
+    if (ok && run->out.feeds_input)
+        ok = output_flush(&run->out);
+    run->out.feeds_input = NULL;
     progress_clear();
     return ok;
 }

@@ -144,12 +144,34 @@ static bool is_utf16(struct str head, bool big_endian) {
     return true;
 }
 
+// Text that starts with lone carriage returns gets newlines for all who look at its bytes.
+struct cr_lines {
+    struct buf lines;
+    size_t sent;
+};
+
 static ssize_t read_cr_lines(struct input *in, char *into, size_t size) {
-    struct str text = str_upto(input_peek(in->lower, 1), size);
-    for (size_t i = 0; i < text.len; i++)
-        into[i] = (char)(text.ptr[i] == '\r' ? '\n' : text.ptr[i]);
-    input_consume(in->lower, text.len);
-    return in->lower->failed ? -1 : (ssize_t)text.len;
+    struct cr_lines *state = in->state;
+    if (state->sent == state->lines.len) {
+        state->sent = 0;
+        if (!input_lines(in->lower, &state->lines, size))
+            return in->lower->failed ? -1 : 0;
+    }
+    struct str text = str_upto(str_from(buf_str(&state->lines), state->sent), size);
+    memcpy(into, text.ptr, text.len);
+    state->sent += text.len;
+    return (ssize_t)text.len;
+}
+
+static void close_cr_lines(struct input *in) {
+    struct cr_lines *state = in->state;
+    buf_free(&state->lines);
+}
+
+static bool push_cr_lines(struct input *in) {
+    static const struct input_source source = {read_cr_lines, close_cr_lines};
+    struct cr_lines *state = calloc(1, sizeof *state);
+    return state && input_push(in, &source, state);
 }
 
 static bool has_cr_lines(struct str head) {
@@ -159,7 +181,7 @@ static bool has_cr_lines(struct str head) {
 
 bool decode_as_needed(struct input *in) {
     static const struct input_source little = {read_utf16_little, NULL},
-                                     big = {read_utf16_big, NULL}, cr_lines = {read_cr_lines, NULL};
+                                     big = {read_utf16_big, NULL};
     for (int layer = 0; layer < MOST_COMPRESSION_LAYERS; layer++) {
         enum compression kind = sniff_compression(input_peek(in, 4));
         if (kind && !push_decompressor(in, kind))
@@ -171,7 +193,7 @@ bool decode_as_needed(struct input *in) {
         return false;
     if (str_starts(input_peek(in, 3), "\xef\xbb\xbf"))
         input_consume(in, 3);
-    if (has_cr_lines(input_buffered(in)) && !input_push(in, &cr_lines, NULL))
+    if (has_cr_lines(input_buffered(in)) && !push_cr_lines(in))
         return false;
     return !in->failed;
 }

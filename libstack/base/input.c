@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/decode.h"
+#include "base/line_ends.h"
 
 enum { READ_SIZE = 128 << 10, SMALLEST_READ = 4096, PIPE_SIZE = 1 << 20 };
 
@@ -147,16 +148,36 @@ static bool refuse_long_line(struct input *in) {
                      in->name);
 }
 
+// Turns lone carriage returns into newlines, in the text from index `start` to `end`. An earlier
+// call has seen the first `seen` bytes of that, so a very long line is not searched over and over.
+static void unify_line_ends(struct buf *buf, size_t start, size_t end, size_t seen, bool complete) {
+    size_t unsettled = start + seen - MIN(seen, LINE_END_CONTEXT);
+    if (unsettled < end && memchr(buf->ptr + unsettled, '\r', end - unsettled))
+        line_ends_unify(buf->ptr + start, end - start, complete);
+}
+
+// The length of the first buffered line, or of the whole buffer if that line may go on. No newline
+// precedes index `seen`.
+static size_t measure_line(struct input *in, size_t seen) {
+    struct str text = input_buffered(in);
+    size_t length = seen + str_index(str_from(text, seen), '\n');
+    size_t unsettled = seen - MIN(seen, LINE_END_CONTEXT);
+    struct str line = str_from(str_upto(text, length), unsettled);
+    if (str_index(line, '\r') == line.len)
+        return length;
+    unify_line_ends(&in->buffer, in->start, in->start + MIN(length + 1, text.len), seen, in->ended);
+    return unsettled + str_index(str_from(text, unsettled), '\n');
+}
+
 bool input_line(struct input *in, struct str *line) {
-    size_t length = 0;
-    struct str text;
-    do {
-        text = input_buffered(in);
-        length += str_index(str_from(text, length), '\n');
-        if (length > MAX_LINE)
-            return refuse_long_line(in);
-    } while (length == text.len && input_more(in));
-    text = input_buffered(in);
+    size_t length = measure_line(in, 0);
+    while (length <= MAX_LINE && length == input_buffered(in).len && !in->ended && !in->failed) {
+        input_more(in);
+        length = measure_line(in, length);
+    }
+    if (length > MAX_LINE)
+        return refuse_long_line(in);
+    struct str text = input_buffered(in);
     if (!text.len || in->failed)
         return false;
     in->line++;
@@ -182,10 +203,14 @@ static bool give_back_tail(struct input *in, struct buf *lines, size_t from) {
 bool input_lines(struct input *in, struct buf *lines, size_t size) {
     buf_set(lines, input_buffered(in));
     in->buffer.len = in->start = 0;
-    for (size_t searched = 0; !give_back_tail(in, lines, searched);) {
-        searched = lines->len;
-        if (searched > MAX_LINE || !pull(in, lines, size))
+    for (size_t seen = 0;;) {
+        unify_line_ends(lines, 0, lines->len, seen, in->ended);
+        if (give_back_tail(in, lines, seen - MIN(seen, LINE_END_CONTEXT)))
             break;
+        seen = lines->len;
+        if (seen > MAX_LINE + LINE_END_CONTEXT || in->ended || in->failed)
+            break;
+        pull(in, lines, size);
     }
     if (lines->len > MAX_LINE && str_index(buf_str(lines), '\n') > MAX_LINE)
         return refuse_long_line(in);

@@ -63,7 +63,7 @@ struct str input_peek(struct input *in, size_t count);
 // Whether a read would return within the given time.
 bool input_ready(const struct input *in, int milliseconds);
 
-// The next line without its line ending. False at the end and on failure.
+// The next line without its LF, CRLF or lone CR. False at the end and on failure.
 bool input_line(struct input *in, struct str *line);
 // Replaces `lines` with about `size` bytes of whole lines; only the input's last line may lack
 // its newline. False at the end and on failure.

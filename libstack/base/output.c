@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/compress.h"
+#include "base/destination.h"
+#include "base/terminal.h"
 
 enum { DIRECT_WRITE = 64 << 10, MOST_NAME_TRIES = 1000 };
 
@@ -40,10 +43,7 @@ static bool create_temporary(struct output *out, mode_t mode) {
     return false;
 }
 
-static bool open_replacement(struct output *out, const char *path, const struct stat *old) {
-    out->target = realpath(path, NULL); // a symbolic link stays one
-    if (!out->target)
-        return fail_with_errno(out, "resolve");
+static bool open_replacement(struct output *out, const struct stat *old) {
     if (!create_temporary(out, 0600))
         return false;
     // Only root may give a file away; for others it is enough that the mode is kept.
@@ -52,21 +52,49 @@ static bool open_replacement(struct output *out, const char *path, const struct 
     return !fchmod(out->fd, old->st_mode & 07777) || fail_with_errno(out, "keep the mode");
 }
 
-bool output_open(struct output *out, const char *path, struct diag *diag) {
-    *out = (struct output){.diag = diag, .name = "standard output", .fd = STDOUT_FILENO};
-    if (!path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
-        return true;
-    out->name = path;
-    out->fd = -1;
-    struct stat old;
-    if (stat(path, &old)) {
-        out->target = strdup(path);
-        return out->target && create_temporary(out, 0666);
+// Shares the descriptor's position and its O_APPEND, which opening its name again would not.
+static bool open_descriptor(struct output *out, int fd) {
+    int flags = fcntl(fd, F_GETFL);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) {
+        errno = EBADF;
+        return fail_with_errno(out, "write");
     }
-    if (S_ISREG(old.st_mode))
-        return open_replacement(out, path, &old);
-    out->fd = open(path, O_WRONLY | O_CLOEXEC); // a device or a pipe cannot be replaced
+    out->fd = fd == STDOUT_FILENO ? fd : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     return out->fd >= 0 || fail_with_errno(out, "open");
+}
+
+static bool open_directly(struct output *out, const char *path, int flags) {
+    out->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags);
+    return out->fd >= 0 || fail_with_errno(out, "open");
+}
+
+static bool open_path(struct output *out, const char *path) {
+    struct destination destination;
+    if (!destination_find(&destination, path))
+        return fail_with_errno(out, "resolve");
+    if (destination.fd >= 0)
+        return open_descriptor(out, destination.fd);
+    // Asking by the first name lets the kernel refuse a link that it would not follow for us.
+    struct stat old;
+    bool exists = !stat(path, &old);
+    if (!exists && errno != ENOENT)
+        return fail_with_errno(out, "create a file there");
+    if (exists && !S_ISREG(old.st_mode))
+        return open_directly(out, path, 0); // a device or a pipe cannot be replaced
+    if (destination.is_proc_link)
+        return open_directly(out, path, O_APPEND); // nor can what another process has open
+    out->target = strdup(destination.path);        // a symbolic link stays one
+    if (!out->target)
+        return false;
+    return exists ? open_replacement(out, &old) : create_temporary(out, 0666);
+}
+
+bool output_open(struct output *out, const char *path, struct diag *diag) {
+    bool is_standard = !path || !strcmp(path, "-");
+    *out = (struct output){.diag = diag, .name = is_standard ? "standard output" : path, .fd = -1};
+    bool ok = is_standard ? open_descriptor(out, STDOUT_FILENO) : open_path(out, path);
+    out->hides_controls = ok && isatty(out->fd);
+    return ok;
 }
 
 bool output_compress(struct output *out, enum compression kind) {
@@ -88,10 +116,28 @@ static bool write_all(struct output *out, struct str bytes) {
     return true;
 }
 
+static bool write_without_controls(struct output *out, struct str bytes) {
+    struct buf shown = {0};
+    terminal_lines(&shown, bytes);
+    out->failed |= shown.failed;
+    bool ok = !out->failed && write_all(out, buf_str(&shown));
+    buf_free(&shown);
+    return ok;
+}
+
 static bool emit(struct output *out, struct str bytes, bool last) {
+    if (out->feeds_input && bytes.len) {
+        out->failed = true;
+        return diag_fail(out->diag,
+                         "%s: the input is also the output, and would never end; write to another "
+                         "file, or replace this one with -o",
+                         out->feeds_input);
+    }
     if (out->compressor && !compressor_run(out->compressor, &bytes, last))
         out->failed = true;
-    return !out->failed && write_all(out, bytes);
+    if (out->failed)
+        return false;
+    return out->hides_controls ? write_without_controls(out, bytes) : write_all(out, bytes);
 }
 
 bool output_flush(struct output *out) {
@@ -108,17 +154,29 @@ bool output_write(struct output *out, struct str bytes) {
     return output_spill(out);
 }
 
+static bool replace_original(struct output *out) {
+    sigset_t all, usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &usual);
+    bool ok = original_replace(out->original, out->temporary, out->target);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return ok;
+}
+
 bool output_commit(struct output *out) {
     if (!output_flush(out) || !emit(out, STR(""), true))
         return false;
     if (!out->temporary)
         return true;
-    if (out->durable && fsync(out->fd))
+    // What replaces the only copy must reach the disk first.
+    if (out->original && fsync(out->fd))
         return fail_with_errno(out, "write");
     int fd = out->fd;
     out->fd = -1;
     if (close(fd))
         return fail_with_errno(out, "write");
+    if (out->original)
+        return replace_original(out);
     if (rename(out->temporary, out->target))
         return fail_with_errno(out, "replace");
     out->temporary[0] = '\0'; // not freed yet: a signal handler may be looking at it

@@ -2,12 +2,16 @@
 
 enum { REPLACEMENT = 0xfffd, FIRST_WIDE = 0x2e80 };
 
+static bool is_control(uint32_t code) {
+    return code < ' ' || (code >= 0x7f && code < 0xa0);
+}
+
 // Removes a character and returns it as it will be shown.
 static uint32_t take_shown(struct str *text) {
     uint32_t code;
     size_t size = str_decode_utf8(*text, &code);
     *text = str_from(*text, MAX(size, 1));
-    return !size || code < ' ' || (code >= 0x7f && code < 0xa0) ? REPLACEMENT : code;
+    return !size || is_control(code) ? REPLACEMENT : code;
 }
 
 static size_t columns_of(uint32_t code) {
@@ -42,4 +46,36 @@ void terminal_text(struct buf *out, struct str text, size_t columns) {
     }
     while (text.len)
         buf_utf8(out, take_shown(&text));
+}
+
+size_t terminal_harmless_length(struct str text, size_t *control_size) {
+    for (size_t at = 0; at < text.len;) {
+        struct str rest = str_from(text, at);
+        uint32_t code;
+        size_t size = str_decode_utf8(rest, &code);
+        if (!size) {
+            // A terminal that does not speak UTF-8 takes a stray byte for a character.
+            code = (uint8_t)rest.ptr[0];
+            size = 1;
+        }
+        bool is_layout = code == '\t' || code == '\n' || str_starts(rest, "\r\n");
+        if (is_control(code) && !is_layout) {
+            *control_size = size;
+            return at;
+        }
+        at += size;
+    }
+    *control_size = 0;
+    return text.len;
+}
+
+void terminal_lines(struct buf *out, struct str text) {
+    while (text.len) {
+        size_t control_size;
+        size_t length = terminal_harmless_length(text, &control_size);
+        buf_add(out, str_upto(text, length));
+        if (control_size)
+            buf_utf8(out, REPLACEMENT);
+        text = str_from(text, length + control_size);
+    }
 }

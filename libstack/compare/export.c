@@ -1,4 +1,5 @@
 // The ranking, for programs: exact numbers under fixed column names.
+#include "base/csv.h"
 #include "compare/text.h"
 #include "syntax/json.h"
 
@@ -30,15 +31,16 @@ static int column_count(const struct ranking *r) {
     return r->profile->is_diff ? DIFF_COLUMNS : PLAIN_COLUMNS;
 }
 
-bool tsv_write(const struct ranking *r, const struct text_style *style, struct output *out) {
+static bool write_rows(const struct ranking *r, const struct text_style *style, struct output *out,
+                       char separator, void (*add_name)(struct buf *, struct str)) {
     buf_text(&out->buf, "name");
     for (int column = 0; column < column_count(r); column++)
-        buf_printf(&out->buf, "\t%s", columns[column]);
+        buf_printf(&out->buf, "%c%s", separator, columns[column]);
     buf_char(&out->buf, '\n');
     for (size_t i = 0; i < MIN(r->functions.len, style->rows); i++) {
-        buf_add(&out->buf, r->functions.at[i].name);
+        add_name(&out->buf, r->functions.at[i].name);
         for (int column = 0; column < column_count(r); column++) {
-            buf_char(&out->buf, '\t');
+            buf_char(&out->buf, separator);
             add_cell(&out->buf, r, &r->functions.at[i], column);
         }
         buf_char(&out->buf, '\n');
@@ -46,6 +48,14 @@ bool tsv_write(const struct ranking *r, const struct text_style *style, struct o
             return false;
     }
     return true;
+}
+
+bool tsv_write(const struct ranking *r, const struct text_style *style, struct output *out) {
+    return write_rows(r, style, out, '\t', buf_add);
+}
+
+bool csv_write(const struct ranking *r, const struct text_style *style, struct output *out) {
+    return write_rows(r, style, out, ',', csv_text);
 }
 
 bool json_write(const struct ranking *r, const struct text_style *style, struct output *out) {

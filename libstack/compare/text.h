@@ -14,6 +14,8 @@ struct text_style {
 
 bool table_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
 bool tsv_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
+// The same columns for a spreadsheet, where no name may pass for a formula.
+bool csv_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
 bool json_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
 // Reshapes the profile into the function's callers or callees, and prints that as a tree.
 bool call_tree_write(struct profile *profile, const char *name, bool callers,

@@ -1,5 +1,6 @@
 #include "counters/report.h"
 
+#include "base/csv.h"
 #include "counters/samples.h"
 #include "counters/summary.h"
 
@@ -11,22 +12,11 @@ struct state {
     uint64_t samples;
 };
 
-// A spreadsheet would run a cell that starts like a formula.
 static void add_cell(struct buf *out, struct str text, char end) {
-    bool guarded = !json_is_number(text) && is_one_of(str_at(text, 0), "=+-@\t\r"), quoted = false;
-    for (size_t i = 0; i < text.len; i++)
-        quoted |= is_one_of(text.ptr[i], ",;\"\t\r\n");
-    if (quoted)
-        buf_char(out, '"');
-    if (guarded)
-        buf_char(out, '\'');
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == '"')
-            buf_char(out, '"');
-        buf_char(out, text.ptr[i]);
-    }
-    if (quoted)
-        buf_char(out, '"');
+    if (json_is_number(text))
+        buf_add(out, text);
+    else
+        csv_text(out, text);
     buf_char(out, end);
 }
 

@@ -1,6 +1,7 @@
 #include "draw/palette_map.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/output.h"
@@ -67,6 +68,10 @@ bool palette_map_save(const struct palette_map *map, const char *path, struct di
     for (size_t id = 0; id < entries.len; id++)
         entries.at[id] = (struct entry){intern_key(&map->names, id), map->colors.at[id]};
     vec_sort(&entries, compare_entries);
+    // Signals wait for this short write, because no handler knows of its temporary file.
+    sigset_t all, usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &usual);
     struct output out;
     bool ok = output_open(&out, path, diag);
     vec_each (entry, &entries) {
@@ -78,6 +83,7 @@ bool palette_map_save(const struct palette_map *map, const char *path, struct di
     buf_add(&out.buf, buf_str(&map->unread));
     ok = ok && output_commit(&out);
     output_close(&out);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
     vec_free(&entries);
     return ok;
 }
