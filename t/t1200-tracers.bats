@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # stackcollapse on bpftrace, strace, DTrace and SystemTap.
+# shellcheck disable=SC2016 # DTrace's own backquotes
 load helpers
 
 @test "bpftrace: the first map is taken, with its comm and negative sums" {
@@ -21,6 +22,49 @@ load helpers
 @test "bpftrace: a cut entry and a histogram are reported" {
     head -n -3 "$FIXTURES/bpftrace-sleep-interval.txt" | grep . | head -n -1 | warns "entry is cut short" stackcollapse
     lines '@[' '    f+1' ']: ' '[1, 2)  5 |@@|' | fails "use count() or sum()" stackcollapse
+}
+
+@test "bpftrace: only the kernel's own roots make a kernel stack" {
+    for root in asm_main entry_point kthread_pool 0xffff8a2c1000; do
+        lines '@[' '    f+1' "    $root" ']: 1' | stackcollapse --kernel | is "$root;f 1"
+    done
+    lines '@[' '    f+1' '    asm_exc_page_fault+38' ']: 1' | stackcollapse --kernel | is "asm_exc_page_fault_[k];f_[k] 1"
+}
+
+@test "bpftrace: tuples, structs and stats()" {
+    lines '@[(work, (25814, 3)), (sd-pam), ' '    f+1' ']: { .count = 4, .average = 2, .total = 9 }' \
+        '@[(rest, ' '    g+1' '), { .a = 1, .b = 2 }]: count 2, average 3, total 6' |
+        quietly stackcollapse | is "rest;{ .a = 1, .b = 2 };g 6" "work;25814;3;(sd-pam);f 9"
+    lines '@[' '    f+1' ']: { .count = 4, .average = 2' | fails "not a number" stackcollapse
+}
+
+@test "bpftrace: source lines and inlined frames" {
+    lines '@[' '    [inlined] pinch@/mod/a@v1/a.c:3' '    copy@@V_2+12@src/b.c:40' ']: 5' >in
+    stackcollapse in | is "copy@@V_2;pinch 5"
+    stackcollapse --no-inline --srcline in | is "copy@@V_2:b.c:40 5"
+}
+
+@test "bpftrace: messages never become frames" {
+    for message in 'Lost 12 events' 'stdin:1:9-20: WARNING: Map full'; do
+        lines '@[' '    f+1' "$message" '    main+2' ']: 5' >in
+        warns "in:3: " stackcollapse in
+        is "main;f 5" <out
+        fails "in:3: " stackcollapse --strict in
+    done
+    for mixed in 'tick' '    maLost 12 events'; do
+        lines '@[' '    f+1' "$mixed" '    main+2' ']: 5' '@[' '    g+1' ']: 2' >in
+        warns "other output is mixed into this stack" stackcollapse in
+        is "g 2" <out
+        fails "in:" stackcollapse --strict in
+    done
+}
+
+@test "bpftrace and DTrace: a cut in the last stack fails under --strict" {
+    for text in $'@[\n    f+1\n]: 52' $'              a`f+0x1\n               52'; do
+        for cut in 0 1 2 6; do
+            printf '%s\n%s' "$text" "${text:0:${#text}-cut}" | fails "stdin" stackcollapse --strict
+        done
+    done
 }
 
 @test "strace: a capture gives its bytes" {
@@ -65,11 +109,26 @@ END
 }
 
 @test "DTrace and SystemTap aggregations" {
-    # shellcheck disable=SC2016 # DTrace's own backquotes
-    lines 'CPU     ID                    FUNCTION:NAME' '  0  64091                        :tick-60s' '' '' \
+    lines 'CPU     ID                    FUNCTION:NAME' '  2  35001                         :tick-5s' '' '' \
         '              app`Jar::fill(int)+0x1c' '              app`main+0x10' '               12' '' \
         '              Ljava/A;.f->Ljava/B;.g' '                3' | quietly stackcollapse |
         is 'app`main;app`Jar::fill 12' 'java/A:.f;java/B:.g_[i] 3'
-    lines ' 0xffffffff8103ce3b : halt+0xb/0x10 [kernel]' ' 0xffffffff81013236 : idle+0xd6/0x120 [kernel]' $'\t24' |
-        stackcollapse | is "idle;halt 24"
+    lines ' 0xffffffff9a400120 : knead+0x20/0x90 [kernel]' ' 0xffffffff9a400744 : bake+0x44/0x200 [kernel]' $'\t17' |
+        stackcollapse | is "bake;knead 17"
+}
+
+@test "DTrace: keys become roots, before or after the frames" {
+    lines '' '     4100' '              a`f+0x1' '                2' \
+        '  web server            7' '              k`g+0x1' '' '              a`f+0x1' '                3' '' \
+        '              a`h+0x1' '  kiln                  -4' '' '                5' >in
+    quietly stackcollapse in | is '4100;a`f 2' '[unknown] 5' 'kiln;a`h -4' 'web server;7;a`f;k`g 3'
+    stackcollapse --no-comm in | has $'\na`h -4'
+}
+
+@test "DTrace: a heading alone and a histogram are refused, and other output is no frame" {
+    fails "DTrace printed no aggregation" stackcollapse "$CASES/dtrace-header-only.in"
+    fails "in:5: this is a histogram" stackcollapse "$CASES/dtrace-quantize.in"
+    lines '              a`f' 'tick' '              a`main' '   2' '' '              a`g' '   3' >in
+    warns "in:1: other output is mixed" stackcollapse in
+    is 'a`g 3' <out
 }

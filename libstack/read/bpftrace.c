@@ -1,6 +1,7 @@
 // bpftrace's printed maps: @name[KEY, ...]: VALUE, where a key may be a stack of indented lines.
 #include "collect/native.h"
 #include "read/reader.h"
+#include "read/tracer.h"
 #include "symbol/tidy.h"
 
 enum { LINES_TO_SNIFF = 200 };
@@ -11,21 +12,34 @@ struct key_stack {
     bool in_kernel;
 };
 
+// The entry whose keys are arriving.
+struct entry {
+    bool open;
+    uint64_t line;
+    bool has_stack_key, in_stack;
+    bool has_indented, has_unindented; // frames; old versions indent none, and new ones all
+    bool torn;                         // other output has run into it
+};
+
 struct state {
     struct input *in;
     struct collector *collector;
     struct damage damage;
     bool seen_map;
 
-    bool open; // an entry's keys are arriving
-    uint64_t entry_line;
+    struct entry entry;
     struct buf map;
-    bool has_stack_key, in_stack;
-    id_vec labels; // the keys that are not stacks
-    id_vec frames;
+    struct stack_lines labels; // the keys that are not stacks
+    struct stack_lines frames;
     VEC(struct key_stack) stacks;
     id_vec whole;
     struct buf name;
+};
+
+// The parts of a frame's line. Any but the symbol may be empty.
+struct frame {
+    struct str address, symbol, location;
+    bool inlined;
 };
 
 static bool take_map_name(struct str *line, struct str *name) {
@@ -41,74 +55,145 @@ static bool sniff(struct str head) {
     struct str line, name;
     for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
         line = str_trim(line);
-        if (take_map_name(&line, &name) &&
-            (str_is(line, "[") || str_ends(line, ",") || str_has(line, "]:")))
+        str_eat(&line, "^C");
+        if (!take_map_name(&line, &name))
+            continue;
+        if (str_is(line, "[") || is_one_of(str_last(line), ",(") || str_has(line, "]:"))
             return true;
     }
     return false;
 }
 
-static bool is_kernel_root(struct str symbol) {
-    static const char *const roots[] = {
-        "0xffff", "entry_",          "asm_",           "ret_from_",  "el0",
-        "el1",    "secondary_start", "common_startup", "do_syscall", "kthread"};
-    for (size_t i = 0; i < COUNT_OF(roots); i++)
-        if (str_starts(symbol, roots[i]))
-            return true;
-    return false;
+// Removes and returns the "FILE:LINE" of a trailing "@FILE:LINE". Symbols and paths may hold an @
+// too, so the right one is the first that follows a whole frame or starts a full path.
+static struct str take_location(struct str *text, bool inlined) {
+    struct str rest = *text;
+    if (!str_take_back(&rest, is_digit).len || !str_ends(rest, ":"))
+        return STR("");
+    for (size_t at = 0; at < rest.len; at++) {
+        if (rest.ptr[at] != '@')
+            continue;
+        struct str before = str_upto(*text, at), after = str_from(*text, at + 1);
+        bool ends_frame = symbol_without_offset(before).len < at || str_ends(before, ")");
+        if (inlined || ends_frame || str_starts(after, "/")) {
+            *text = before;
+            return after;
+        }
+    }
+    return STR("");
 }
 
-// "symbol+12", or in perf mode "7f3a symbol+12 (/path)".
-static bool add_frame(struct state *s, struct str text) {
-    struct str rest = text;
-    if (str_all(str_word(&rest), is_hex) && rest.len)
+// "symbol+12" or "[inlined] symbol"; in perf mode, "7f3a symbol+12 (/path)" or "7f3a symbol
+// (inlined)". Any of them may end in a location.
+static struct frame parse_frame(struct str text) {
+    struct frame frame = {0};
+    struct str rest = text, first = str_word(&rest);
+    if (str_all(first, is_hex) && rest.len) {
+        frame.address = first;
         text = str_trim(rest);
-    text = symbol_without_offset(str_upto(text, str_find_last(text, " (/")));
-    if (!s->in_stack && !vec_push(&s->stacks, (struct key_stack){.start = s->frames.len}))
+    }
+    frame.inlined = str_eat(&text, "[inlined] ");
+    frame.location = take_location(&text, frame.inlined);
+    frame.inlined |= str_chop(&text, " (inlined)");
+    text = str_upto(text, str_find_last(text, " (/"));
+    if (frame.address.len && str_ends(text, "])"))
+        text = str_upto(text, str_find_last(text, " (["));
+    frame.symbol = symbol_without_offset(text);
+    return frame;
+}
+
+static bool add_frame(struct state *s, struct str text) {
+    size_t index = stack_lines_count(&s->frames);
+    if (!s->entry.in_stack && !vec_push(&s->stacks, (struct key_stack){.start = index}))
         return false;
-    s->in_stack = s->has_stack_key = true;
-    s->name.len = 0;
-    symbol_tidy(&s->name, text);
-    if (s->name.failed || !name_push(&s->collector->profile->names, &s->frames, buf_str(&s->name)))
-        return false;
-    vec_last(&s->stacks).end = s->frames.len;
-    vec_last(&s->stacks).in_kernel = is_kernel_root(text);
-    return true;
+    s->entry.in_stack = true;
+    s->entry.has_stack_key = true;
+    vec_last(&s->stacks).end = index + 1;
+    return stack_lines_add(&s->frames, s->in, text);
+}
+
+// Removes and returns the first key. A struct is one key, whatever its commas.
+static struct str take_label(struct str *text) {
+    size_t end = 0;
+    if (str_starts(*text, "{ ."))
+        end = str_find(*text, " }");
+    end += str_find(str_from(*text, end), ", ");
+    struct str label = str_trim(str_upto(*text, end));
+    str_chop(&label, ",");
+    *text = str_from(*text, end + 2);
+    return label;
 }
 
 static bool add_labels(struct state *s, struct str text) {
-    s->in_stack = false;
+    s->entry.in_stack = false;
     do {
-        size_t comma = str_find(text, ", ");
-        struct str label = str_trim(str_upto(text, comma));
-        str_chop(&label, ",");
-        text = str_from(text, comma + 2);
-        s->has_stack_key |= !label.len; // an empty stack prints as nothing
-        if (label.len && !s->collector->options->naming.no_comm &&
-            !name_push(&s->collector->profile->names, &s->labels, label))
+        struct str label = take_label(&text);
+        if (!label.len)
+            s->entry.has_stack_key = true; // an empty stack prints as nothing
+        else if (!stack_lines_add(&s->labels, s->in, label))
             return false;
     } while (text.len);
     return true;
 }
 
-static bool append_stack(struct state *s, const struct key_stack *stack) {
-    const struct naming *naming = &s->collector->options->naming;
-    struct intern *names = &s->collector->profile->names;
-    for (size_t i = stack->end; i-- > stack->start;) {
-        buf_set(&s->name, intern_key(names, s->frames.at[i]));
-        if (stack->in_kernel && naming->kernel)
-            buf_text(&s->name, "_[k]");
-        if (s->name.failed || !name_push(names, &s->whole, buf_str(&s->name)))
+// Drops the parentheses that pair with another key's. Those of a name such as (sd-pam) stay.
+static struct str without_tuple_marks(struct str label) {
+    size_t opened = str_count(label, '('), closed = str_count(label, ')');
+    while (opened > closed && str_eat(&label, "("))
+        opened--;
+    while (closed > opened && str_chop(&label, ")"))
+        closed--;
+    return label;
+}
+
+static bool append_labels(struct state *s) {
+    if (s->collector->options->naming.no_comm)
+        return true;
+    struct str all = buf_str(&s->labels.text);
+    bool is_balanced = str_count(all, '(') == str_count(all, ')');
+    for (size_t i = 0; i < stack_lines_count(&s->labels); i++) {
+        struct str label = stack_lines_at(&s->labels, i);
+        if (is_balanced)
+            label = without_tuple_marks(label);
+        if (label.len && !name_push(&s->collector->profile->names, &s->whole, label))
             return false;
     }
     return true;
 }
 
+static bool append_stack(struct state *s, const struct key_stack *stack) {
+    const struct naming *naming = &s->collector->options->naming;
+    for (size_t i = stack->end; i-- > stack->start;) {
+        struct frame frame = parse_frame(stack_lines_at(&s->frames, i));
+        if (frame.inlined && naming->inlining == INLINE_NO)
+            continue;
+        s->name.len = 0;
+        symbol_tidy(&s->name, frame.symbol);
+        if (frame.location.len && (naming->srcline || naming->context)) {
+            buf_char(&s->name, ':');
+            buf_add(&s->name, str_basename(frame.location));
+        }
+        if (stack->in_kernel && naming->kernel)
+            buf_text(&s->name, "_[k]");
+        if (s->name.failed ||
+            !name_push(&s->collector->profile->names, &s->whole, buf_str(&s->name)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_in_kernel(const struct state *s, const struct key_stack *stack) {
+    struct frame root = parse_frame(stack_lines_at(&s->frames, stack->end - 1));
+    return tracer_is_kernel_address(root.address) || tracer_is_kernel_root(root.symbol);
+}
+
 // Labels at the root, then user stacks, then kernel stacks, whichever way the keys were ordered.
 static bool join_keys(struct state *s) {
     s->whole.len = 0;
-    if (!ids_append(&s->whole, s->labels.at, s->labels.len))
+    if (!append_labels(s))
         return false;
+    for (size_t i = 0; i < s->stacks.len; i++)
+        s->stacks.at[i].in_kernel = is_in_kernel(s, &s->stacks.at[i]);
     for (int kernel = 0; kernel < 2; kernel++)
         for (size_t i = s->stacks.len; i--;)
             if (s->stacks.at[i].in_kernel == kernel && !append_stack(s, &s->stacks.at[i]))
@@ -116,26 +201,44 @@ static bool join_keys(struct state *s) {
     return true;
 }
 
+// The total of stats(), which is "count 4, average 2, total 8" or "{ .count = 4, ... }". Any other
+// value comes back as it is.
+static struct str total_of(struct str value) {
+    struct str rest = value;
+    if (str_starts(rest, "{ .count = "))
+        str_chop(&rest, " }");
+    else if (!str_starts(rest, "count "))
+        return value;
+    struct str total = str_word_back(&rest);
+    if (str_ends(rest, " total ") || str_ends(rest, " .total = "))
+        return total;
+    return value;
+}
+
 static bool finish_entry(struct state *s, struct str value) {
     struct collector *c = s->collector;
     struct event event = {.name = buf_str(&s->map), .has = HAS_WEIGHT};
-    s->open = false;
-    if (str_starts(value, "count "))
-        value = str_word_back(&value); // stats(): its total
-    if (weight_parse(value, &event.weight) != NUMBER_OK)
-        return damage_note(&s->damage, s->entry_line,
+    s->entry.open = false;
+    if (s->entry.torn || (s->entry.has_indented && s->entry.has_unindented))
+        return damage_note(&s->damage, s->entry.line, "other output is mixed into this stack");
+    if (weight_parse(total_of(value), &event.weight) != NUMBER_OK)
+        return damage_note(&s->damage, s->entry.line,
                            "the map's value is not a number; use count() or sum()");
+    if (!tracer_check_weight_is_whole(s->in))
+        return false;
     s->damage.good++;
     uint32_t metric = collector_metric(c, event.name, STR(""));
-    if (metric == NO_ID || s->map.failed || !join_keys(s))
+    if (metric == NO_ID || s->map.failed)
         return false;
-    if (!s->has_stack_key && !c->options->metric) {
+    if (!s->entry.has_stack_key && !c->options->metric) {
         // A script's bookkeeping, such as @start[tid], must not become the default.
         collector_tally(c, metric, event.weight);
         c->why_empty = "no map has ustack or kstack among its keys; to draw one all the same, name "
                        "it with --metric";
         return true;
     }
+    if (!join_keys(s))
+        return false;
     event.stack = stack_of(&s->whole);
     return collector_add(c, metric, &event);
 }
@@ -143,42 +246,81 @@ static bool finish_entry(struct state *s, struct str value) {
 // The part of an entry that is not a frame: labels, and perhaps the closing "]: VALUE".
 static bool accept_keys(struct state *s, struct str text) {
     size_t close = str_find_last(text, "]:");
-    return add_labels(s, str_upto(text, close)) &&
-           (close == text.len || finish_entry(s, str_trim(str_from(text, close + 2))));
+    if (!add_labels(s, str_upto(text, close)))
+        return false;
+    if (close == text.len)
+        return true;
+    return finish_entry(s, str_trim(str_from(text, close + 2)));
 }
 
 static bool drop_open_entry(struct state *s) {
-    return !s->open || damage_note(&s->damage, s->entry_line, "the map's entry is cut short");
+    if (!s->entry.open)
+        return true;
+    return damage_note(&s->damage, s->entry.line, "the map's entry is cut short");
 }
 
 static bool start_entry(struct state *s, struct str name, struct str rest) {
     if (!drop_open_entry(s))
         return false;
     buf_set(&s->map, name);
-    s->open = s->seen_map = true;
-    s->entry_line = s->in->line;
-    s->has_stack_key = s->in_stack = false;
-    s->labels.len = s->frames.len = s->stacks.len = 0;
-    return rest.ptr[0] == '[' ? accept_keys(s, str_from(rest, 1))
-                              : finish_entry(s, str_trim(str_from(rest, 1)));
+    s->seen_map = true;
+    s->entry = (struct entry){.open = true, .line = s->in->line};
+    stack_lines_clear(&s->labels);
+    stack_lines_clear(&s->frames);
+    s->stacks.len = 0;
+    if (str_eat(&rest, "["))
+        return accept_keys(s, rest);
+    return finish_entry(s, str_trim(str_from(rest, 1)));
+}
+
+// Removes a trailing "Lost 12 events", which can come at any moment.
+static bool chop_loss(struct str *text) {
+    struct str rest = *text;
+    if (!str_chop(&rest, " events") || !str_take_back(&rest, is_digit).len)
+        return false;
+    if (!str_chop(&rest, "Lost "))
+        return false;
+    *text = rest;
+    return true;
+}
+
+static bool is_message(struct str text) {
+    return str_has(text, "WARNING: ") || str_has(text, "ERROR: ");
+}
+
+static bool continue_entry(struct state *s, struct str text, bool indented) {
+    if (is_one_of(text.ptr[0], ",])"))
+        return accept_keys(s, text);
+    if (!indented && is_message(text))
+        return damage_note(&s->damage, s->in->line, "a message interrupts the stack");
+    s->entry.torn |= str_starts(text, "~~"); // underlines the source that a message quotes
+    s->entry.has_indented |= indented;
+    s->entry.has_unindented |= !indented;
+    return add_frame(s, text);
 }
 
 static bool accept_line(struct state *s, struct str line) {
+    str_eat(&line, "^C");
     struct str text = str_trim(line), name;
-    str_eat(&text, "^C");
-    struct str rest = text;
+    if (chop_loss(&text)) {
+        if (!diag_loss(s->in->diag,
+                       "%s:%" PRIu64 ": bpftrace lost events; raise BPFTRACE_PERF_RB_PAGES",
+                       s->in->name, s->in->line))
+            return false;
+        if (is_message(text))
+            return true;
+        s->entry.torn |= text.len > 0;
+    }
     if (!text.len)
         return true;
+    struct str rest = text;
     if (take_map_name(&rest, &name))
         return start_entry(s, name, rest);
-    if (s->open)
-        return is_one_of(text.ptr[0], ",]") ? accept_keys(s, text) : add_frame(s, text);
-    if (str_starts(text, "Lost ") && str_ends(text, " events"))
-        return diag_loss(s->in->diag,
-                         "%s:%" PRIu64 ": bpftrace lost events; raise BPFTRACE_PERF_RB_PAGES",
-                         s->in->name, s->in->line);
-    return !s->seen_map || damage_note(&s->damage, s->in->line,
-                                       "the line is not part of a map"); // banners come first
+    if (s->entry.open)
+        return continue_entry(s, text, is_blank(line.ptr[0]));
+    if (!s->seen_map)
+        return true; // banners come first
+    return damage_note(&s->damage, s->in->line, "the line is not part of a map");
 }
 
 static bool read_maps(struct input *in, struct collector *collector) {
@@ -190,8 +332,8 @@ static bool read_maps(struct input *in, struct collector *collector) {
          damage_report(&s.damage, "print maps such as @[ustack] = count(), as text");
     buf_free(&s.map);
     buf_free(&s.name);
-    vec_free(&s.labels);
-    vec_free(&s.frames);
+    stack_lines_free(&s.labels);
+    stack_lines_free(&s.frames);
     vec_free(&s.stacks);
     vec_free(&s.whole);
     return ok;

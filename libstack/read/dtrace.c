@@ -1,27 +1,66 @@
-// DTrace and SystemTap aggregations: frames, leaf first, then a line that is only a count.
+// DTrace and SystemTap aggregations: frames, leaf first, then a line that is only a count. DTrace
+// prints an aggregation's other keys before or after the frames, and indents them less.
 #include "read/reader.h"
+#include "read/tracer.h"
 #include "symbol/tidy.h"
 
-enum { LINES_TO_SNIFF = 2000, HEADER_LINES = 4 };
+enum { LINES_TO_SNIFF = 2000, HEADER_LINES = 4, FRAME_INDENT = 14 };
 
 struct state {
     struct input *in;
     struct collector *collector;
     struct damage damage;
-    id_vec frames;
-    uint64_t first_line; // of the frames
-    bool probe_follows;  // the line under DTrace's column headings
+    struct stack_lines lines; // since the last count, with their indentation
+    bool has_frames;          // one of `lines` is indented as DTrace indents frames
+    bool is_dtrace;           // so was some line of the input, which therefore can have keys
+    bool probe_follows;       // the line under DTrace's column headings
+    id_vec stack;
     struct buf name;
 };
 
-// A count that follows a frame. perf prints bare addresses too, but never unindented text among
-// them.
+static bool is_space(char c) {
+    return c == ' ';
+}
+
+static size_t indent_of(struct str line) {
+    return str_take(&line, is_space).len;
+}
+
+static bool is_number(struct str text) {
+    text = str_trim(text);
+    str_eat(&text, "-");
+    return str_all(text, is_digit);
+}
+
+static bool is_indented_frame(struct str line) {
+    return indent_of(line) >= FRAME_INDENT && !is_number(str_word(&line));
+}
+
+static bool is_heading(struct str text) {
+    return str_starts(text, "CPU") && str_ends(text, "FUNCTION:NAME");
+}
+
+static bool is_histogram_heading(struct str text) {
+    return str_ends(text, " count") && str_has(text, "- Distribution -");
+}
+
+// "CPU ID FUNCTION:NAME", printed each time that a probe fires.
+static bool is_probe_line(struct str text) {
+    struct str cpu = str_word(&text), id = str_word(&text), probe = str_word(&text);
+    return str_all(cpu, is_digit) && str_all(id, is_digit) && str_has(probe, ":");
+}
+
+// A sign of DTrace, or a count that follows a frame. perf prints bare addresses too, but never
+// unindented text among them.
 static bool sniff(struct str head) {
     struct str line, previous = {0};
+    bool has_sign = false;
     for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++, previous = line) {
-        struct str frame = str_trim(previous), rest = frame;
+        struct str frame = str_trim(previous), rest = frame, text = str_trim(line);
         if (line_is_folded(line) && str_has(line, ";"))
             return false;
+        has_sign |= is_heading(text) || is_histogram_heading(text);
+        has_sign |= indent_of(line) == FRAME_INDENT && str_has(str_word(&text), "`");
         if (!str_all(str_trim(line), is_digit) || !frame.len)
             continue;
         if (str_has(frame, "`") || (str_starts(frame, "0x") && !line_is_folded(frame)))
@@ -30,10 +69,10 @@ static bool sniff(struct str head) {
             !line_is_folded(frame))
             return true;
     }
-    return false;
+    return has_sign;
 }
 
-// SystemTap's "0xffffffff8103ce3b : symbol+0xb/0x10 [kernel]"
+// SystemTap's "ADDRESS : SYMBOL+OFFSET/SIZE [MODULE]"
 static struct str without_systemtap_address(struct str text) {
     struct str rest = text;
     if (!str_starts(str_word(&rest), "0x") || !str_eat(&rest, " : "))
@@ -41,57 +80,182 @@ static struct str without_systemtap_address(struct str text) {
     return str_upto(rest, MIN(str_find(rest, "+0x"), str_find(rest, " [")));
 }
 
-static bool add_frame(struct state *s, struct str text) {
-    if (!s->frames.len)
-        s->first_line = s->in->line;
+static bool push_name(struct state *s, struct str name) {
+    if (s->stack.len >= MAX_DEPTH)
+        return tracer_refuse_depth(s->in, s->lines.first);
+    return name_push(&s->collector->profile->names, &s->stack, name);
+}
+
+// Appends a line's frame, and those that jstack() shows inlined into it as "outer->inner".
+static bool push_frames(struct state *s, struct str text) {
     text = symbol_without_offset(without_systemtap_address(text));
-    size_t module = str_has(text, "`") ? str_index(text, '`') + 1 : 0, start = s->frames.len;
-    for (bool inlined = false; text.len; inlined = true, module = 0) {
-        size_t arrow = module ? text.len : str_find(text, "->"); // jstack's inlining
-        struct str part = str_upto(text, str_has(text, "operator->") ? text.len : arrow);
+    size_t module = str_has(text, "`") ? str_index(text, '`') + 1 : 0;
+    bool may_inline = !module && !str_has(text, "operator->");
+    for (bool inlined = false; text.len; inlined = true) {
+        struct str part = may_inline ? str_upto(text, str_find(text, "->")) : text;
         text = str_from(text, part.len + 2);
         buf_set(&s->name, str_upto(part, module));
         symbol_tidy(&s->name, symbol_tidy_java(str_from(part, module)));
         if (inlined)
             buf_text(&s->name, "_[i]");
-        if (s->name.failed ||
-            !name_push(&s->collector->profile->names, &s->frames, buf_str(&s->name)))
+        if (s->name.failed || !push_name(s, buf_str(&s->name)))
             return false;
     }
-    if (s->frames.len > start)
-        ids_reverse(s->frames.at + start, s->frames.len - start);
     return true;
 }
 
-static bool finish_stack(struct state *s, weight_t count) {
-    ids_reverse(s->frames.at, s->frames.len);
-    struct event event = {.stack = stack_of(&s->frames), .has = HAS_WEIGHT, .weight = count};
-    s->frames.len = 0;
+// Appends a line's keys, which stand in padded columns.
+static bool push_keys(struct state *s, struct str text) {
+    if (s->collector->options->naming.no_comm)
+        return true;
+    for (text = str_trim(text); text.len;) {
+        struct str key = str_upto(text, str_find(text, "  "));
+        if (!push_name(s, key))
+            return false;
+        text = str_trim(str_from(text, key.len));
+    }
+    return true;
+}
+
+static bool is_key_line(const struct state *s, struct str line) {
+    if (is_number(line))
+        return true;
+    return s->has_frames && !is_indented_frame(line) && !str_starts(line, "\t");
+}
+
+// Only the first line may be unindented among indented frames: printa() can put a key there.
+static bool is_torn(const struct state *s) {
+    for (size_t i = 1; s->has_frames && i < stack_lines_count(&s->lines); i++)
+        if (!is_blank(str_at(stack_lines_at(&s->lines, i), 0)))
+            return true;
+    return false;
+}
+
+// Keys at the root, then the frames.
+static bool build_stack(struct state *s) {
+    s->stack.len = 0;
+    for (size_t i = 0; i < stack_lines_count(&s->lines); i++) {
+        struct str line = stack_lines_at(&s->lines, i);
+        if (is_key_line(s, line) && !push_keys(s, line))
+            return false;
+    }
+    for (size_t i = stack_lines_count(&s->lines); i--;) {
+        struct str line = stack_lines_at(&s->lines, i);
+        if (!is_key_line(s, line) && !push_frames(s, str_trim(line)))
+            return false;
+    }
+    return true;
+}
+
+static void forget_lines(struct state *s) {
+    stack_lines_clear(&s->lines);
+    s->has_frames = false;
+}
+
+static bool drop_lines(struct state *s, const char *fault) {
+    forget_lines(s);
+    return damage_note(&s->damage, s->lines.first, fault);
+}
+
+static bool finish_stack(struct state *s, struct str count) {
+    struct event event = {.has = HAS_WEIGHT};
+    if (weight_parse(str_trim(count), &event.weight) != NUMBER_OK)
+        return drop_lines(s, "the count is beyond " WEIGHT_LIMIT_TEXT);
+    if (is_torn(s))
+        return drop_lines(s, "other output is mixed into this stack");
+    if (!build_stack(s))
+        return false;
+    forget_lines(s);
     s->damage.good++;
+    event.stack = stack_of(&s->stack);
     return collector_add(s->collector, collector_metric(s->collector, STR(""), STR("")), &event);
 }
 
+// A number with no frames before it is kept until the next line shows whether it is a key, such
+// as a pid, or the count of an empty stack.
+static bool holds_number(const struct state *s) {
+    return stack_lines_count(&s->lines) == 1 && is_number(stack_lines_at(&s->lines, 0));
+}
+
+static bool finish_empty_stack(struct state *s) {
+    struct str count = stack_lines_at(&s->lines, 0);
+    forget_lines(s); // the text stays in place
+    return finish_stack(s, count);
+}
+
+// Ends whatever came before, at a probe's line or the end of the input.
+static bool end_aggregation(struct state *s) {
+    if (holds_number(s))
+        return finish_empty_stack(s);
+    if (!stack_lines_count(&s->lines))
+        return true;
+    return drop_lines(s, "these frames have no count after them");
+}
+
+// A blank line may part a kernel stack from a user stack, so it ends only what has no frames.
+static bool accept_blank(struct state *s) {
+    if (holds_number(s))
+        return finish_empty_stack(s);
+    if (s->has_frames || !stack_lines_count(&s->lines))
+        return true;
+    struct str first = stack_lines_at(&s->lines, 0);
+    bool is_padded_key = indent_of(first) && str_ends(first, " ");
+    if (is_padded_key)
+        return true;
+    if (!s->damage.good && s->in->line <= HEADER_LINES)
+        forget_lines(s); // a banner
+    else if (s->is_dtrace)
+        return drop_lines(s, "the line is not part of a stack");
+    return true;
+}
+
+static bool accept_number(struct state *s, struct str line) {
+    if (!tracer_check_weight_is_whole(s->in))
+        return false;
+    if (!stack_lines_count(&s->lines) && indent_of(line))
+        return stack_lines_add(&s->lines, s->in, line);
+    return finish_stack(s, line);
+}
+
+static bool accept_frame_or_keys(struct state *s, struct str line) {
+    bool is_frame = is_indented_frame(line);
+    if (!is_frame && holds_number(s) && !finish_empty_stack(s))
+        return false;
+    s->has_frames |= is_frame;
+    s->is_dtrace |= is_frame;
+
+    // Keys that follow the frames share their line with the count.
+    struct str keys = line, count = str_word_back(&keys);
+    bool ends_stack = s->has_frames && !is_frame && indent_of(line) && is_number(count);
+    if (!ends_stack)
+        return stack_lines_add(&s->lines, s->in, line);
+    return tracer_check_weight_is_whole(s->in) && stack_lines_add(&s->lines, s->in, keys) &&
+           finish_stack(s, count);
+}
+
 static bool accept_line(struct state *s, struct str line) {
-    line = str_trim(line);
+    struct input *in = s->in;
     str_eat(&line, "^C");
-    weight_t count;
-    if (!line.len) {
-        if (!s->damage.good && s->in->line <= HEADER_LINES)
-            s->frames.len = 0; // a banner
+    struct str text = str_trim(line);
+    if (!text.len)
+        return accept_blank(s);
+    if (str_starts(text, "dtrace: ") && str_has(text, " drop"))
+        return diag_loss(in->diag, "%s:%" PRIu64 ": DTrace dropped samples; raise its aggsize",
+                         in->name, in->line);
+    if (is_histogram_heading(text))
+        return diag_fail(in->diag,
+                         "%s:%" PRIu64 ": this is a histogram, which gives a stack no single "
+                         "weight; use count() or sum() in place of quantize()",
+                         in->name, in->line);
+    bool is_probe = is_probe_line(text) || (s->probe_follows && str_has(text, ":"));
+    s->probe_follows = is_heading(text);
+    if (is_probe && s->is_dtrace)
+        return end_aggregation(s);
+    if (is_probe || s->probe_follows || str_starts(text, "dtrace: ") || line_is_comment(text))
         return true;
-    }
-    if (str_starts(line, "dtrace: ") && str_has(line, " drop"))
-        return diag_loss(s->in->diag, "%s:%" PRIu64 ": DTrace dropped samples; raise its aggsize",
-                         s->in->name, s->in->line);
-    bool is_heading = str_starts(line, "CPU") && str_ends(line, "FUNCTION:NAME");
-    bool skip = is_heading || str_starts(line, "dtrace: ") || line_is_comment(line) ||
-                (s->probe_follows && str_has(line, ":"));
-    s->probe_follows = is_heading;
-    if (skip)
-        return true;
-    return str_all(line, is_digit) && weight_parse(line, &count) == NUMBER_OK
-               ? finish_stack(s, count)
-               : add_frame(s, line);
+    if (is_number(text))
+        return accept_number(s, line);
+    return accept_frame_or_keys(s, line);
 }
 
 static bool read_aggregations(struct input *in, struct collector *collector) {
@@ -99,11 +263,13 @@ static bool read_aggregations(struct input *in, struct collector *collector) {
     bool ok = true;
     for (struct str line; ok && input_line(in, &line);)
         ok = accept_line(&s, line);
-    ok = ok && !in->failed &&
-         (!s.frames.len ||
-          damage_note(&s.damage, s.first_line, "these frames have no count after them")) &&
+    ok = ok && !in->failed && end_aggregation(&s) &&
          damage_report(&s.damage, "print an aggregation such as @[stack()] = count()");
-    vec_free(&s.frames);
+    if (!s.damage.good)
+        collector->why_empty = "DTrace printed no aggregation; check that its probe fires, and "
+                               "that it has an action such as @[stack()] = count()";
+    stack_lines_free(&s.lines);
+    vec_free(&s.stack);
     buf_free(&s.name);
     return ok;
 }

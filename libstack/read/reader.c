@@ -6,8 +6,9 @@ enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
 
 // In order of trial: those with sure signs first.
 static const struct reader *const readers[] = {
-    &perf_data_reader, &svg_reader,    &chrome_reader, &heaptrack_reader, &pprof_reader,
-    &bpftrace_reader,  &strace_reader, &dtrace_reader, &perf_text_reader, &folded_reader,
+    &perf_data_reader, &svg_reader,       &chrome_reader, &heaptrack_reader,
+    &pprof_reader,     &bpftrace_reader,  &bcc_reader,    &strace_reader,
+    &dtrace_reader,    &perf_text_reader, &folded_reader,
 };
 
 const struct reader *reader_named(const char *name) {

@@ -10,8 +10,9 @@ struct reader {
     bool (*read)(struct input *in, struct collector *collector);
 };
 
-extern const struct reader bpftrace_reader, chrome_reader, heaptrack_reader, perf_data_reader,
-    pprof_reader, dtrace_reader, folded_reader, perf_text_reader, strace_reader, svg_reader;
+extern const struct reader bcc_reader, bpftrace_reader, chrome_reader, heaptrack_reader,
+    perf_data_reader, pprof_reader, dtrace_reader, folded_reader, perf_text_reader, strace_reader,
+    svg_reader;
 
 const struct reader *reader_named(const char *name);
 void reader_list_names(struct buf *out);
