@@ -4,8 +4,11 @@
 #include "read/reader.h"
 #include "symbol/tidy.h"
 
-enum { LINES_TO_SNIFF = 200, MOST_KEPT_FRAMES = 256 };
+enum { LINES_TO_SNIFF = 200, MOST_KNOWN_FRAMES = 1 << 16 };
 #define DAY_NS ((int64_t)86400 * 1000000000)
+// What strace prints at its limit of frames, and the root that stands for the rest.
+#define TOO_MANY_FRAMES "too many stack frames"
+#define TRUNCATED_NAME "[truncated]"
 
 enum line_kind { LINE_CALL, LINE_UNFINISHED, LINE_RESUMED, LINE_NOTICE, LINE_UNREADABLE };
 
@@ -18,8 +21,7 @@ struct call_line {
 // The first half of a call that another thread interrupted. Some versions print the stack there.
 struct unfinished {
     struct event event; // without its strings
-    size_t depth;
-    uint32_t frames[MOST_KEPT_FRAMES];
+    id_vec frames;
 };
 
 struct state {
@@ -29,12 +31,18 @@ struct state {
     struct map unfinished; // by thread
     int64_t day_start, latest_time;
     uint64_t calls, calls_with_stack;
+    uint64_t abandoned;   // first halves that their thread's next one replaced
+    uint64_t truncated;   // stacks that reached strace's limit
+    uint64_t not_unwound; // stacks on which strace's unwinder failed
 
     enum line_kind pending; // the line that frames belong to
     struct event event;
     struct buf name, fields;
     struct buf split_line; // what came before a notice
     id_vec frames;
+
+    struct intern known_frames; // the text of frames that have been named
+    id_vec known_names;         // by known frame
 };
 
 // Seconds, or HH:MM:SS, with any fraction.
@@ -114,6 +122,21 @@ static bool sniff(struct str head) {
     return calls * 2 > lines;
 }
 
+// Leaves out the call that frames now belong to, since only a part of its stack is there.
+static bool drop_pending(struct state *s, const char *fault) {
+    if (s->pending <= LINE_RESUMED)
+        s->damage.good--;
+    s->pending = LINE_UNREADABLE;
+    return damage_note(&s->damage, s->in->line, fault);
+}
+
+// In place of the outer frames, strace may print why it has none: a phrase, perhaps with an
+// address. The phrases of libdw are too many to list, but none is a path or has a symbol.
+static bool is_unwinder_error(struct str text) {
+    struct str phrase = str_upto(text, str_find_last(text, " [0x"));
+    return !is_one_of(str_at(phrase, 0), "/[") && str_last(phrase) != ')';
+}
+
 static bool add_frame(struct state *s, struct str text) {
     size_t address = str_find_last(text, " [0x");
     struct native_frame frame = {.address = str_from(text, address + strlen(" [0x")),
@@ -130,15 +153,54 @@ static bool add_frame(struct state *s, struct str text) {
                        &s->frames);
 }
 
+// Frames recur, and demangling is slow.
+static bool add_remembered_frame(struct state *s, struct str text) {
+    uint32_t known = intern_find(&s->known_frames, text);
+    if (known != NO_ID)
+        return vec_push(&s->frames, s->known_names.at[known]);
+    size_t depth = s->frames.len;
+    if (!add_frame(s, text))
+        return false;
+    if (s->frames.len != depth + 1 || s->known_names.len == MOST_KNOWN_FRAMES)
+        return true;
+    return intern_add(&s->known_frames, text) != NO_ID &&
+           vec_push(&s->known_names, vec_last(&s->frames));
+}
+
+// Takes what follows "> ".
+static bool accept_frame(struct state *s, struct str text) {
+    if (s->frames.len >= MAX_DEPTH)
+        return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name, s->in->line);
+    bool belongs_to_call = s->pending <= LINE_RESUMED;
+    if (str_is(text, TOO_MANY_FRAMES)) {
+        s->truncated += belongs_to_call;
+        return name_push(&s->collector->profile->names, &s->frames, STR(TRUNCATED_NAME));
+    }
+    if (is_unwinder_error(text)) {
+        s->not_unwound += belongs_to_call;
+        return add_frame(s, text);
+    }
+    bool is_whole = is_one_of(str_last(text), "])") || str_has(text, "] "); // -kk adds a place
+    if (!is_whole)
+        return drop_pending(s, "the frame is cut short");
+    return add_remembered_frame(s, text);
+}
+
 static bool keep_unfinished(struct state *s) {
+    size_t waiting = s->unfinished.count;
     struct unfinished *call = map_ensure(&s->unfinished, STR_OBJECT(s->event.tid), sizeof *call);
     if (!call)
         return false;
+    s->abandoned += s->unfinished.count == waiting;
     call->event = s->event;
-    call->depth = MIN(s->frames.len, MOST_KEPT_FRAMES);
-    if (call->depth)
-        memcpy(call->frames, s->frames.at, call->depth * sizeof *call->frames);
-    return true;
+    call->frames.len = 0;
+    return ids_append(&call->frames, s->frames.at, s->frames.len);
+}
+
+static void free_unfinished(struct map *calls) {
+    for (struct unfinished *call = map_next(calls, NULL); call; call = map_next(calls, call))
+        vec_free(&call->frames);
+    map_free(calls);
 }
 
 // On standard error, lines have a thread id only while there are several threads.
@@ -155,7 +217,8 @@ static bool resume(struct state *s) {
     if (!call)
         return true;
     s->event.time = call->event.time; // as for other calls, the time of entry
-    bool ok = s->frames.len || ids_append(&s->frames, call->frames, call->depth);
+    bool ok = s->frames.len || ids_append(&s->frames, call->frames.at, call->frames.len);
+    vec_free(&call->frames);
     map_remove(&s->unfinished, call);
     return ok;
 }
@@ -199,12 +262,44 @@ static void add_result(struct buf *fields, struct str result) {
         field_add_number(fields, STR("duration"), ns * WEIGHT_ONE);
 }
 
+// Whether a last line that has no newline lacks nothing else. A call lacks its stack.
+static bool lacks_only_newline(struct str line) {
+    struct str text = str_trim(line);
+    if (!text.len)
+        return !str_is(line, " "); // how a frame starts
+    if (str_eat(&text, "> ")) {
+        bool has_address = str_has(text, " [0x") && str_last(text) == ']';
+        bool has_place = str_has(text, "] ") && is_digit(str_last(text));
+        return has_address || has_place || str_is(text, TOO_MANY_FRAMES);
+    }
+    return str_ends(text, " +++") || str_ends(text, " ---") || str_ends(text, " detached");
+}
+
+static bool skip_cut_line(struct state *s, struct str line) {
+    const char *fault = "the trace is cut short in mid-line";
+    struct str text = str_trim(line);
+    bool continues_call = !text.len || is_one_of(text.ptr[0], ">|*");
+    if (continues_call)
+        return drop_pending(s, fault);
+    return damage_note(&s->damage, s->in->line, fault);
+}
+
+// The unwinder's complaints come between a call and its frames, so they must not end the call.
+static bool is_own_message(struct str line) {
+    struct str program = str_word(&line);
+    return str_is(program, "strace:") || str_ends(program, "/strace:");
+}
+
 static bool accept_line(struct state *s, struct str line) {
+    if (s->in->line_cut && !lacks_only_newline(line))
+        return skip_cut_line(s, line);
     line = str_trim(line);
     if (!line.len || str_starts(line, "| ") || str_starts(line, "* "))
         return true; // or data from -e read= and -e write=
     if (str_eat(&line, "> "))
-        return add_frame(s, line);
+        return accept_frame(s, line);
+    if (is_own_message(line))
+        return true;
     if (!finish_pending(s))
         return false;
     struct call_line call = parse_call(line);
@@ -234,11 +329,31 @@ static bool accept_or_join(struct state *s, struct str line) {
     if (notice == line.len && !s->split_line.len)
         return accept_line(s, line);
     buf_add(&s->split_line, str_upto(line, notice));
+    if (s->split_line.len > MAX_LINE)
+        return diag_fail(
+            s->in->diag,
+            "%s:%" PRIu64
+            ": a call is longer than the limit of 64 MiB; check that this is the output of strace",
+            s->in->name, s->in->line);
     if (notice < line.len || s->split_line.failed)
         return !s->split_line.failed;
     line = buf_str(&s->split_line);
     s->split_line.len = 0;
     return accept_line(s, line);
+}
+
+static void warn_of_short_stacks(const struct state *s) {
+    if (s->truncated)
+        diag_warn(s->in->diag,
+                  "%s: strace cut %" PRIu64 " stack%s at its limit, shown under " TRUNCATED_NAME
+                  "; a newer strace raises that with --stack-trace-frame-limit",
+                  s->in->name, s->truncated, plural(s->truncated));
+    if (s->not_unwound)
+        diag_warn(s->in->diag,
+                  "%s: strace could not unwind %" PRIu64
+                  " stack%s to the end, shown under " UNKNOWN_NAME
+                  "; build the program with unwind tables",
+                  s->in->name, s->not_unwound, plural(s->not_unwound));
 }
 
 static bool conclude(struct state *s) {
@@ -247,10 +362,12 @@ static bool conclude(struct state *s) {
         return false;
     if (s->calls && !s->calls_with_stack)
         return diag_fail(s->in->diag, "%s: these calls have no stacks; trace with strace -k", name);
-    if (s->unfinished.count)
-        diag_warn(s->in->diag, "%s: left out %zu call%s that never returned", name,
-                  s->unfinished.count, plural(s->unfinished.count));
-    return true;
+    warn_of_short_stacks(s);
+    uint64_t left_out = s->unfinished.count + s->abandoned;
+    if (!left_out)
+        return true;
+    return diag_loss(s->in->diag, "%s: left out %" PRIu64 " call%s that never returned", name,
+                     left_out, plural(left_out));
 }
 
 static bool read_calls(struct input *in, struct collector *collector) {
@@ -259,11 +376,13 @@ static bool read_calls(struct input *in, struct collector *collector) {
     for (struct str line; ok && input_line(in, &line);)
         ok = accept_or_join(&s, line) && collector_pause_if_idle(collector, in);
     ok = ok && !in->failed && accept_line(&s, buf_str(&s.split_line)) && conclude(&s);
-    map_free(&s.unfinished);
+    free_unfinished(&s.unfinished);
     buf_free(&s.name);
     buf_free(&s.split_line);
     buf_free(&s.fields);
     vec_free(&s.frames);
+    intern_free(&s.known_frames);
+    vec_free(&s.known_names);
     return ok;
 }
 
