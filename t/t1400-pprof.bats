@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load helpers
+load limited
 
 # What go tool pprof shows for a sample type, as folded text.
 oracle() {
@@ -51,4 +52,22 @@ bare() {
 @test "Go's text profiles are named as such" {
     lines "goroutine profile: total 1" "1 @ 0x42d836 0x45da85" | fails "debug=0" stackcollapse
     lines "heap profile: 1: 64 [2: 128] @ heap/2048" "1: 64 [2: 128] @ 0x4b72b6" | fails "debug=0" stackcollapse
+}
+
+@test "an oversized file is refused, plain or compressed" {
+    bare >plain
+    truncate -s 3G plain
+    fails "larger than the limit of 2 GiB" stackcollapse plain
+    needs_memory_limit
+    head -c 16M /dev/zero | gzip >zeros.gz
+    { bare | gzip && for _ in {1..200}; do cat zeros.gz; done; } >bomb.gz
+    fails "larger than the limit of 2 GiB" limited stackcollapse bomb.gz
+    fails "larger than the limit of 2 GiB" limited stackcollapse <(cat plain)
+}
+
+@test "tables and stacks that would take far more memory than the file are refused" {
+    { bare && printf '\x12\x84\x80\x7f\x0a\x80\x80\x7f' && head -c 2080768 /dev/zero | tr '\0' '\7'; } >deep
+    fails "limit of a million frames" stackcollapse deep
+    needs_memory_limit
+    fails "larger than the limit" limited stackcollapse <(bare && yes 2 | head -c 100M | tr '\n' '\0')
 }

@@ -1,8 +1,9 @@
 // pprof's protobuf. Its tables may follow its samples, so the whole file is held in memory.
+#include "base/room.h"
 #include "read/pprof_tables.h"
 #include "read/reader.h"
 
-#define LARGEST_FILE ((size_t)2 << 30)
+#define WRONG_VALUE_COUNT "a sample does not have one value for each sample type"
 
 enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT, VALUE_TYPE_FIELDS };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
@@ -100,6 +101,18 @@ static bool add_label(struct state *s, struct str message) {
     return true;
 }
 
+static bool add_number(struct state *s, struct str message, uint64_t field, uint64_t number) {
+    if (field == SAMPLE_VALUES) {
+        if (s->values.len == s->types.len)
+            return pprof_damaged(&s->file, message, WRONG_VALUE_COUNT);
+        return vec_push(&s->values, number);
+    }
+    if (s->locations.len == MAX_DEPTH)
+        return diag_fail(s->file.collector->diag, "%s: " TOO_DEEP_TEXT,
+                         s->file.collector->input_name);
+    return vec_push(&s->locations, number);
+}
+
 static bool parse_sample(struct state *s, struct str message) {
     s->locations.len = s->values.len = s->fields.len = 0;
     struct str rest = message;
@@ -109,17 +122,14 @@ static bool parse_sample(struct state *s, struct str message) {
         if (field.number > SAMPLE_VALUES)
             continue;
         for (uint64_t number; wire_varint(&field.bytes, &number);)
-            if (!(field.number == SAMPLE_LOCATIONS ? vec_push(&s->locations, number)
-                                                   : vec_push(&s->values, number)))
+            if (!add_number(s, message, field.number, number))
                 return false;
         if (field.bytes.len)
             return pprof_damaged(&s->file, message, "a sample is malformed");
     }
     if (rest.len)
         return pprof_damaged(&s->file, message, "a sample is malformed");
-    return s->values.len == s->types.len ||
-           pprof_damaged(&s->file, message,
-                         "a sample does not have one value for each sample type");
+    return s->values.len == s->types.len || pprof_damaged(&s->file, message, WRONG_VALUE_COUNT);
 }
 
 // As in pprof, drop_frames cuts only after a frame that it does not match.
@@ -175,18 +185,27 @@ static bool add_samples(struct state *s) {
     return true;
 }
 
-static bool read_pprof(struct input *in, struct collector *collector) {
-    struct state s = {.file = {.collector = collector,
-                               .bytes = input_peek(in, LARGEST_FILE + 1),
-                               .binaries.search = &collector->options->search}};
-    if (in->failed)
-        return false;
-    if (s.file.bytes.len > LARGEST_FILE)
-        return diag_fail(
-            in->diag,
-            "%s: the pprof file is larger than the limit of 2 GiB; record for a shorter time",
-            in->name);
-    if (is_go_text(s.file.bytes))
+// Reads the whole input, but no further than the limit.
+static bool load(struct pprof *p, struct input *in, struct buf *bytes) {
+    p->largest = room_for_input();
+    if (in->file_size > p->largest)
+        return pprof_too_large(p);
+    do {
+        struct str more = input_buffered(in);
+        if (bytes->len + more.len > p->largest)
+            return pprof_too_large(p);
+        buf_add(bytes, more);
+        if (bytes->failed)
+            return false;
+        input_consume(in, more.len);
+    } while (input_more(in));
+    p->bytes = buf_str(bytes);
+    return !in->failed;
+}
+
+static bool read_loaded(struct state *s, struct input *in) {
+    struct collector *collector = s->file.collector;
+    if (is_go_text(s->file.bytes))
         return diag_fail(in->diag,
                          "%s: this is the text form of a Go profile; fetch it with debug=0, or "
                          "convert it with go tool pprof -proto",
@@ -196,9 +215,18 @@ static bool read_pprof(struct input *in, struct collector *collector) {
                   "%s: pprof merges equal samples, so --count counts too few; --list shows its own "
                   "counts",
                   in->name);
-    bool ok = pprof_index(&s.file) && declare_types(&s) && add_samples(&s);
-    if (ok)
-        binary_set_report(&s.file.binaries, in->name, in->diag);
+    if (!pprof_index(&s->file) || !declare_types(s) || !add_samples(s))
+        return false;
+    binary_set_report(&s->file.binaries, in->name, in->diag);
+    return true;
+}
+
+static bool read_pprof(struct input *in, struct collector *collector) {
+    struct state s = {
+        .file = {.collector = collector, .binaries.search = &collector->options->search}};
+    struct buf bytes = {0};
+    bool ok = load(&s.file, in, &bytes) && read_loaded(&s, in);
+    buf_free(&bytes);
     pprof_free(&s.file);
     vec_free(&s.types);
     vec_free(&s.locations);

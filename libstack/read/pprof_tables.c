@@ -14,6 +14,13 @@ bool pprof_damaged(const struct pprof *p, struct str where, const char *fault) {
                      p->collector->input_name, (size_t)(where.ptr - p->bytes.ptr), fault);
 }
 
+bool pprof_too_large(const struct pprof *p) {
+    return diag_fail(p->collector->diag,
+                     "%s: the pprof file is larger than the limit of 2 GiB, or of an eighth of the "
+                     "memory allowed (ulimit -v); record for a shorter time",
+                     p->collector->input_name);
+}
+
 bool pprof_string(const struct pprof *p, struct str where, uint64_t index, struct str *text) {
     *text = index < p->strings.len ? p->strings.at[index] : STR("");
     return index < p->strings.len || pprof_damaged(p, where, "a string's index is out of range");
@@ -93,11 +100,22 @@ static bool check_strings(const struct pprof *p, const struct pprof_table *table
     return true;
 }
 
+// An entry of two bytes in the file takes many more in memory.
+static size_t size_of_tables(const struct pprof *p) {
+    enum { BYTES_PER_MESSAGE = 64 };
+    size_t messages = p->sample_types.len + p->mappings.messages.len + p->locations.messages.len +
+                      p->functions.messages.len;
+    return p->strings.len * sizeof(struct str) + messages * BYTES_PER_MESSAGE;
+}
+
 bool pprof_index(struct pprof *p) {
     struct str rest = p->bytes;
-    for (struct wire_field field; wire_next(&rest, &field);)
+    for (struct wire_field field; wire_next(&rest, &field);) {
         if (!index_field(p, &field))
             return false;
+        if (size_of_tables(p) > p->largest)
+            return pprof_too_large(p);
+    }
     if (rest.len)
         return pprof_damaged(p, rest, "it is truncated, or is not protobuf");
     if (!p->strings.len || !p->sample_types.len)

@@ -35,6 +35,7 @@ struct pprof_frames {
 struct pprof {
     struct collector *collector;
     struct str bytes;
+    size_t largest; // The most bytes that the file may have, and also its tables.
     uint64_t scalars[PROFILE_FIELDS];
     VEC(struct str) strings, sample_types;
     struct pprof_table mappings, locations, functions;
@@ -48,6 +49,8 @@ struct pprof {
     struct buf scratch;
 };
 
+// Fails, stating the limit of a file's size.
+bool pprof_too_large(const struct pprof *p);
 bool pprof_index(struct pprof *p);
 // Fails, naming the offset of `where`, which lies in the file.
 bool pprof_damaged(const struct pprof *p, struct str where, const char *fault);
