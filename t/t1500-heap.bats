@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # heaptrack and allocative.
 load helpers
+load limited
 
 @test "heaptrack: each metric has its known answer" {
     for answer in allocated:leak:10000 allocations:leak:10 peak:touch:1048576 leaked:leak:10000 leaked:touch:0 temporary:touch:1; do
@@ -32,4 +33,35 @@ load helpers
         drawn 'field 0' <graph.svg | is 8
         drawn all <graph.svg | is 88
     done
+}
+
+@test "heaptrack: --no-inline leaves out inlined functions" {
+    cc -g -O0 -o descend "$PROGRAMS/descend.c"
+    heaptrack -o heap ./descend
+    quietly stackcollapse --strict heap.* | grep ';main;prepare;reserve 4000$'
+    stackcollapse --no-inline heap.* | grep ';main;prepare 4000$'
+}
+
+@test "heaptrack: joined files are read like separate ones" {
+    lines "v 10400 3" "X app" "s 3 app" "s 4 grow" "i 10 1 2" "t 1 0" "a 20 1" "+ 0" >small
+    zstd -dc "$FIXTURES/heaptrack.zst" >real
+    for metric in allocated peak leaked; do
+        cat real small | quietly stackcollapse --metric "$metric" >joined
+        stackcollapse --metric "$metric" real small | diff - joined
+        has "grow 32" <joined
+    done
+    { cat small && printf 's 5 gr' && cat real; } | fails "a second recording starts inside" stackcollapse
+}
+
+@test "heaptrack: a cut file fails --strict" {
+    zstd -dc "$FIXTURES/heaptrack.zst" >real
+    head -n -6 real >at-line
+    warns "the recording is cut short" stackcollapse at-line
+    fails "the recording is cut short" stackcollapse --strict at-line
+    head -c -2 at-line | fails "cut short in mid-line" stackcollapse --strict
+}
+
+@test "heaptrack: an endless stack is refused" {
+    lines "v 10400 3" "X app" "s 3 app" "i 10 1 1" >start
+    fails "limit of a million frames" stackcollapse <(cat start && awk 'BEGIN { for (;;) printf "t 1 %x\n", n++ }')
 }

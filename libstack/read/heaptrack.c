@@ -15,6 +15,7 @@ static const char *const metric_names[METRICS][2] = {
 
 struct trace {
     size_t address, parent;
+    size_t depth; // in frames
     weight_t allocated;
     uint64_t allocations, temporary;
 };
@@ -29,6 +30,8 @@ struct state {
     struct collector *collector;
     struct damage damage;
     uint64_t version;
+    bool has_command; // the "X" line, of which a recording has one
+    bool awaits_end;  // the run has been measured, and the closing comment has not come
     struct arena text;
     VEC(struct str) strings;
     id_vec address_ends; // where each address's run of `names` ends
@@ -94,6 +97,10 @@ static bool add_address(struct state *s, struct str line) {
         str_to_hex(str_word(&line), &source.line);
         if (!naming->srcline)
             source.file = STR("");
+        if (naming->inlining == INLINE_NO)
+            s->sources.len = 0; // the last function is the one that the others were inlined into
+        if (s->sources.len == MAX_DEPTH)
+            return refuse(s, TOO_DEEP_TEXT);
         if (!vec_push(&s->sources, source))
             return false;
     } while (line.len);
@@ -104,8 +111,16 @@ static bool add_address(struct state *s, struct str line) {
 
 static bool add_trace(struct state *s, struct str line) {
     struct trace trace = {0};
-    return take_index(s, &line, s->address_ends.len, &trace.address) &&
-           take_index(s, &line, s->traces.len, &trace.parent) && vec_push(&s->traces, trace);
+    if (!take_index(s, &line, s->address_ends.len, &trace.address) ||
+        !take_index(s, &line, s->traces.len, &trace.parent))
+        return false;
+    size_t frames = 1;
+    if (trace.address)
+        frames = s->address_ends.at[trace.address] - s->address_ends.at[trace.address - 1];
+    trace.depth = s->traces.at[trace.parent].depth + frames;
+    if (trace.depth > MAX_DEPTH)
+        return refuse(s, TOO_DEEP_TEXT);
+    return vec_push(&s->traces, trace);
 }
 
 static bool add_kind(struct state *s, struct str line) {
@@ -138,11 +153,23 @@ static bool set_version(struct state *s, struct str line) {
     return true;
 }
 
+// A second command means that the version line before it was swallowed by a cut line.
+static bool note_command(struct state *s) {
+    if (s->has_command)
+        return refuse(
+            s,
+            "a second recording starts inside one that is cut short; give them as separate files");
+    s->has_command = true;
+    return true;
+}
+
 static bool accept_line(struct state *s, struct str line) {
     char letter = str_at(line, 0);
     struct str rest = str_from(line, 1);
-    if (s->in->line_cut)
+    if (s->in->line_cut) {
+        s->awaits_end = false; // one message is enough
         return damage_note(&s->damage, s->in->line, "the file is cut short in mid-line");
+    }
     switch (letter) {
     case '+':
     case '-':
@@ -157,19 +184,28 @@ static bool accept_line(struct state *s, struct str line) {
         return add_kind(s, rest);
     case 'v':
         return set_version(s, rest);
+    case 'X':
+        return note_command(s);
+    case 'R':
+        s->awaits_end = true;
+        return true;
+    case '#':
+        if (str_starts(rest, " strings:"))
+            s->awaits_end = false;
+        return true;
     case 'x':
     case 'm':
         return refuse(s, "this is a raw heaptrack file, without symbols; pass it through "
                          "heaptrack_interpret first");
     default:
-        return !letter || is_one_of(letter, "#cRIXAS") ||
+        return !letter || is_one_of(letter, "cIAS") ||
                damage_note(&s->damage, s->in->line, "heaptrack writes no such line");
     }
 }
 
 static bool build_stack(const struct state *s, size_t trace, id_vec *frames) {
     frames->len = 0;
-    for (; trace && frames->len <= MAX_DEPTH; trace = s->traces.at[trace].parent) {
+    for (; trace; trace = s->traces.at[trace].parent) {
         size_t address = s->traces.at[trace].address;
         uint32_t first = address ? s->address_ends.at[address - 1] : 0;
         if (address &&
@@ -223,23 +259,61 @@ static bool emit_all(struct state *s) {
     return ok;
 }
 
+static bool start_recording(struct state *s, struct input *in, struct collector *collector) {
+    *s = (struct state){
+        .in = in, .collector = collector, .damage.in = in, .latest_kind = UINT64_MAX};
+    return vec_extend(&s->strings, 1) && vec_extend(&s->address_ends, 1) &&
+           vec_extend(&s->traces, 1);
+}
+
+static bool finish_recording(struct state *s) {
+    if (!damage_report(&s->damage, "this is not a heaptrack data file"))
+        return false;
+    if (s->awaits_end &&
+        !diag_loss(s->in->diag,
+                   "%s:%" PRIu64 ": the recording is cut short, so memory freed later counts as "
+                   "leaked; wait for heaptrack to end, or copy the file again",
+                   s->in->name, s->in->line))
+        return false;
+    return emit_all(s);
+}
+
+static void free_recording(struct state *s) {
+    arena_free(&s->text);
+    vec_free(&s->strings);
+    vec_free(&s->address_ends);
+    vec_free(&s->names);
+    vec_free(&s->traces);
+    vec_free(&s->kinds);
+    peak_free(&s->peak);
+    vec_free(&s->sources);
+    buf_free(&s->fields);
+}
+
+// Files may have been joined, and each numbers its definitions afresh.
+static bool next_recording(struct state *s) {
+    if (!finish_recording(s))
+        return false;
+    free_recording(s);
+    return start_recording(s, s->in, s->collector);
+}
+
+static bool read_lines(struct state *s) {
+    for (struct str line; input_line(s->in, &line);) {
+        line = str_trim(line);
+        bool starts_another = s->version && str_starts(line, "v ");
+        if (starts_another && !next_recording(s))
+            return false;
+        if (!accept_line(s, line))
+            return false;
+    }
+    return !s->in->failed;
+}
+
 static bool read_heaptrack(struct input *in, struct collector *collector) {
-    struct state s = {.in = in, .collector = collector, .damage.in = in, .latest_kind = UINT64_MAX};
-    bool ok =
-        vec_extend(&s.strings, 1) && vec_extend(&s.address_ends, 1) && vec_extend(&s.traces, 1);
-    for (struct str line; ok && input_line(in, &line);)
-        ok = accept_line(&s, str_trim(line));
-    ok = ok && !in->failed && damage_report(&s.damage, "this is not a heaptrack data file") &&
-         emit_all(&s);
-    arena_free(&s.text);
-    vec_free(&s.strings);
-    vec_free(&s.address_ends);
-    vec_free(&s.names);
-    vec_free(&s.traces);
-    vec_free(&s.kinds);
-    peak_free(&s.peak);
-    vec_free(&s.sources);
-    buf_free(&s.fields);
+    struct state s;
+    bool ok = start_recording(&s, in, collector) && read_lines(&s) && finish_recording(&s);
+    free_recording(&s);
     return ok;
 }
 
