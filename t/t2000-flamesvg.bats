@@ -104,3 +104,24 @@ small() {
     lines "a 0" | fails "nothing to draw" flamesvg
     lines "a 18446744073709551615" "b 1" | fails overflows flamesvg
 }
+
+@test "--nameattr warns of what can run, and --strict refuses it" {
+    for pairs in 'onclick=go()' 'OnMouseOver=go()' 'href=javascript:go()' 'href=  JaVaScRiPt:go()' \
+        $'href=\x01java\rscript:go()' 'xlink:href=data:text/html,x' 'href=vbscript:go' \
+        $'href=#a\thref=javascript:go()' 'g_extra=class="x" onload="go()"' "a_extra=href=' javascript:go()'" \
+        'style=fill: URL( "//example.org/a" )' 'style=fill:u\72l(a)' 'filter=url(#a) url(b.svg)' 'ping=//example.org'; do
+        lines $'idle\tclass=x' "work"$'\t'"$pairs" >attributes
+        small | warns "attributes:2: " flamesvg --nameattr attributes
+        xmllint --noout out
+        small | fails "can run a script" flamesvg --strict --nameattr attributes
+        [ ! -s out ]
+    done
+    lines $'work\tonclick=go()' >attributes
+    small | flamesvg -q --nameattr attributes | has '<g onclick="go()">'
+}
+
+@test "--nameattr passes harmless attributes in silence" {
+    lines $'work\thref=https://example.org/javascript:data:\tstyle=fill:url(#a);stroke:rgb(1,2,3)\ttitle=onclick=url(a)' \
+        $'idle\thref=data/idle.html\tclass=on\tdata-url=url(a)' >attributes
+    small | quietly flamesvg --strict --nameattr attributes | has 'xlink:href="data/idle.html"'
+}

@@ -8,10 +8,66 @@ struct tag {
     const char *encoding;
     struct frame_attributes *entry;
     struct arena *text;
+    struct str active_key; // the first attribute that can run a script or load something
 };
 
 static bool is_name_byte(char c) {
     return is_word(c) || c == '-' || c == '.';
+}
+
+// Copies text as a browser may take it: in any case, and ignoring blanks and control characters.
+static void add_simplified(struct buf *out, struct str text) {
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (is_alpha(c))
+            buf_char(out, (char)(c | ('a' - 'A')));
+        else if ((uint8_t)c > ' ')
+            buf_char(out, c);
+    }
+}
+
+// Whether simplified CSS may name something outside the picture. An escape could spell anything.
+static bool refers_outside(struct str css) {
+    if (str_has(css, "image-set(") || str_has(css, "expression("))
+        return true;
+    if (str_has(css, "\\") && str_has(css, "("))
+        return true;
+    while (str_has(css, "url(")) {
+        css = str_from(css, str_find(css, "url(") + strlen("url("));
+        if (!str_starts(css, "#") && !str_starts(css, "'#") && !str_starts(css, "\"#"))
+            return true;
+    }
+    return false;
+}
+
+// Whether a simplified attribute can run a script, or make the browser send a request of its own.
+static bool is_active(struct str key, struct str value) {
+    static const char *const css_keys[] = {"style",      "fill",      "stroke", "filter",
+                                           "mask",       "clip-path", "cursor", "marker-start",
+                                           "marker-mid", "marker-end"};
+    if (str_starts(key, "on") || str_is(key, "ping"))
+        return true;
+    if (str_is(key, "href"))
+        return str_starts(value, "javascript:") || str_starts(value, "vbscript:") ||
+               str_starts(value, "data:");
+    for (size_t i = 0; i < COUNT_OF(css_keys); i++)
+        if (str_is(key, css_keys[i]))
+            return refers_outside(value);
+    return false;
+}
+
+static void note_if_active(struct tag *tag, struct str key, struct str value) {
+    if (tag->active_key.len)
+        return;
+    struct buf converted = {0}, simple_key = {0}, simple_value = {0};
+    add_simplified(&simple_key, key);
+    add_simplified(&simple_value, xml_as_utf8(value, tag->encoding, &converted));
+    if (is_active(buf_str(&simple_key), buf_str(&simple_value)))
+        tag->active_key = key;
+    tag->xml.failed |= converted.failed || simple_key.failed || simple_value.failed;
+    buf_free(&converted);
+    buf_free(&simple_key);
+    buf_free(&simple_value);
 }
 
 // Only the first of two attributes with one name is kept: XML allows no more.
@@ -20,6 +76,7 @@ static bool add_attribute(struct tag *tag, struct str key, struct str value) {
     str_eat(&local, "xlink:");
     if (!is_alpha(str_at(local, 0)) || !str_all(local, is_name_byte) || str_starts(local, "xmlns"))
         return false;
+    note_if_active(tag, local, value); // even a second href, which the viewer offers as the link
     size_t start = tag->xml.len;
     buf_printf(&tag->xml, " %.*s=\"", STR_ARG(key));
     if (str_has(str_upto(buf_str(&tag->xml), start),
@@ -71,6 +128,18 @@ static bool add_pair(struct tag *tag, struct str value) {
     return add_attribute(tag, STR("xlink:href"), value);
 }
 
+// Such attributes are written all the same, since people use them on purpose. One warning will do.
+static bool report_active(struct attribute_table *table, struct input *in, struct str key) {
+    if (!key.len || table->has_active)
+        return true;
+    table->has_active = true;
+    return diag_loss(in->diag,
+                     "%s:%" PRIu64
+                     ": %.*s can run a script or load from elsewhere in the browser of whoever "
+                     "opens the graph; remove it, unless you trust this whole file",
+                     in->name, in->line, STR_ARG(key));
+}
+
 static bool load_line(struct attribute_table *table, struct input *in, struct str line,
                       const char *encoding) {
     line = str_trim(line);
@@ -89,12 +158,13 @@ static bool load_line(struct attribute_table *table, struct input *in, struct st
     tag.entry->xml = keep(&tag, buf_str(&tag.xml));
     bool ok = !tag.xml.failed;
     buf_free(&tag.xml);
-    return sound ? ok
-                 : diag_fail(
-                       in->diag,
-                       "%s:%" PRIu64
-                       ": expected a function's name, then key=value pairs, all separated by tabs",
-                       in->name, in->line);
+    if (!sound)
+        return diag_fail(
+            in->diag,
+            "%s:%" PRIu64
+            ": expected a function's name, then key=value pairs, all separated by tabs",
+            in->name, in->line);
+    return ok && report_active(table, in, tag.active_key);
 }
 
 bool attributes_load(struct attribute_table *table, const struct style *style, struct diag *diag) {
