@@ -178,3 +178,77 @@ END
     for number in 0 1a2b3c000; do sample "$HEADER" f | sed '$d' && printf '%16s\n' "$number"; done |
         stackcollapse --strict | is "kiln;f 2000"
 }
+
+@test "LLVM's clone suffixes go, like GNU's" {
+    named 'jar::fill(int) (.llvm.77)' | is jar::fill
+    named 'jar::fill(int) const (.cold.1)' | is jar::fill
+    named 'loom::weave::h0a1b2c3d4e5f6071 (.llvm.77)' | is loom::weave
+    named 'load (.profile)' | is 'load (.profile)'
+}
+
+@test "regular expressions keep every character" {
+    for name in 'RegExp:(a|b)' 'RegExp:["'\'']x->y(z)' 'RegExp::id(\d+)' "RegExp.> src: 'a(b)' flags: 'g'"; do
+        named "$name" /tmp/perf-1.map | is "$name"
+    done
+    named 'RegExp::exec(int)' | is RegExp::exec
+}
+
+@test "the offset of -F dsoff is no part of the object" {
+    named f '/tmp/perf-1.map+0x40' --jit | is 'f_[j]'
+    sample "$HEADER" '[unknown] (/lib/a.so (deleted)+0x40)' | stackcollapse -q | is 'kiln;[a.so] 1000'
+}
+
+@test "simpleperf's tracing data become fields, in its old layout too" {
+    printf 'io 2\t7/8 [001] 5.000001: 1 fs:sync:\n\t%16x f (/k)\n\t%16x main (/k)\n' 160 176 >new
+    printf 'io 2\t8 [001] 5.000001:\t\t1 fs:sync:\n%16x\tf (/k)\n%16x\tmain (/k)\n' 160 176 >old
+    for file in new old; do
+        printf '\ttracing data:\n\t\tfd : 3\n\t\tname : a b\n\t\tnote : \n\n' >>"$file"
+        quietly stackcollapse "$file" | is 'io_2;main;f 1'
+        stackcollapse --events "$file" | has ' fd=3 name="a b" note='
+    done
+}
+
+@test "off-CPU summaries have no time" {
+    { timed && sample "k  4100 18446744069.414584:        700 offcpu-time: " "rest+0x1 (/k)"; } >in
+    stackcollapse --events --metric offcpu-time in >events
+    has weight=700 <events
+    lacks ' time=' <events
+    quietly stackcollapse --time 13, in | is "k;at13 1"
+    warns "--time left out 1" stackcollapse --events --time 13, in
+    lacks rest <out
+}
+
+@test "a message at any byte of a sample is damage, and leaves no false stack" {
+    local whole message at
+    whole=$(sample "$HEADER" "f+0x10 (/k)" "main+0x1 (/k)" && echo .)
+    whole=${whole%.}
+    for message in $'Warning:\nProcessed 9 events and lost 3 chunks!\n\nCheck IO/CPU overload!\n\n' \
+        $'Failed to open /a.so, continuing without symbols\n'; do
+        for ((at = 0; at < ${#whole}; at++)); do
+            printf %s "$whole${whole:0:at}$message${whole:at}$whole" >in
+            stackcollapse in >out 2>err
+            [[ $(<out) == "kiln;main;f "[23]000 && $(<err) == *damaged* ]] || { cat in out && false; }
+        done
+        fails "leave out --strict" stackcollapse --strict in
+    done
+}
+
+@test "a message between two frames costs no sample" {
+    for message in "addr2line: DWARF error: bad offset" "some other remark"; do
+        sample "$HEADER" "f+0x1 (/k)" "main+0x1 (/k)" | sed "2a $message" | warns ":3: the line is neither" stackcollapse
+        is "kiln;main;f 1000" <out
+    done
+}
+
+@test "a cut is noticed after a header, in a name, in a source line, and before more text" {
+    for rest in '' $'\t  4011a0 f (anonymous)' $'\t  4011a0 f+0x1 (/k)\n  kil'; do
+        { timed && printf 'k  4100    14.000000:          1 cycles: \n%s' "$rest"; } | warns "cut short" stackcollapse
+        weight <out | is 4
+    done
+    { timed | head -c -8 && timed; } | warns "cut short" stackcollapse
+    is "k;at10 1" "k;at11 2" "k;at12 2" "k;at13 1" <out
+}
+
+@test "an endless stack is refused" {
+    fails "frames" stackcollapse < <(lines "$HEADER" && yes $'\t  4011a0 f+0x1 (/k)')
+}

@@ -139,3 +139,26 @@ perf_record() {
         ldd "$(command -v "$tool")" | lacks libdw
     done
 }
+
+@test "recordings joined by cat are refused" {
+    for first in butter pipe; do
+        for second in butter pipe; do
+            cat "$FIXTURES/$first.perf.data.gz" "$FIXTURES/$second.perf.data.gz" >both.gz
+            gzip -dc both.gz >both
+            message="a second recording starts at byte $(gzip -dc "$FIXTURES/$first.perf.data.gz" | wc -c);"
+            fails "$message" stackcollapse both
+            fails "$message" stackcollapse both.gz
+            gzip -dc both.gz | fails "$message" stackcollapse
+        done
+    done
+}
+
+@test "an off-CPU summary's made-up time is left out" {
+    {
+        printf PERFILE2 && words 16
+        perf_record 64 0 $((1 | 64 << 32)) 10 5 $((2 | 4 | 32)) 0 0 0 0
+        perf_record 9 2 $((7 | 7 << 32)) $((-1 << 32)) 1 0x30
+    } | stackcollapse -q --events >events
+    has weight=5 <events
+    lacks ' time=' <events
+}

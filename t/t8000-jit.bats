@@ -149,3 +149,10 @@ build_minijit() {
             awk '{ print ($1 > $2) ($1 == $2) ($2 > $3) ($2 == $3) ($1 == $3) }'
     done | sort -u | wc -l | is 6
 }
+
+@test "V8's marks for OSR and specialised code belong to their tiers" {
+    lines "JS:o*f 1" "JS:o+f 1" "JS:*'f 1" "JS:o+'f 1" "JS:~f 1" "JS:of 1" | stackcollapse --merge-tiers | is "JS:f 5" "JS:of 1"
+    # Optimised code is green, with as much red as blue; mid-tier code is purple.
+    lines "JS:o*f 1" | flamesvg --static --colors js | grep -E 'rgb\(([0-9]{2}|10[0-9]),2[0-9]{2},\1\)'
+    lines "JS:o+f 1" | flamesvg --static --colors js | grep -E 'rgb\((2[0-9]{2}),1[0-9]{2},\1\)'
+}

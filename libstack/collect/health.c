@@ -85,6 +85,11 @@ void health_report(const struct health *health, struct collector *collector) {
                   "%s: perf lost %" PRIu64 " event%s, so weights are too low; record with a larger "
                   "buffer (perf record -m 64M) or a lower rate",
                   name, health->lost, plural(health->lost));
+    if (health->timeless)
+        diag_warn(diag,
+                  "%s: perf's off-CPU summaries have no time, so --time left out %" PRIu64
+                  "; run without --time to count them",
+                  name, health->timeless);
     report_cuts(health, diag, name);
     if (health->samples && health->without_chain == health->samples)
         diag_warn(diag, "%s: the samples have no call chains; record with -g or --call-graph dwarf",

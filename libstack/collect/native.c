@@ -60,9 +60,15 @@ static void add_mark(struct buf *name, const char *mark) {
         buf_text(name, mark);
 }
 
+// In JIT code even "RegExp::x" is a pattern, and no member of a C++ class.
+static bool is_jit_regexp(struct str symbol) {
+    return str_starts(symbol, "RegExp:") || symbol_is_regexp(symbol);
+}
+
 // perf-map-agent joins an inlined method to its caller with "->". Other arrows belong to names.
 static struct str take_outermost(struct str *symbol, bool from_jit) {
-    size_t arrow = from_jit && !str_has(*symbol, "RegExp:") ? str_find(*symbol, "->") : symbol->len;
+    bool may_join = from_jit && !is_jit_regexp(*symbol);
+    size_t arrow = may_join ? str_find(*symbol, "->") : symbol->len;
     struct str outer = str_upto(*symbol, arrow);
     if (arrow + 2 >= symbol->len || !outer.len || str_ends(outer, "operator"))
         outer = *symbol;
@@ -84,7 +90,9 @@ static bool add_jvm_method(struct buf *name, struct str symbol) {
 }
 
 static void add_jit_name(struct buf *name, const struct naming *naming, struct str symbol) {
-    if (name_tier(symbol) && naming->merge_tiers) {
+    if (is_jit_regexp(symbol)) {
+        buf_add(name, symbol);
+    } else if (name_tier(symbol) && naming->merge_tiers) {
         struct buf merged = {0};
         name_without_tier(&merged, symbol);
         symbol_tidy(name, buf_str(&merged));

@@ -9,16 +9,36 @@ static enum tier take_spidermonkey_tier(struct str *name) {
                                        : TIER_NONE;
 }
 
+// Removes V8's mark of a tier. An "o" before it says that the code was entered in mid-loop (OSR),
+// and a "'" after it that the code is specialised for one closure.
+static enum tier take_v8_mark(struct str *name) {
+    if (str_eat(name, "~"))
+        return TIER_INTERPRETED;
+    if (str_eat(name, "^"))
+        return TIER_BASELINE;
+    enum tier tier;
+    if (str_eat(name, "+") || str_eat(name, "o+"))
+        tier = TIER_MIDDLE;
+    else if (str_eat(name, "*") || str_eat(name, "o*"))
+        tier = TIER_OPTIMISED;
+    else
+        return TIER_NONE;
+    str_eat(name, "'");
+    return tier;
+}
+
 // Removes V8's kind of code and its mark, as in "JS:*".
 static enum tier take_v8_tier(struct str *name) {
     static const char *const kinds[] = {
         "JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        struct str rest = *name, marks = STR("~^+*");
-        if (!str_eat(&rest, kinds[i]) || !is_one_of(str_at(rest, 0), marks.ptr))
+        struct str rest = *name;
+        if (!str_eat(&rest, kinds[i]))
             continue;
-        *name = str_from(rest, 1);
-        return (enum tier)(TIER_INTERPRETED + str_index(marks, rest.ptr[0]));
+        enum tier tier = take_v8_mark(&rest);
+        if (tier)
+            *name = rest;
+        return tier;
     }
     return TIER_NONE;
 }

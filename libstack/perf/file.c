@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 enum { PIPE_HEADER_SIZE = 16, FILE_HEADER_SIZE = 104, FEATURE_WORDS = 4, SECTION_SIZE = 16 };
+enum { MOST_PADDING = 64 << 10 };
 
 struct file {
     struct perf_header *h;
     bool seekable;
     uint64_t size;
+    uint64_t end; // of the sections seen so far
 };
 
 static struct data_section take_section(struct cursor *c) {
@@ -17,6 +19,10 @@ static struct data_section take_section(struct cursor *c) {
 
 static bool holds(const struct file *f, struct data_section section) {
     return section.offset <= f->size && section.size <= f->size - section.offset;
+}
+
+static void note_section(struct file *f, struct data_section section) {
+    f->end = MAX(f->end, section.offset + section.size);
 }
 
 static bool read_section(const struct file *f, struct data_section section, struct buf *bytes,
@@ -57,7 +63,7 @@ static bool read_attrs(const struct file *f, struct data_section section, uint64
 }
 
 // The table after the records has a section for each bit that is set.
-static bool read_features(const struct file *f, uint64_t table_offset,
+static bool read_features(struct file *f, uint64_t table_offset,
                           const uint64_t bits[FEATURE_WORDS], bool *whole) {
     const uint64_t wanted = 1 << FEATURE_TRACING_DATA | 1 << FEATURE_BUILD_ID |
                             1 << FEATURE_RELEASE | 1 << FEATURE_ARCH | 1 << FEATURE_EVENT_NAMES;
@@ -73,11 +79,26 @@ static bool read_features(const struct file *f, uint64_t table_offset,
         struct data_section section = take_section(&c);
         if (!(*whole = holds(f, section)))
             break;
+        note_section(f, entry);
+        note_section(f, section);
         if (feature < 64 && wanted >> feature & 1)
             ok = read_section(f, section, &bytes, "its features") &&
                  header_add_feature(f->h, feature, buf_str(&bytes));
         entry.offset += SECTION_SIZE;
     }
+    buf_free(&bytes);
+    return ok;
+}
+
+// Fails if another recording follows this one's last section, perhaps after some padding.
+static bool check_end(const struct file *f) {
+    struct data_section rest = {f->end, MIN(f->size - f->end, MOST_PADDING)};
+    struct buf bytes = {0};
+    bool ok = read_section(f, rest, &bytes, "its end");
+    struct str text = buf_str(&bytes);
+    size_t second = MIN(str_find(text, PERF_MAGIC), str_find(text, PERF_MAGIC_SWAPPED));
+    if (ok && second < text.len)
+        ok = header_refuse_joined(f->h->in, f->end + second);
     buf_free(&bytes);
     return ok;
 }
@@ -102,7 +123,12 @@ static bool open_file_mode(struct file *f, struct cursor c, struct data_section 
     if (in->failed || !read_attrs(f, attrs, entry_size) ||
         (whole && !read_features(f, data->offset + data->size, bits, &whole)))
         return false;
-    if (!whole &&
+    if (whole) {
+        note_section(f, attrs);
+        note_section(f, *data);
+        return check_end(f);
+    }
+    if (
         !diag_loss(in->diag,
                    "%s: the recording is %s; reading as far as it goes, perhaps without its "
                    "build-ids and its events' names",
@@ -116,16 +142,16 @@ static bool open_file_mode(struct file *f, struct cursor c, struct data_section 
 bool perf_file_open(struct perf_header *h, struct data_section *data) {
     struct input *in = h->in;
     struct cursor c = cursor_over(input_peek(in, FILE_HEADER_SIZE));
-    struct str magic = cursor_bytes(&c, strlen("PERFILE2"));
+    struct str magic = cursor_bytes(&c, strlen(PERF_MAGIC));
     uint64_t size = cursor_u64(&c);
     if (in->failed)
         return false;
-    if (str_is(magic, "2ELIFREP"))
+    if (str_is(magic, PERF_MAGIC_SWAPPED))
         return diag_fail(
             in->diag,
             "%s: this recording has the other byte order; run: perf script | stackcollapse",
             in->name);
-    if (!str_is(magic, "PERFILE2") || (size != PIPE_HEADER_SIZE && size < FILE_HEADER_SIZE))
+    if (!str_is(magic, PERF_MAGIC) || (size != PIPE_HEADER_SIZE && size < FILE_HEADER_SIZE))
         return header_damaged(h, "its header");
     *data = (struct data_section){PIPE_HEADER_SIZE, UINT64_MAX};
     if (size != PIPE_HEADER_SIZE && !open_file_mode(&(struct file){.h = h}, c, data))

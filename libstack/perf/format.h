@@ -4,6 +4,10 @@
 
 #include "base/cursor.h"
 
+// The first bytes of a recording, in our byte order and in the other.
+#define PERF_MAGIC "PERFILE2"
+#define PERF_MAGIC_SWAPPED "2ELIFREP"
+
 enum record_type {
     RECORD_MMAP = 1,
     RECORD_LOST = 2,

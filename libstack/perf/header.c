@@ -9,6 +9,13 @@ bool header_damaged(const struct perf_header *h, const char *what) {
         h->in->name, what);
 }
 
+bool header_refuse_joined(const struct input *in, uint64_t offset) {
+    return diag_fail(in->diag,
+                     "%s: a second recording starts at byte %" PRIu64
+                     "; perf.data files cannot be joined, so name each: stackcollapse FILE FILE",
+                     in->name, offset);
+}
+
 static bool refuse(const struct perf_header *h, const char *feature) {
     return diag_fail(
         h->in->diag,

@@ -37,6 +37,9 @@ bool header_add_feature(struct perf_header *h, uint64_t feature, struct str byte
 bool header_add_record(struct perf_header *h, const struct perf_record *record);
 bool header_damaged(const struct perf_header *h, const char *what);
 
+// Fails with the message for a second recording that starts at this offset of the input.
+bool header_refuse_joined(const struct input *in, uint64_t offset);
+
 // The id's number in `ids`, or NO_ID.
 static inline uint32_t header_find_id(const struct perf_header *h, uint64_t id) {
     return intern_find(&h->ids, STR_OBJECT(id));

@@ -49,6 +49,10 @@ static bool read_plain(struct stream *s, struct perf_record *record) {
         return s->unpacked_at < s->unpacked.len &&
                stop_at_damage(s, "the last compressed record is cut short");
     uint64_t place = s->data.offset;
+    if (str_starts(bytes, PERF_MAGIC) || str_starts(bytes, PERF_MAGIC_SWAPPED)) {
+        header_refuse_joined(s->in, place);
+        return fail(s);
+    }
     size_t size = record_size(bytes);
     if (!size)
         return stop_at_damage(s, "a record's size is impossible, so the rest of the file is lost");

@@ -35,7 +35,7 @@ struct state {
 };
 
 static bool sniff(struct str head) {
-    return str_starts(head, "PERFILE2") || str_starts(head, "2ELIFREP");
+    return str_starts(head, PERF_MAGIC) || str_starts(head, PERF_MAGIC_SWAPPED);
 }
 
 static bool any_copies_stacks(const struct perf_header *h) {
@@ -115,7 +115,7 @@ static bool hand_on(struct state *s, const struct perf_record *record,
         event.stack = stack_of(frames);
         event.fields = buf_str(&s->fields);
     }
-    return collector_add(c, metric, &event);
+    return perf_add_sample(c, metric, &event, &s->health);
 }
 
 // In a sampled group, each member weighs what its counter has gained.

@@ -1,6 +1,7 @@
 #include "read/perf_frames.h"
 
 #include "read/perf_line.h"
+#include "read/perf_message.h"
 
 // Addresses in JIT code, or of many processes, need not repeat.
 enum { MOST_REMEMBERED_BYTES = 48 << 20 };
@@ -29,12 +30,19 @@ bool text_frames_make_room(struct text_frames *frames) {
 
 static bool name_frame(struct text_frames *frames, struct str line) {
     struct native_frame native = perf_parse_frame(line);
+    bool whole = perf_frame_is_whole(&native);
+    if (!whole && perf_message_ends_frame(line))
+        return vec_push(&frames->all, (struct text_frame){.torn = true});
     uint32_t first = (uint32_t)frames->expansions.len;
     if (!native_push(frames->naming, &native, frames->names, &frames->expansions))
         return false;
     struct text_frame frame = {
-        first, (uint32_t)frames->expansions.len - first, native_classify(&native),
-        !str_is(native.symbol, UNKNOWN_NAME) || !str_is(native.object, UNKNOWN_NAME)};
+        .name = first,
+        .count = (uint32_t)frames->expansions.len - first,
+        .kind = native_classify(&native),
+        .placed = !str_is(native.symbol, UNKNOWN_NAME) || !str_is(native.object, UNKNOWN_NAME),
+        .whole = whole,
+    };
     ids_reverse(frames->expansions.at + first, frame.count);
     if (frame.count == 1)
         frame.name = frames->expansions.at[--frames->expansions.len];

@@ -10,6 +10,8 @@ struct text_frame {
     uint32_t count; // of names
     enum frame_class kind;
     bool placed; // has a symbol or an object, so that a source line means something
+    bool whole;  // ends in an object, so that none of its line is missing
+    bool torn;   // ends in one of perf's messages; it has no names, and its sample is damaged
 };
 
 // Set `naming` and `names`, and call text_frames_make_room.

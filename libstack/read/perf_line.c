@@ -11,9 +11,11 @@ enum {
     SECONDS_WIDTH = 6,
     TID_WIDTH = 6,
     MISC_WIDTH = 6,
-    LONGEST_COMM = 15,
     USUAL_PLACES = 6
 };
+
+// `perf record --off-cpu` dates its closing summaries from 0xffffffff00000000 ns on.
+#define MADE_UP_SECONDS (UINT64_C(0xffffffff00000000) / 1000000000)
 
 // The width of the column that a word ends: itself, and the blanks back to `start` or a word.
 static size_t column_width(const char *start, struct str word) {
@@ -28,8 +30,14 @@ static size_t parse_time(struct str word, int64_t *ns) {
     uint64_t seconds, fraction;
     word.len--;
     if (!str_to_u64(str_split(&word, '.'), &seconds) || word.len > 9 ||
-        !str_to_u64(word, &fraction) || seconds >= INT64_MAX / 1000000000)
+        !str_to_u64(word, &fraction))
         return 0;
+    if (seconds >= INT64_MAX / 1000000000) {
+        if (seconds != MADE_UP_SECONDS)
+            return 0;
+        *ns = -1; // negative, as it is in perf.data
+        return word.len;
+    }
     for (size_t place = word.len; place < 9; place++)
         fraction *= 10;
     *ns = (int64_t)(seconds * 1000000000 + fraction);
@@ -315,11 +323,24 @@ static bool starts_with_address(struct str text) {
     return str_all(address, is_hex);
 }
 
+bool perf_parse_field(struct str line, struct str *key, struct str *value) {
+    if (!str_eat(&line, "\t\t"))
+        return false;
+    *key = str_take(&line, is_word);
+    if (!key->len || !str_eat(&line, " :"))
+        return false;
+    *value = str_trim(line);
+    return !line.len || line.ptr[0] == ' ';
+}
+
 enum perf_line perf_classify(struct str line, struct sample_header *header) {
     line = str_trim_end(line);
     str_eat(&line, "\xef\xbb\xbf");
     if (!line.len)
         return PERF_BLANK;
+    struct str key, value;
+    if (perf_parse_field(line, &key, &value))
+        return PERF_FIELD;
     struct str rest = line, indent = str_take(&rest, is_blank);
     bool has_tab = str_index(indent, '\t') < indent.len;
     bool like_frame = has_tab && starts_with_address(rest);
@@ -342,6 +363,8 @@ enum perf_line perf_classify(struct str line, struct sample_header *header) {
         return classify_unsure(line, header);
     if (like_frame)
         return PERF_FRAME;
+    if (str_is(rest, "tracing data:"))
+        return PERF_IGNORED;
     return is_srcline(line)                ? PERF_SRCLINE
            : sample_header_is_sure(header) ? PERF_HEADER
                                            : PERF_BAD_FRAME;
@@ -371,6 +394,9 @@ struct native_frame perf_parse_frame(struct str line) {
     size_t object = find_object(line);
     frame.object = str_from(line, object + strlen(" ("));
     str_chop(&frame.object, ")");
+    struct str path = frame.object;
+    if (str_take_back(&path, is_hex).len && str_chop(&path, "+0x"))
+        frame.object = path; // -F dsoff
     str_chop(&frame.object, " (deleted)");
     frame.symbol = str_trim(str_upto(line, object));
     struct str whole = frame.symbol;
@@ -382,6 +408,10 @@ struct native_frame perf_parse_frame(struct str line) {
     if (!frame.symbol.len)
         frame.symbol = object && frame.object.len ? STR(" ") : STR(UNKNOWN_NAME);
     return frame;
+}
+
+bool perf_frame_is_whole(const struct native_frame *frame) {
+    return is_one_of(str_at(frame->object, 0), "/[") || str_is(frame->object, "inlined");
 }
 
 struct str perf_parse_srcline(struct str line) {

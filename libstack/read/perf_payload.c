@@ -170,6 +170,23 @@ void perf_payload_fields(struct buf *fields, struct str event, struct str payloa
     add_pairs(fields, add_probe_addresses(fields, payload), returns);
 }
 
+void perf_payload_field(struct buf *fields, struct str key, struct str value) {
+    add_value(fields, key, value, false);
+}
+
+bool perf_add_sample(struct collector *collector, uint32_t metric, struct event *event,
+                     struct health *health) {
+    bool is_summary = event->has & HAS_TIME && event->time < 0;
+    if (!is_summary)
+        return collector_add(collector, metric, event);
+    if (collector->options->from.given || collector->options->to.given) {
+        health->timeless += collector_takes(collector, metric);
+        return true;
+    }
+    event->has &= ~(unsigned)HAS_TIME;
+    return collector_add(collector, metric, event);
+}
+
 bool perf_add_switch(struct collector *collector, struct event event, bool out, bool preempted) {
     event.name = out ? STR("switch-out") : STR("switch-in");
     event.fields = !out ? STR("") : preempted ? STR(" preempt=1") : STR(" preempt=0");

@@ -102,14 +102,46 @@ static void add_without_arguments(struct buf *out, struct str text) {
     }
 }
 
+bool symbol_is_regexp(struct str symbol) {
+    if (!str_eat(&symbol, "RegExp"))
+        return false;
+    if (str_starts(symbol, ".> ") || str_starts(symbol, ".< "))
+        return true;
+    // The engines' own C++ has a class of this name.
+    bool is_member = str_starts(symbol, "::") && is_word(str_at(symbol, 2));
+    return str_starts(symbol, ":") && !is_member;
+}
+
+// LLVM's demangler writes " (.llvm.123)" where GNU's has " [clone .llvm.123]".
+static struct str without_clone_suffix(struct str symbol) {
+    static const char *const kinds[] = {"llvm", "__uniq",    "cold",     "part",
+                                        "isra", "constprop", "lto_priv", "specialized"};
+    struct str rest = symbol;
+    if (!str_chop(&rest, ")"))
+        return symbol;
+    size_t start = str_find_last(rest, " (.");
+    struct str suffix = str_from(rest, start + strlen(" (."));
+    struct str kind = str_split(&suffix, '.');
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (str_is(kind, kinds[i]))
+            return str_upto(symbol, start);
+    return symbol;
+}
+
 void symbol_tidy(struct buf *out, struct str symbol) {
+    if (symbol_is_regexp(symbol)) {
+        buf_add(out, symbol);
+        return;
+    }
     // A mark such as _[j], or @plt, is not part of the mangled name.
     struct str bare = name_without_mark(symbol);
     str_chop(&bare, "@plt");
+    struct str mark = str_from(symbol, bare.len);
+    bare = without_clone_suffix(bare);
     struct buf plain = {0};
     bool was_mangled = demangle(&plain, bare);
     add_without_arguments(out, was_mangled ? buf_str(&plain) : bare);
-    buf_add(out, str_from(symbol, bare.len));
+    buf_add(out, mark);
     out->failed |= plain.failed;
     buf_free(&plain);
 }

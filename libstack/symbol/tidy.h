@@ -6,6 +6,10 @@
 // Appends a symbol as a frame shows it: demangled, without argument lists and quotes.
 void symbol_tidy(struct buf *out, struct str symbol);
 
+// Tells whether a symbol is V8's name for a compiled regular expression, in which every character
+// counts. symbol_tidy leaves these as they are.
+bool symbol_is_regexp(struct str symbol);
+
 // Drops the L from a JVM class descriptor, as in Ljava/util/List;.add.
 struct str symbol_tidy_java(struct str symbol);
 

@@ -1,0 +1,78 @@
+// Where the perf text reader stands, and what that says about the next line. perf text has many
+// layouts, so damage shows only as a departure from the layout so far.
+#pragma once
+
+#include "base/damage.h"
+#include "collect/health.h"
+#include "read/perf_frames.h"
+#include "read/perf_line.h"
+#include "read/perf_lookup.h"
+
+// The sample whose lines are arriving.
+struct text_sample {
+    bool open;             // It has begun, and has not been handed on.
+    bool ended;            // A blank line has come.
+    bool interrupted;      // A stray line has come.
+    bool has_header;       // It began with a header.
+    bool has_chain;        // It has frames on lines of their own.
+    bool last_placed;      // A source line would mean something for its last frame.
+    bool last_whole;       // That frame ends in an object.
+    bool last_inlined;     // That frame is inlined.
+    bool last_in_kernel;   // That frame has a kernel address.
+    uint64_t last_address; // This is that frame's address.
+    const char *fault;     // This says why it will be skipped, or is NULL.
+    uint64_t line;         // Messages about it name this line.
+    uint32_t classes[FRAME_CLASSES]; // These count its frames.
+    struct sample_header header;     // This is zero if it has none.
+};
+
+// The reader's state for one input.
+struct text_state {
+    struct input *in;            // The text comes from here.
+    struct collector *collector; // The samples go here.
+    struct text_frames distinct; // These are the frame lines so far.
+    struct damage damage;        // This counts what was skipped.
+    struct health health;        // This counts what is wrong with the recording.
+    uint64_t lines_before;       // So many lines precede the current chunk.
+
+    bool seen_sample; // There has been a good sample.
+    bool seen_header; // One of them had a header.
+    bool seen_object; // A frame has ended in an object.
+    unsigned layout;  // The last good header had these fields.
+    bool had_name;    // It named its event.
+    bool had_chain;   // A call chain followed it.
+    bool after_stray; // No header or frame has come since a stray line.
+    bool line_torn;   // A message began in mid-line, and the line's rest is still to come.
+
+    struct text_sample sample; // This is the current sample.
+    id_vec frames;             // These are its names, leaf first.
+    struct buf header_text;    // This holds its header, once that outlives its chunk.
+    struct buf field_lines;    // This holds the fields that came on lines of their own.
+    struct buf fields;         // This holds all its fields, as it is handed on.
+    struct root_cache root;    // This remembers the thread's frame.
+    struct text_lookup lookup; // This finds inlined frames in the binaries.
+};
+
+// Tells whether the last frame lacks its object, in a layout that has them.
+bool text_lacks_last_object(const struct text_state *s);
+
+// Tells whether the sample's event is one that a good sample has had.
+bool text_has_known_event(const struct text_state *s);
+
+// Tells whether frames that come now belong to a sample that a blank line seemed to end.
+bool text_resumes_sample(const struct text_sample *sample);
+
+// Tells whether a line that passes for a header is other text, most likely from perf's standard error.
+bool text_is_stray(const struct text_state *s, const struct sample_header *header, struct str text);
+
+// Tells whether the line before a stray one was complete, so that no message can have begun in it.
+bool text_last_line_is_whole(const struct text_state *s, bool stray_is_message);
+
+// Tells whether the open sample is a header that stops before its event's name.
+bool text_header_stops_short(const struct text_state *s);
+
+// Tells whether a header is only what was left of its line after a message.
+bool text_is_remnant(const struct text_state *s, const struct sample_header *header);
+
+// Tells whether a header follows a cut frame on its line, as when text is appended to a cut file.
+bool text_continues_frame(const struct text_state *s, struct str text);
