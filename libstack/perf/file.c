@@ -63,8 +63,8 @@ static bool read_attrs(const struct file *f, struct data_section section, uint64
 }
 
 // The table after the records has a section for each bit that is set.
-static bool read_features(struct file *f, uint64_t table_offset,
-                          const uint64_t bits[FEATURE_WORDS], bool *whole) {
+static bool read_features(struct file *f, uint64_t table_offset, const uint64_t bits[FEATURE_WORDS],
+                          bool *whole) {
     const uint64_t wanted = 1 << FEATURE_TRACING_DATA | 1 << FEATURE_BUILD_ID |
                             1 << FEATURE_RELEASE | 1 << FEATURE_ARCH | 1 << FEATURE_EVENT_NAMES;
     struct data_section entry = {table_offset, SECTION_SIZE};
@@ -128,8 +128,7 @@ static bool open_file_mode(struct file *f, struct cursor c, struct data_section 
         note_section(f, *data);
         return check_end(f);
     }
-    if (
-        !diag_loss(in->diag,
+    if (!diag_loss(in->diag,
                    "%s: the recording is %s; reading as far as it goes, perhaps without its "
                    "build-ids and its events' names",
                    in->name, data->size ? "cut short" : "unfinished, as when perf is killed"))

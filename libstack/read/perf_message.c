@@ -2,9 +2,22 @@
 
 size_t perf_message_start(struct str line) {
     static const char *const openings[] = {
-        "Processed ", "Check IO/CPU", "Failed to ", "failed to ", "no symbols found",
-        "addr2line: ", "addr2line /", "BFD: ", "[ perf record: ", "WARNING: ", "Warning: ",
-        "Couldn't ", "Could not ", "unwind: ", "problem processing ", "Kernel address maps",
+        "Processed ",
+        "Check IO/CPU",
+        "Failed to ",
+        "failed to ",
+        "no symbols found",
+        "addr2line: ",
+        "addr2line /",
+        "BFD: ",
+        "[ perf record: ",
+        "WARNING: ",
+        "Warning: ",
+        "Couldn't ",
+        "Could not ",
+        "unwind: ",
+        "problem processing ",
+        "Kernel address maps",
         "No kallsyms or vmlinux",
     };
     static const char *const titles[] = {"Warning:", "Error:"};

@@ -16,7 +16,8 @@ bool text_resumes_sample(const struct text_sample *sample) {
     return sample->open && sample->ended && (sample->has_header || sample->interrupted);
 }
 
-bool text_is_stray(const struct text_state *s, const struct sample_header *header, struct str text) {
+bool text_is_stray(const struct text_state *s, const struct sample_header *header,
+                   struct str text) {
     const struct text_sample *sample = &s->sample;
     const struct event *event = &header->event;
     if (event->has & HAS_TIME && event->name.len)

@@ -10,18 +10,18 @@
 
 // The sample whose lines are arriving.
 struct text_sample {
-    bool open;             // It has begun, and has not been handed on.
-    bool ended;            // A blank line has come.
-    bool interrupted;      // A stray line has come.
-    bool has_header;       // It began with a header.
-    bool has_chain;        // It has frames on lines of their own.
-    bool last_placed;      // A source line would mean something for its last frame.
-    bool last_whole;       // That frame ends in an object.
-    bool last_inlined;     // That frame is inlined.
-    bool last_in_kernel;   // That frame has a kernel address.
-    uint64_t last_address; // This is that frame's address.
-    const char *fault;     // This says why it will be skipped, or is NULL.
-    uint64_t line;         // Messages about it name this line.
+    bool open;                       // It has begun, and has not been handed on.
+    bool ended;                      // A blank line has come.
+    bool interrupted;                // A stray line has come.
+    bool has_header;                 // It began with a header.
+    bool has_chain;                  // It has frames on lines of their own.
+    bool last_placed;                // A source line would mean something for its last frame.
+    bool last_whole;                 // That frame ends in an object.
+    bool last_inlined;               // That frame is inlined.
+    bool last_in_kernel;             // That frame has a kernel address.
+    uint64_t last_address;           // This is that frame's address.
+    const char *fault;               // This says why it will be skipped, or is NULL.
+    uint64_t line;                   // Messages about it name this line.
     uint32_t classes[FRAME_CLASSES]; // These count its frames.
     struct sample_header header;     // This is zero if it has none.
 };
@@ -62,7 +62,8 @@ bool text_has_known_event(const struct text_state *s);
 // Tells whether frames that come now belong to a sample that a blank line seemed to end.
 bool text_resumes_sample(const struct text_sample *sample);
 
-// Tells whether a line that passes for a header is other text, most likely from perf's standard error.
+// Tells whether a line that passes for a header is other text, most likely from perf's standard
+// error.
 bool text_is_stray(const struct text_state *s, const struct sample_header *header, struct str text);
 
 // Tells whether the line before a stray one was complete, so that no message can have begun in it.
