@@ -1,4 +1,6 @@
 // Samples in a trace that name their stack by a key of its stackFrames.
+#include <assert.h>
+
 #include "read/chrome.h"
 
 #define SAMPLES_METRIC "samples"
@@ -69,6 +71,7 @@ bool chrome_add_samples(struct chrome *s, struct str array) {
 // A sample need not have a pid. It then belongs to the trace's thread with its tid.
 static bool find_threads(struct chrome *s) {
     id_vec by_tid = {0}; // 1 more than the owner, for each of the samples' texts
+    assert(s->sample_texts.keys.len > 0);
     bool ok = vec_extend(&by_tid, s->sample_texts.keys.len);
     for (uint32_t i = 0; ok && i < s->owners.len; i++) {
         uint32_t tid = intern_find(&s->sample_texts, s->owners.at[i].id);
