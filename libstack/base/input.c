@@ -71,6 +71,7 @@ bool input_open(struct input *in, const char *path, struct diag *diag) {
 
 bool input_open_memory(struct input *in, const char *name, struct str bytes, struct diag *diag) {
     *in = (struct input){.name = name, .diag = diag, .fd = -1, .ended = true};
+    in->has_cr = str_index(bytes, '\r') < bytes.len;
     buf_add(&in->buffer, bytes);
     return !in->buffer.failed && decode_as_needed(in);
 }
@@ -111,9 +112,12 @@ static bool pull(struct input *in, struct buf *into, size_t size) {
     ssize_t got = buf_reserve(into, size) ? in->source->read(in, into->ptr + into->len, size) : -1;
     in->failed = got < 0;
     in->ended = got == 0;
-    if (got > 0)
-        into->len += (size_t)got;
-    return got > 0;
+    if (got <= 0)
+        return false;
+    if (!in->has_cr)
+        in->has_cr = memchr(into->ptr + into->len, '\r', (size_t)got) != NULL;
+    into->len += (size_t)got;
+    return true;
 }
 
 bool input_more(struct input *in) {
@@ -161,6 +165,8 @@ static void unify_line_ends(struct buf *buf, size_t start, size_t end, size_t se
 static size_t measure_line(struct input *in, size_t seen) {
     struct str text = input_buffered(in);
     size_t length = seen + str_index(str_from(text, seen), '\n');
+    if (!in->has_cr)
+        return length;
     size_t unsettled = seen - MIN(seen, LINE_END_CONTEXT);
     struct str line = str_from(str_upto(text, length), unsettled);
     if (str_index(line, '\r') == line.len)
@@ -204,7 +210,8 @@ bool input_lines(struct input *in, struct buf *lines, size_t size) {
     buf_set(lines, input_buffered(in));
     in->buffer.len = in->start = 0;
     for (size_t seen = 0;;) {
-        unify_line_ends(lines, 0, lines->len, seen, in->ended);
+        if (in->has_cr)
+            unify_line_ends(lines, 0, lines->len, seen, in->ended);
         if (give_back_tail(in, lines, seen - MIN(seen, LINE_END_CONTEXT)))
             break;
         seen = lines->len;

@@ -31,6 +31,7 @@ struct input {
 
     struct buf buffer; // bytes from `start` on are not consumed yet
     size_t start;
+    bool has_cr; // a carriage return was read, so lines may end in one
     const struct input_source *source;
     struct input *lower; // what a decoder reads from
     void *state;         // the decoder's own
