@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2094 # reading and writing one file is what these tests are about
 # No file is destroyed or lost, and text stays text.
 load helpers
 
@@ -169,7 +170,8 @@ meddling() {
     lines '@[' '    f+1' '    main+2' ']: 3' '@[' '    g+1' ']: 4' >bpftrace
     for file in perf bpftrace; do
         stackcollapse $file >want
-        for ending in '"\r"' '(NR == 1 ? "\n" : "\r")' '(NR % 3 == 1 ? "\r\n" : "\r")'; do
+        for ending in '"\r"' '(NR == 1 ? "\n" : "\r")' '(NR == 7 ? "\n" : "\r")' \
+            '(NR % 3 == 1 ? "\r\n" : "\r")'; do
             awk "{ printf \"%s%s\", \$0, $ending }" $file | quietly stackcollapse | cmp want
         done
     done

@@ -1,5 +1,6 @@
 #include "read/reader.h"
 
+#include "base/line_ends.h"
 #include "model/foreign.h"
 
 enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
@@ -37,14 +38,16 @@ bool sniff_line(struct str *head, struct str *line) {
 }
 
 static const struct reader *sniff_buffered(const struct input *in) {
-    if (lines_are_ours(input_buffered(in)))
-        return &folded_reader;
     struct buf head = {0};
     buf_add(&head, input_buffered(in));
     if (in->ended)
         buf_char(&head, '\n');
     bool is_binary = looks_binary(buf_str(&head));
+    if (!is_binary)
+        line_ends_unify(head.ptr, head.len, in->ended);
     const struct reader *found = NULL;
+    if (lines_are_ours(str_upto(buf_str(&head), input_buffered(in).len)))
+        found = &folded_reader;
     for (size_t i = 0; !found && i < COUNT_OF(readers); i++)
         if ((!is_binary || readers[i] == &perf_data_reader || readers[i] == &pprof_reader) &&
             readers[i]->sniff(buf_str(&head)))

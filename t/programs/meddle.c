@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libelf.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@
 
 static void meddle(const char *function) {
     const char *wanted = getenv("MEDDLE_AT"), *command = getenv("MEDDLE");
-    if (!wanted || !command || strcmp(wanted, function))
+    if (!wanted || !command || strcmp(wanted, function) != 0)
         return;
     unsetenv("MEDDLE_AT");
     unsetenv("LD_PRELOAD");
@@ -29,34 +30,34 @@ int fsync(int fd) {
     return REAL(fsync)(fd);
 }
 
-int rename(const char *from, const char *to) {
+int rename(const char *old, const char *new) {
     meddle("rename");
-    return REAL(rename)(from, to);
+    return REAL(rename)(old, new);
 }
 
-int renameat2(int from_dir, const char *from, int to_dir, const char *to, unsigned flags) {
+int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned flags) {
     meddle("renameat2");
-    return REAL(renameat2)(from_dir, from, to_dir, to, flags);
+    return REAL(renameat2)(oldfd, old, newfd, new, flags);
 }
 
 // Meddles only once the program called "app" is mapped.
-void *elf_begin(int fd, int command, void *parent) {
-    void *elf = REAL(elf_begin)(fd, command, parent);
+Elf *elf_begin(int fildes, Elf_Cmd cmd, Elf *ref) {
+    Elf *elf = REAL(elf_begin)(fildes, cmd, ref);
     char link[64], path[4096] = "";
-    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fildes);
     if (readlink(link, path, sizeof path - 1) > 0 && !strcmp(basename(path), "app"))
         meddle("elf_begin");
     return elf;
 }
 
-int fcntl64(int fd, int command, ...) {
+int fcntl64(int fd, int cmd, ...) {
     va_list args;
-    va_start(args, command);
+    va_start(args, cmd);
     long argument = va_arg(args, long);
     va_end(args);
-    if (command == F_SETLEASE && getenv("NO_LEASES")) {
+    if (cmd == F_SETLEASE && getenv("NO_LEASES")) {
         errno = EACCES;
         return -1;
     }
-    return REAL(fcntl64)(fd, command, argument);
+    return REAL(fcntl64)(fd, cmd, argument);
 }
