@@ -107,7 +107,7 @@ small() {
 
 @test "--nameattr warns of what can run, and --strict refuses it" {
     for pairs in 'onclick=go()' 'OnMouseOver=go()' 'href=javascript:go()' 'href=  JaVaScRiPt:go()' \
-        $'href=\x01java\rscript:go()' 'xlink:href=data:text/html,x' 'href=vbscript:go' \
+        $'href=\x01 \x1fjavaScript:go()' 'xlink:href=data:text/html,x' 'href=vbscript:go' \
         $'href=#a\thref=javascript:go()' 'g_extra=class="x" onload="go()"' "a_extra=href=' javascript:go()'" \
         'style=fill: URL( "//example.org/a" )' 'style=fill:u\72l(a)' 'filter=url(#a) url(b.svg)' 'ping=//example.org'; do
         lines $'idle\tclass=x' "work"$'\t'"$pairs" >attributes
