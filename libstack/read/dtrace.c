@@ -32,7 +32,14 @@ static bool is_number(struct str text) {
     return str_all(text, is_digit);
 }
 
+// A quick test that most frames pass, and no other line does.
+static bool starts_as_frame(struct str line) {
+    return str_starts(line, "              ") && is_alpha(str_at(line, FRAME_INDENT));
+}
+
 static bool is_indented_frame(struct str line) {
+    if (starts_as_frame(line))
+        return true;
     return indent_of(line) >= FRAME_INDENT && !is_number(str_word(&line));
 }
 
@@ -46,6 +53,8 @@ static bool is_histogram_heading(struct str text) {
 
 // "CPU ID FUNCTION:NAME", printed each time that a probe fires.
 static bool is_probe_line(struct str text) {
+    if (!is_digit(str_at(text, 0)))
+        return false;
     struct str cpu = str_word(&text), id = str_word(&text), probe = str_word(&text);
     return str_all(cpu, is_digit) && str_all(id, is_digit) && str_has(probe, ":");
 }
@@ -75,7 +84,10 @@ static bool sniff(struct str head) {
 // SystemTap's "ADDRESS : SYMBOL+OFFSET/SIZE [MODULE]"
 static struct str without_systemtap_address(struct str text) {
     struct str rest = text;
-    if (!str_starts(str_word(&rest), "0x") || !str_eat(&rest, " : "))
+    if (!str_eat(&rest, "0x"))
+        return text;
+    str_take(&rest, is_hex);
+    if (!str_eat(&rest, " : "))
         return text;
     return str_upto(rest, MIN(str_find(rest, "+0x"), str_find(rest, " [")));
 }
@@ -89,7 +101,8 @@ static bool push_name(struct state *s, struct str name) {
 // Appends a line's frame, and those that jstack() shows inlined into it as "outer->inner".
 static bool push_frames(struct state *s, struct str text) {
     text = symbol_without_offset(without_systemtap_address(text));
-    size_t module = str_has(text, "`") ? str_index(text, '`') + 1 : 0;
+    size_t backquote = str_index(text, '`');
+    size_t module = backquote < text.len ? backquote + 1 : 0;
     bool may_inline = !module && !str_has(text, "operator->");
     for (bool inlined = false; text.len; inlined = true) {
         struct str part = may_inline ? str_upto(text, str_find(text, "->")) : text;
@@ -118,6 +131,8 @@ static bool push_keys(struct state *s, struct str text) {
 }
 
 static bool is_key_line(const struct state *s, struct str line) {
+    if (starts_as_frame(line))
+        return false;
     if (is_number(line))
         return true;
     return s->has_frames && !is_indented_frame(line) && !str_starts(line, "\t");
@@ -225,9 +240,10 @@ static bool accept_frame_or_keys(struct state *s, struct str line) {
     s->is_dtrace |= is_frame;
 
     // Keys that follow the frames share their line with the count.
+    if (is_frame || !s->has_frames || !indent_of(line))
+        return stack_lines_add(&s->lines, s->in, line);
     struct str keys = line, count = str_word_back(&keys);
-    bool ends_stack = s->has_frames && !is_frame && indent_of(line) && is_number(count);
-    if (!ends_stack)
+    if (!is_number(count))
         return stack_lines_add(&s->lines, s->in, line);
     return tracer_check_weight_is_whole(s->in) && stack_lines_add(&s->lines, s->in, keys) &&
            finish_stack(s, count);
