@@ -1,80 +1,143 @@
-// Where readers hand their samples. It applies the choice of metric and time, and builds the
-// profile.
+// Where readers hand over what they find. A reader declares metrics, describes frames and adds
+// samples. The collector applies the user's options to them, so that each option works for every
+// format.
 #pragma once
 
-#include "collect/options.h"
+#include "base/input.h"
 #include "model/event.h"
+#include "model/frame.h"
+#include "model/metric_table.h"
+#include "symbol/locate.h"
 
-#define NO_SAMPLES_IN_DIFF                                                                         \
-    "this is a diff, which has no samples; leave out --events, --count, --metric and --time"
+struct collector;
 
-// One kind of sample in the input: a perf event, a map, a sample type.
-struct metric {
-    uint32_t group;   // in the collector's `groups`
-    const char *unit; // "" if the input states none
-    enum { METRIC_UNDECIDED, METRIC_TAKEN, METRIC_LEFT } verdict;
-    uint64_t samples;
-    weight_t total;
+// ---- Metrics ----
+
+// Declares a metric, or finds it again by its name. Returns its id, or NO_ID on failure, which
+// collector_add accepts and passes on.
+uint32_t collector_metric(struct collector *c, const struct metric_spec *spec);
+// Returns whether a metric of this name has been declared.
+bool collector_knows_metric(const struct collector *c, struct str name);
+
+// The metrics of a format in which each sample has a value for every one, as in pprof.
+struct metric_set {
+    const uint32_t *metrics; // their ids
+    size_t count;            // at least 1
+    size_t preferred;        // the index of the one to take without --metric
 };
 
-struct collector {
-    const struct read_options *options;
-    struct diag *diag;
-    struct profile *profile;
-    struct output *events; // takes the samples instead of the profile; may be NULL
-    struct diff_guess diff;
-    uint64_t taken; // samples that reached the profile or the events
+// ---- Frames ----
+//
+// A frame's id means something only to the collector. It stays valid, so a reader may remember it.
 
-    struct intern metric_names;
-    VEC(struct metric) metrics;
-    struct intern groups; // canonical names; metrics that share one count as one
-    struct intern units;
-    uint32_t latest; // the metric last looked up
-    bool has_default;
-    uint32_t default_group;
+// Returns the id of a frame that is neither inlined nor a label, or NO_ID on failure.
+uint32_t collector_frame(struct collector *c, const struct frame *frame);
+// Appends the id of any frame to `frames`, unless the options leave that frame out.
+bool collector_push(struct collector *c, id_vec *frames, const struct frame *frame);
+// The same for a frame of which only the function is known.
+bool collector_push_function(struct collector *c, id_vec *frames, struct str function);
+// Appends the root frame for the event's thread, such as "app" or "app-12/13", if there is one.
+bool collector_push_thread(struct collector *c, id_vec *frames, const struct event *event);
 
-    const char *input_name;
-    // The latest input whose samples had no weights, and the latest whose samples had.
-    const char *counting_input, *measuring_input;
-    id_vec merged_frames; // of an event, under --merge-tiers
-    struct buf merged_name;
-    bool has_first_time;
-    int64_t first_time;
-    uint64_t outside_window;
-    const char *why_empty; // set by a reader that knows why it found no samples
+// A process or a thread, in a format that gives each a frame of its own.
+struct owner_frame {
+    struct str name; // may be empty
+    struct str id;   // the pid or tid as text; may be empty
+    bool is_process; // or a thread
+    bool is_alone;   // the input has no other, so a bare id would say nothing
 };
 
-bool collector_start(struct collector *c, const struct read_options *options,
-                     struct profile *profile, struct output *events, struct diag *diag);
-void collector_start_input(struct collector *c, const char *name);
+// Appends the root frame for a process or a thread, if the options and its description leave one.
+bool collector_push_owner(struct collector *c, id_vec *frames, const struct owner_frame *owner);
+// Changes `id` to that of the same frame with a place in the source, as the profiler prints it.
+bool collector_add_place(struct collector *c, uint32_t *id, struct str place);
 
-// Declares a metric, or finds it again. Returns its id.
-uint32_t collector_metric(struct collector *c, struct str name, struct str unit);
-// Whether a metric's samples are used. Without --metric, the first one asked about is the default.
-bool collector_takes(struct collector *c, uint32_t metric);
-// Takes a metric beside the default one, unless --metric says otherwise.
-void collector_take_by_default(struct collector *c, uint32_t metric);
-// Counts a sample for --list, where a reader does not bother to build its stack.
-void collector_tally(struct collector *c, uint32_t metric, weight_t weight);
+// ---- Samples ----
 
-// For a reader whose samples are not in time order: where a relative --time counts from.
-void collector_set_first_time(struct collector *c, int64_t time);
-// Narrows a stretch of time to its part within --time, which may be none.
-void collector_clip(struct collector *c, int64_t *from, int64_t *to);
-
-// Hands on a sample. One without a weight weighs 1.
+// Adds a sample, whose stack holds frames' ids from the root. One without a weight weighs 1.
 bool collector_add(struct collector *c, uint32_t metric, const struct event *event);
-// Hands on a row of a diff, whose weight is the one after.
+// Adds a sample that has a value for each metric of a set. The event's name and weight are ignored.
+bool collector_add_values(struct collector *c, const struct metric_set *set, const weight_t *values,
+                          const struct event *event);
+// Adds a sum that has no time, among samples that have one. --time leaves it out, with a warning.
+bool collector_add_summary(struct collector *c, uint32_t metric, const struct event *event);
+// Adds a row of a diff, whose weight is the one after.
 bool collector_add_pair(struct collector *c, uint32_t metric, const struct event *event,
                         weight_t before);
-// Hands on a record that is no sample, such as a context switch. Only --events shows it.
+// Adds a record that is no sample, such as a context switch. Only --events shows it.
 bool collector_add_side(struct collector *c, const struct event *event);
-// Lets the events so far flow on, before a wait for input.
+// Reads an input of folded, diff or event text, whose frames are named already.
+bool collector_read_own_text(struct collector *c, struct input *in);
+
+// ---- What a reader need not work out ----
+//
+// These only save work: the collector ignores whatever it is given and does not need.
+
+// Returns whether a metric is taken or listed, so that its damage is worth a report. Ask only
+// when it has a sample, because the first metric that has one is the default.
+bool collector_uses(struct collector *c, uint32_t metric);
+// Returns whether a sample of this metric needs its stack. The same caution holds.
+bool collector_needs_stack(struct collector *c, uint32_t metric);
+// The same for a sample with these values.
+bool collector_values_need_stack(struct collector *c, const struct metric_set *set,
+                                 const weight_t *values);
+// Returns whether events' `fields` are used.
+bool collector_needs_fields(const struct collector *c);
+// Returns whether frames' files and lines are used.
+bool collector_needs_lines(const struct collector *c);
+// Returns whether the addresses of frames without a function are used.
+bool collector_needs_addresses(const struct collector *c);
+// Returns whether inlined functions are to be looked up. `by_default` says whether they are in
+// this input when the user has not chosen.
+bool collector_needs_inlines(const struct collector *c, bool by_default);
+
+// How finely a reader of spans, which are stretches of time rather than samples, has to cut them.
+enum grain {
+    GRAIN_SUMS,      // only each stack's sum matters
+    GRAIN_STRETCHES, // a sample for each stretch in which the stack stays the same, in order
+    GRAIN_SPANS,     // a sample for each span, because they are counted or listed
+};
+
+// Returns the grain that the options call for.
+enum grain collector_grain(const struct collector *c);
+// Narrows a stretch of time to its part within --time. If there is none, `to` is not after `from`.
+void collector_clip(struct collector *c, int64_t *from, int64_t *to);
+
+// ---- The input as a whole ----
+
+// The options that say how to read, rather than what to make of it.
+struct reading_options {
+    int threads;
+    struct search_options search; // where binaries and symbols are looked for
+    const char *jit_directory;    // where jitdumps and perf maps are looked for first; may be NULL
+    const char *binary;           // the profiled program, for a format that lacks it; may be NULL
+    const char *span_arg;         // the arg whose value joins a span's name; may be NULL
+    bool context;                 // look lines up in the binaries, even for text
+    bool jit_ir;                  // add the sampled IR opcode as a leaf
+};
+
+// Returns those options. They last as long as the collector.
+const struct reading_options *collector_reading(const struct collector *c);
+// Returns where failures and warnings go.
+struct diag *collector_diag(const struct collector *c);
+// Returns the current input's name, for messages.
+const char *collector_input_name(const struct collector *c);
+
+// Says from where a relative --time counts. It is for a reader whose samples are not in time order.
+void collector_set_first_time(struct collector *c, int64_t time);
+// Says why the input has no samples, should that turn out so. The text is static, and has the cure.
+void collector_explain_empty(struct collector *c, const char *reason);
+// Says that the samples' order matters, as in a flame chart. It holds if none has been added yet.
+void collector_keep_order(struct collector *c);
+// Says that equal samples were merged by the profiler, so that --count would count too few.
+void collector_note_merged(struct collector *c, const char *format_name);
+
+// Lets the events so far flow on. Call it before a wait for input.
 bool collector_pause(struct collector *c);
-// The same, for readers that go line by line.
+// The same, but only if the next read may have to wait.
 bool collector_pause_if_idle(struct collector *c, const struct input *in);
 
-// Fails if nothing was taken, and names the metrics that were left out.
-bool collector_finish(struct collector *c);
-bool collector_list(const struct collector *c, struct output *out);
-void collector_free(struct collector *c);
+// Calls `step` until it sets `ended` or fails, and meanwhile merges the stacks that it adds on a
+// second thread, if `threads` allows. It is for a reader that has to work in order.
+bool collector_run_steps(struct collector *c, bool (*step)(void *state, bool *ended), void *state,
+                         int threads);

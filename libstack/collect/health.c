@@ -78,26 +78,22 @@ static void report_cuts(const struct health *health, struct diag *diag, const ch
 }
 
 void health_report(const struct health *health, struct collector *collector) {
-    struct diag *diag = collector->diag;
-    const char *name = collector->input_name;
+    struct diag *diag = collector_diag(collector);
+    const char *name = collector_input_name(collector);
     if (health->lost)
         diag_warn(diag,
                   "%s: perf lost %" PRIu64 " event%s, so weights are too low; record with a larger "
                   "buffer (perf record -m 64M) or a lower rate",
                   name, health->lost, plural(health->lost));
-    if (health->timeless)
-        diag_warn(diag,
-                  "%s: perf's off-CPU summaries have no time, so --time left out %" PRIu64
-                  "; run without --time to count them",
-                  name, health->timeless);
     report_cuts(health, diag, name);
     if (health->samples && health->without_chain == health->samples)
         diag_warn(diag, "%s: the samples have no call chains; record with -g or --call-graph dwarf",
                   name);
     report_unknown(health, diag, name);
     if (!health->samples && health->switches)
-        collector->why_empty = "there are switch records but no samples; record with `perf record "
-                               "-e context-switches -c 1 -g --switch-events`, "
-                               "as root or with kernel.perf_event_paranoid at 1 or less, since "
-                               "context-switches:u never fires";
+        collector_explain_empty(collector,
+                                "there are switch records but no samples; record with `perf record "
+                                "-e context-switches -c 1 -g --switch-events`, "
+                                "as root or with kernel.perf_event_paranoid at 1 or less, since "
+                                "context-switches:u never fires");
 }

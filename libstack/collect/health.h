@@ -13,7 +13,6 @@ struct health {
     uint64_t frames[FRAME_CLASSES];
     uint64_t lost;     // events that the kernel dropped
     uint64_t switches; // context switch records
-    uint64_t timeless; // off-CPU summaries that --time left out
 };
 
 // Counts a sample, given the number of its frames in each class.

@@ -45,30 +45,14 @@ enum frame_class native_classify(const struct native_frame *frame) {
     return in_kernel ? FRAME_UNKNOWN_KERNEL : FRAME_UNKNOWN_USER;
 }
 
-static void add_unknown(struct buf *name, const struct naming *naming,
-                        const struct native_frame *frame) {
-    bool placed = frame->object.len && !str_is(frame->object, UNKNOWN_NAME);
-    buf_char(name, '[');
-    buf_add(name, placed ? str_basename(frame->object) : STR("unknown"));
-    if (naming->addrs && frame->address.len)
-        buf_printf(name, " <%.*s>", STR_ARG(frame->address));
-    buf_char(name, ']');
-}
-
-static void add_mark(struct buf *name, const char *mark) {
-    if (!str_ends(buf_str(name), mark))
-        buf_text(name, mark);
-}
-
 // In JIT code even "RegExp::x" is a pattern, and no member of a C++ class.
 static bool is_jit_regexp(struct str symbol) {
     return str_starts(symbol, "RegExp:") || symbol_is_regexp(symbol);
 }
 
 // perf-map-agent joins an inlined method to its caller with "->". Other arrows belong to names.
-static struct str take_outermost(struct str *symbol, bool from_jit) {
-    bool may_join = from_jit && !is_jit_regexp(*symbol);
-    size_t arrow = may_join ? str_find(*symbol, "->") : symbol->len;
+static struct str take_outermost(struct str *symbol) {
+    size_t arrow = is_jit_regexp(*symbol) ? symbol->len : str_find(*symbol, "->");
     struct str outer = str_upto(*symbol, arrow);
     if (arrow + 2 >= symbol->len || !outer.len || str_ends(outer, "operator"))
         outer = *symbol;
@@ -89,18 +73,11 @@ static bool add_jvm_method(struct buf *name, struct str symbol) {
     return true;
 }
 
-static void add_jit_name(struct buf *name, const struct naming *naming, struct str symbol) {
-    if (is_jit_regexp(symbol)) {
+static void add_jit_name(struct buf *name, struct str symbol) {
+    if (is_jit_regexp(symbol))
         buf_add(name, symbol);
-    } else if (name_tier(symbol) && naming->merge_tiers) {
-        struct buf merged = {0};
-        name_without_tier(&merged, symbol);
-        symbol_tidy(name, buf_str(&merged));
-        name->failed |= merged.failed;
-        buf_free(&merged);
-    } else if (!add_jvm_method(name, symbol)) {
+    else if (!add_jvm_method(name, symbol))
         symbol_tidy(name, symbol_tidy_java(symbol));
-    }
 }
 
 // Users have long got, and stored, C++ names from older perf as it printed them.
@@ -109,122 +86,108 @@ static bool stays_mangled(const struct native_frame *frame) {
            !str_has(frame->symbol, "17h"); // Rust's hash
 }
 
-bool native_push(const struct naming *naming, const struct native_frame *frame,
-                 struct intern *names, id_vec *frames) {
-    struct str symbol = frame->symbol;
-    bool from_jit = native_is_jit(frame->object) ||
-                    (!frame->object.len && (str_has(symbol, ";") || name_tier(symbol)));
+static bool is_from_jit(const struct native_frame *frame) {
+    if (frame->object.len)
+        return native_is_jit(frame->object);
+    return str_has(frame->symbol, ";") || name_tier(frame->symbol);
+}
+
+// Describes all that the functions of a frame have in common.
+static struct frame describe(const struct native_frame *native) {
+    struct frame frame = {0};
+    if (!str_is(native->object, UNKNOWN_NAME))
+        frame.object = native->object;
+    if (native_is_kernel(native->object))
+        frame.flags |= FRAME_IN_KERNEL;
+    else if (native_is_jit(native->object))
+        frame.flags |= FRAME_IN_JIT;
+    if (native->is_inlined)
+        frame.flags |= FRAME_IS_INLINED;
+    // A known function's address would only make its frames differ.
+    if (str_is(native->symbol, UNKNOWN_NAME) && str_to_hex(native->address, &frame.address))
+        frame.flags |= FRAME_HAS_ADDRESS;
+    return frame;
+}
+
+static bool push_jit_methods(struct collector *c, const struct native_frame *native,
+                             id_vec *frames) {
+    struct frame frame = describe(native);
     struct buf name = {0};
     bool ok = true;
-    for (bool inlined = false; ok && symbol.len; inlined = true) {
-        struct str part = take_outermost(&symbol, from_jit);
+    for (struct str rest = native->symbol; ok && rest.len;) {
+        struct str method = take_outermost(&rest);
         name.len = 0;
-        if (str_is(part, UNKNOWN_NAME))
-            add_unknown(&name, naming, frame);
-        else if (stays_mangled(frame))
-            buf_add(&name, part);
-        else if (from_jit)
-            add_jit_name(&name, naming, part);
-        else
-            symbol_tidy(&name, part);
-        if (inlined)
-            add_mark(&name, "_[i]");
-        else if (naming->kernel && native_is_kernel(frame->object))
-            add_mark(&name, "_[k]");
-        else if (naming->jit && native_is_jit(frame->object))
-            add_mark(&name, "_[j]");
-        ok = !name.failed && name_push(names, frames, buf_str(&name));
+        if (!str_is(method, UNKNOWN_NAME))
+            add_jit_name(&name, method);
+        frame.function = buf_str(&name);
+        if (!rest.len) {
+            frame.file = native->file;
+            frame.line = native->line;
+        }
+        ok = !name.failed && collector_push(c, frames, &frame);
+        frame.flags |= FRAME_IS_INLINED | FRAME_SHOWS_INLINED;
     }
     buf_free(&name);
     return ok;
 }
 
-// Inlined functions come up at many addresses, and demangling is slow.
-static bool push_remembered(const struct naming *naming, const struct native_frame *frame,
-                            struct intern *names, id_vec *frames) {
-    if (!frame->named || str_is(frame->symbol, UNKNOWN_NAME))
-        return native_push(naming, frame, names, frames);
-    uint32_t *name = map_find(frame->named, STR_OBJECT(frame->symbol));
-    if (name)
-        return vec_push(frames, *name);
-    size_t known = frames->len;
-    if (!native_push(naming, frame, names, frames))
+// Sets `tidy` to the symbol as it is shown. That may lie in `scratch`.
+static bool tidy_symbol(const struct native_frame *native, struct buf *scratch, struct str *tidy) {
+    struct tidy_cache *cache = native->tidied;
+    struct str *known = cache ? map_find(&cache->names, STR_OBJECT(native->symbol)) : NULL;
+    if (known) {
+        *tidy = *known;
+        return true;
+    }
+    symbol_tidy(scratch, native->symbol);
+    *tidy = buf_str(scratch);
+    if (scratch->failed || !cache)
+        return !scratch->failed;
+    const char *copy = arena_copy(&cache->text, *tidy);
+    if (!copy)
         return false;
-    if (frames->len == known + 1 &&
-        (name = map_push(frame->named, STR_OBJECT(frame->symbol), sizeof *name)))
-        *name = vec_last(frames);
+    known = map_push(&cache->names, STR_OBJECT(native->symbol), sizeof *known);
+    if (!known)
+        return false;
+    *known = (struct str){copy, tidy->len};
     return true;
 }
 
-bool native_push_sources(const struct naming *naming, struct native_frame frame,
-                         const source_vec *sources, struct intern *names, id_vec *frames) {
-    struct buf location = {0};
-    bool ok = sources->len || native_push(naming, &frame, names, frames);
-    for (size_t i = 0; ok && i < sources->len; i++) {
-        const struct source_frame *source = &sources->at[i];
-        frame.symbol = source->function.len ? source->function : STR(UNKNOWN_NAME);
-        location.len = 0;
-        if (source->file.len)
-            buf_printf(&location, "%.*s:%" PRIu64, STR_ARG(str_basename(source->file)),
-                       source->line);
-        ok = !location.failed && push_remembered(naming, &frame, names, frames) &&
-             (vec_last(frames) =
-                  native_with_location(names, vec_last(frames), buf_str(&location))) != NO_ID;
-    }
-    buf_free(&location);
+bool native_push(struct collector *c, const struct native_frame *native, id_vec *frames) {
+    if (!native->symbol.len)
+        return true;
+    if (is_from_jit(native) && !stays_mangled(native))
+        return push_jit_methods(c, native, frames);
+    struct frame frame = describe(native);
+    frame.file = native->file;
+    frame.line = native->line;
+    struct buf scratch = {0};
+    bool ok = true;
+    if (stays_mangled(native))
+        frame.function = native->symbol;
+    else if (!str_is(native->symbol, UNKNOWN_NAME))
+        ok = tidy_symbol(native, &scratch, &frame.function);
+    ok = ok && collector_push(c, frames, &frame);
+    buf_free(&scratch);
     return ok;
 }
 
-uint32_t native_with_location(struct intern *names, uint32_t name, struct str location) {
-    if (!location.len)
-        return name;
-    struct buf text = {0};
-    buf_add(&text, intern_key(names, name));
-    buf_char(&text, ':');
-    buf_add(&text, location);
-    uint32_t id = text.failed ? NO_ID : name_intern(names, buf_str(&text));
-    buf_free(&text);
-    return id;
-}
-
-static void add_id(struct buf *name, char separator, bool known, int64_t id) {
-    if (name->len)
-        buf_char(name, separator);
-    if (known)
-        buf_i64(name, id);
-    else
-        buf_char(name, '?');
-}
-
-static void format_root(struct buf *name, const struct naming *naming, const struct event *event) {
-    name->len = 0;
-    if (!naming->no_comm)
-        buf_add(name, event->comm);
-    for (size_t i = 0; i < name->len; i++)
-        if (name->ptr[i] == ' ')
-            name->ptr[i] = '_';
-    if (naming->pid || naming->tid)
-        add_id(name, '-', event->has & HAS_PID, event->pid);
-    if (naming->tid)
-        add_id(name, '/', event->has & HAS_TID, event->tid);
-}
-
-bool native_push_root(struct root_cache *cache, const struct naming *naming,
-                      const struct event *event, struct intern *names, id_vec *frames) {
-    format_root(&cache->next, naming, event);
-    if (cache->next.failed)
-        return false;
-    if (!cache->next.len)
-        return true;
-    if (!str_eq(buf_str(&cache->next), buf_str(&cache->name))) {
-        cache->id = name_intern(names, buf_set(&cache->name, buf_str(&cache->next)));
-        if (cache->id == NO_ID || cache->name.failed)
+bool native_push_sources(struct collector *c, struct native_frame frame, const source_vec *sources,
+                         id_vec *frames) {
+    if (!sources->len)
+        return native_push(c, &frame, frames);
+    vec_each (source, sources) {
+        frame.symbol = source->function.len ? source->function : STR(UNKNOWN_NAME);
+        frame.file = source->file;
+        frame.line = source->line;
+        if (!native_push(c, &frame, frames))
             return false;
+        frame.is_inlined = true;
     }
-    return vec_push(frames, cache->id);
+    return true;
 }
 
-void root_cache_free(struct root_cache *cache) {
-    buf_free(&cache->name);
-    buf_free(&cache->next);
+void tidy_cache_free(struct tidy_cache *cache) {
+    map_free(&cache->names);
+    arena_free(&cache->text);
 }

@@ -161,17 +161,16 @@ static struct str script_of(struct str name) {
 
 bool jit_describe(struct jit *jit, const struct jit_place *place, uint64_t address,
                   struct source_frame *frame, struct str *opcode) {
-    const struct naming *naming = &jit->options->naming;
     const struct jit_code *code = place->code;
     struct source_frame entry = {.function = code->name};
-    if (naming->srcline || naming->jit_ir)
+    if (jit->needs_lines || jit->options->jit_ir)
         jit_code_line(code, address, &entry);
     if (entry.file.len && !is_file_name(entry.file))
         entry.file = script_of(code->name);
     bool is_ir = str_starts(str_basename(entry.file), "jitdump-ir-");
-    *frame = naming->srcline && !is_ir ? entry : (struct source_frame){.function = code->name};
+    *frame = jit->needs_lines && !is_ir ? entry : (struct source_frame){.function = code->name};
     *opcode = STR("");
-    if (!naming->jit_ir || !is_ir || !str_ends(entry.file, ".txt"))
+    if (!jit->options->jit_ir || !is_ir || !str_ends(entry.file, ".txt"))
         return true;
     jit->seen_ir = true;
     uint32_t id = intern_add(&jit->ir_paths, entry.file);
@@ -187,7 +186,7 @@ bool jit_describe(struct jit *jit, const struct jit_place *place, uint64_t addre
 }
 
 static void report_ir(const struct jit *jit, const char *name) {
-    if (jit->options->naming.jit_ir && !jit->seen_ir)
+    if (jit->options->jit_ir && !jit->seen_ir)
         diag_warn(jit->diag,
                   "%s: --jit-ir found no IR; record SpiderMonkey with IONPERF=ir or ir-ops, and "
                   "leave out perf inject",

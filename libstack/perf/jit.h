@@ -1,7 +1,7 @@
 // Finds each process's jitdump and perf map, and looks addresses up in them.
 #pragma once
 
-#include "collect/options.h"
+#include "collect/collector.h"
 #include "perf/machine.h"
 #include "symbol/jit_code.h"
 
@@ -21,7 +21,8 @@ struct cycle_conversion {
 
 // The zero value, with the first three members set, is empty.
 struct jit {
-    const struct read_options *options;
+    const struct reading_options *options;
+    bool needs_lines;
     const struct perf_header *header;
     struct diag *diag;
     struct cycle_conversion cycles;

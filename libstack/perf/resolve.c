@@ -11,8 +11,8 @@ struct key {
 };
 
 static bool load_kernel(struct resolver *r) {
-    return r->kernel.status ||
-           kernel_load(&r->kernel, &r->machine->header->kernel, &r->options->search, r->diag);
+    return r->kernel.status || kernel_load(&r->kernel, &r->machine->header->kernel,
+                                           &collector_reading(r->collector)->search, r->diag);
 }
 
 const struct symbol *resolve_kernel_symbol(struct resolver *r, uint64_t address, bool *ok) {
@@ -68,8 +68,8 @@ static bool name_place(struct resolver *r, struct native_frame frame, struct str
                        struct place *place) {
     frame.symbol = r->frames.len ? r->frames.at[0].function : STR(UNKNOWN_NAME);
     size_t first = r->expansions.len;
-    if (!native_push_sources(&r->options->naming, frame, &r->frames, r->names, &r->expansions) ||
-        (leaf.len && !name_push(r->names, &r->expansions, leaf)))
+    if (!native_push_sources(r->collector, frame, &r->frames, &r->expansions) ||
+        (leaf.len && !collector_push_function(r->collector, &r->expansions, leaf)))
         return false;
     place->kind = (uint8_t)native_classify(&frame);
     place->count = (uint16_t)MIN(r->expansions.len - first, UINT16_MAX);
@@ -98,7 +98,7 @@ static bool make_place(struct resolver *r, const struct process *process,
     char digits[sizeof "ffffffffffffffff"];
     snprintf(digits, sizeof digits, "%" PRIx64, key.offset);
     return name_place(
-        r, (struct native_frame){.address = str_of(digits), .object = object, .named = &r->named},
+        r, (struct native_frame){.address = str_of(digits), .object = object, .tidied = &r->tidied},
         STR(""), place);
 }
 
@@ -117,14 +117,15 @@ static bool make_jit_place(struct resolver *r, const struct jit_place *jit, stru
 static struct key choose_key(const struct resolver *r, const struct process *process,
                              const struct mapping *mapping, const struct jit_code *code,
                              uint64_t address, bool returns) {
-    const struct naming *naming = &r->options->naming;
     if (code)
-        return (struct key){code, naming->srcline || naming->jit_ir ? address : 0, returns};
+        return (struct key){code, r->jit.needs_lines || r->jit.options->jit_ir ? address : 0,
+                            returns};
     if (process == &r->machine->kernel)
         return (struct key){mapping ? (const void *)mapping->name : process, address, returns};
     if (mapping && mapping->binary)
         return (struct key){mapping->binary, address - mapping->start + mapping->offset, returns};
-    return (struct key){mapping ? process : NULL, naming->addrs ? address : 0,
+    return (struct key){mapping ? process : NULL,
+                        collector_needs_addresses(r->collector) ? address : 0,
                         0}; // or stray addresses would fill memory
 }
 
@@ -152,7 +153,7 @@ const struct place *resolve_uncached(struct resolver *r, const struct process *p
 
 void resolver_free(struct resolver *r) {
     intern_free(&r->keys);
-    map_free(&r->named);
+    tidy_cache_free(&r->tidied);
     vec_free(&r->places);
     vec_free(&r->expansions);
     symtab_free(&r->kernel.symtab);

@@ -26,8 +26,7 @@ enum { PLACE_CACHE_BITS = 15 };
 // Set the first seven members, and leave the rest zero.
 struct resolver {
     struct machine *machine;
-    const struct read_options *options;
-    struct intern *names;
+    struct collector *collector;
     struct diag *diag;
     struct detail detail;
     const struct arch *arch; // NULL unless stacks are to be unwound
@@ -39,7 +38,7 @@ struct resolver {
     struct intern keys;
     VEC(struct place) places;
     id_vec expansions;
-    struct map named; // for native_frame
+    struct tidy_cache tidied;
     struct kernel kernel;
     source_vec frames;
 };

@@ -7,8 +7,8 @@
 //   memleak                           the weight, frames
 //
 // Read from the bottom, each is in the order of a folded stack.
-#include "collect/native.h"
 #include "read/bcc_line.h"
+#include "read/line_loop.h"
 #include "read/reader.h"
 #include "read/tracer.h"
 #include "symbol/tidy.h"
@@ -50,7 +50,6 @@ struct state {
     struct stack_lines lines;
     struct record record;
     id_vec stack;
-    struct root_cache root;
     struct buf name;
 
     // Each of memleak's reports repeats what is still allocated, so only the latest is kept.
@@ -90,21 +89,14 @@ static bool is_kernel_edge(struct str line) {
            tracer_is_kernel_root(frame.symbol);
 }
 
-static bool push_frame(struct state *s, struct str line, const char *mark) {
-    struct bcc_frame frame = bcc_parse_frame(line);
+static bool push_frame(struct state *s, struct str line, unsigned flags) {
+    struct bcc_frame parsed = bcc_parse_frame(line);
     s->name.len = 0;
-    if (frame.symbol.len) {
-        symbol_tidy(&s->name, symbol_tidy_java(frame.symbol));
-    } else {
-        struct str object = frame.object.len ? str_basename(frame.object) : STR("unknown");
-        buf_printf(&s->name, "[%.*s", STR_ARG(object));
-        if (s->collector->options->naming.addrs && frame.address.len)
-            buf_printf(&s->name, " <%.*s>", STR_ARG(frame.address));
-        buf_char(&s->name, ']');
-    }
-    buf_text(&s->name, mark);
-    return !s->name.failed &&
-           name_push(&s->collector->profile->names, &s->stack, buf_str(&s->name));
+    symbol_tidy(&s->name, symbol_tidy_java(parsed.symbol));
+    struct frame frame = {.function = buf_str(&s->name), .object = parsed.object, .flags = flags};
+    if (str_to_hex(parsed.address, &frame.address))
+        frame.flags |= FRAME_HAS_ADDRESS;
+    return !s->name.failed && collector_push(s->collector, &s->stack, &frame);
 }
 
 static bool push_root(struct state *s, struct str line, struct event *event) {
@@ -118,21 +110,19 @@ static bool push_root(struct state *s, struct str line, struct event *event) {
         event->pid = thread.id;
         event->has |= HAS_PID;
     }
-    return native_push_root(&s->root, &s->collector->options->naming, event,
-                            &s->collector->profile->names, &s->stack);
+    return collector_push_thread(s->collector, &s->stack, event);
 }
 
 // Appends the thread at the other end of a wakeup.
-static bool push_partner(struct state *s, struct str line, const char *mark) {
-    buf_set(&s->name, bcc_parse_thread(line, s->record.has_wakeup).comm);
-    buf_text(&s->name, mark);
-    return !s->name.failed &&
-           name_push(&s->collector->profile->names, &s->stack, buf_str(&s->name));
+static bool push_partner(struct state *s, struct str line, unsigned flags) {
+    struct frame frame = {.function = bcc_parse_thread(line, s->record.has_wakeup).comm,
+                          .flags = flags};
+    return collector_push(s->collector, &s->stack, &frame);
 }
 
 // Names the lines from the bottom up, and notes their thread in the event.
 static bool build_stack(struct state *s, struct event *event) {
-    const char *mark = "";
+    unsigned flags = 0;
     size_t count = stack_lines_count(&s->lines);
     s->stack.len = 0;
     for (size_t i = count; i--;) {
@@ -140,17 +130,17 @@ static bool build_stack(struct state *s, struct event *event) {
         enum bcc_kind kind = bcc_classify(line);
         bool ok = true;
         if (kind == BCC_WAKEUP) {
-            ok = name_push(&s->collector->profile->names, &s->stack, STR("--"));
-            mark = "_[w]";
+            ok = collector_push_function(s->collector, &s->stack, STR("--"));
+            flags = FRAME_OF_WAKER;
         } else if (is_thread(kind) && i == count - 1) {
             ok = push_root(s, line, event);
         } else if (is_thread(kind)) {
-            ok = push_partner(s, line, s->record.has_wakeup ? mark : "");
+            ok = push_partner(s, line, flags & FRAME_OF_WAKER);
         } else if (kind != BCC_LEAK) {
-            if (!*mark && s->collector->options->naming.kernel && is_kernel_edge(line))
-                mark = "_[k]";
+            if (!flags && is_kernel_edge(line))
+                flags = FRAME_IN_KERNEL;
             if (kind == BCC_FRAME)
-                ok = push_frame(s, line, mark);
+                ok = push_frame(s, line, flags);
         }
         if (!ok)
             return false;
@@ -197,7 +187,10 @@ static bool finish_stack(struct state *s, struct str number) {
     if (s->record.last == BCC_THREAD)
         s->names_threads = str_starts(str_trim(line_at(s, stack_lines_count(&s->lines) - 1)), "- ");
     s->damage.good++;
-    uint32_t metric = collector_metric(s->collector, event.name, str_of(s->measure->unit));
+    struct metric_spec spec = {.name = event.name, .unit = str_of(s->measure->unit)};
+    if (s->measure == &samples)
+        spec.period = WEIGHT_ONE;
+    uint32_t metric = collector_metric(s->collector, &spec);
     bool ok = collector_add(s->collector, metric, &event);
     forget_record(s);
     return ok;
@@ -261,7 +254,7 @@ static bool start_report(struct state *s) {
         return false;
     s->leaks.len = 0;
     s->leak_frames.len = 0;
-    s->collector->why_empty = "memleak's last report lists no outstanding allocations";
+    collector_explain_empty(s->collector, "memleak's last report lists no outstanding allocations");
     return true;
 }
 
@@ -277,7 +270,8 @@ static bool accept_unknown(struct state *s, struct str line) {
     return damage_note(&s->damage, s->in->line, "the line is not part of a stack");
 }
 
-static bool accept_line(struct state *s, struct str line) {
+static bool accept_line(void *state, struct str line) {
+    struct state *s = state;
     str_eat(&line, "^C");
     enum bcc_kind kind = bcc_classify(line);
     bool in_leak = s->record.first == BCC_LEAK;
@@ -305,25 +299,24 @@ static bool accept_line(struct state *s, struct str line) {
     }
 }
 
-static bool add_leak(struct state *s, const char *name, const char *unit, weight_t weight) {
-    struct event event = {
-        .stack = stack_of(&s->stack), .name = str_of(name), .has = HAS_WEIGHT, .weight = weight};
-    uint32_t metric = collector_metric(s->collector, event.name, str_of(unit));
-    return collector_add(s->collector, metric, &event);
-}
-
 static bool add_leaks(struct state *s) {
-    const struct read_options *options = s->collector->options;
-    bool offers_both = options->metric || options->list;
-    for (size_t i = 0; i < s->leaks.len; i++) {
-        const struct leak *leak = &s->leaks.at[i];
-        s->stack.len = 0;
-        for (size_t frame = leak->start; frame < leak->end; frame++)
-            if (!vec_push(&s->stack, s->leak_frames.at[frame]))
-                return false;
-        if (!add_leak(s, "leaked", "bytes", leak->bytes))
-            return false;
-        if (offers_both && !add_leak(s, "allocations", "allocations", leak->allocations))
+    if (!s->leaks.len)
+        return true;
+    struct collector *c = s->collector;
+    struct metric_spec bytes = {.name = STR("leaked"), .unit = STR("bytes")};
+    struct metric_spec allocations = {.name = STR("allocations"), .unit = STR("allocations")};
+    uint32_t metrics[2];
+    metrics[0] = collector_metric(c, &bytes);
+    metrics[1] = collector_metric(c, &allocations);
+    if (metrics[0] == NO_ID || metrics[1] == NO_ID)
+        return false;
+    struct metric_set set = {.metrics = metrics, .count = COUNT_OF(metrics)};
+    vec_each (leak, &s->leaks) {
+        struct event event = {.stack.depth = leak->end - leak->start};
+        if (event.stack.depth)
+            event.stack.frames = s->leak_frames.at + leak->start;
+        const weight_t values[] = {leak->bytes, leak->allocations};
+        if (!collector_add_values(c, &set, values, &event))
             return false;
     }
     return true;
@@ -331,14 +324,10 @@ static bool add_leaks(struct state *s) {
 
 static bool read_stacks(struct input *in, struct collector *collector) {
     struct state s = {.in = in, .collector = collector, .damage.in = in, .measure = &counts};
-    bool ok = true;
-    for (struct str line; ok && input_line(in, &line);)
-        ok = accept_line(&s, line) && collector_pause_if_idle(collector, in);
-    ok = ok && !in->failed && end_record(&s) && add_leaks(&s) &&
-         damage_report(&s.damage, "save the tool's standard output whole, and nothing else");
+    bool ok = read_each_line(in, collector, accept_line, &s) && end_record(&s) && add_leaks(&s) &&
+              damage_report(&s.damage, "save the tool's standard output whole, and nothing else");
     stack_lines_free(&s.lines);
     vec_free(&s.stack);
-    root_cache_free(&s.root);
     buf_free(&s.name);
     vec_free(&s.leaks);
     vec_free(&s.leak_frames);

@@ -1,5 +1,5 @@
 // bpftrace's printed maps: @name[KEY, ...]: VALUE, where a key may be a stack of indented lines.
-#include "collect/native.h"
+#include "read/line_loop.h"
 #include "read/reader.h"
 #include "read/tracer.h"
 #include "symbol/tidy.h"
@@ -37,7 +37,7 @@ struct state {
 };
 
 // The parts of a frame's line. Any but the symbol may be empty.
-struct frame {
+struct frame_line {
     struct str address, symbol, location;
     bool inlined;
 };
@@ -85,8 +85,8 @@ static struct str take_location(struct str *text, bool inlined) {
 
 // "symbol+12" or "[inlined] symbol"; in perf mode, "7f3a symbol+12 (/path)" or "7f3a symbol
 // (inlined)". Any of them may end in a location.
-static struct frame parse_frame(struct str text) {
-    struct frame frame = {0};
+static struct frame_line parse_frame(struct str text) {
+    struct frame_line frame = {0};
     struct str rest = text, first = str_word(&rest);
     if (str_all(first, is_hex) && rest.len) {
         frame.address = first;
@@ -147,43 +147,39 @@ static struct str without_tuple_marks(struct str label) {
 }
 
 static bool append_labels(struct state *s) {
-    if (s->collector->options->naming.no_comm)
-        return true;
     struct str all = buf_str(&s->labels.text);
     bool is_balanced = str_count(all, '(') == str_count(all, ')');
     for (size_t i = 0; i < stack_lines_count(&s->labels); i++) {
         struct str label = stack_lines_at(&s->labels, i);
         if (is_balanced)
             label = without_tuple_marks(label);
-        if (label.len && !name_push(&s->collector->profile->names, &s->whole, label))
+        struct frame frame = {.function = label, .flags = FRAME_IS_LABEL};
+        if (label.len && !collector_push(s->collector, &s->whole, &frame))
             return false;
     }
     return true;
 }
 
 static bool append_stack(struct state *s, const struct key_stack *stack) {
-    const struct naming *naming = &s->collector->options->naming;
     for (size_t i = stack->end; i-- > stack->start;) {
-        struct frame frame = parse_frame(stack_lines_at(&s->frames, i));
-        if (frame.inlined && naming->inlining == INLINE_NO)
-            continue;
+        struct frame_line line = parse_frame(stack_lines_at(&s->frames, i));
         s->name.len = 0;
-        symbol_tidy(&s->name, frame.symbol);
-        if (frame.location.len && (naming->srcline || naming->context)) {
-            buf_char(&s->name, ':');
-            buf_add(&s->name, str_basename(frame.location));
-        }
-        if (stack->in_kernel && naming->kernel)
-            buf_text(&s->name, "_[k]");
-        if (s->name.failed ||
-            !name_push(&s->collector->profile->names, &s->whole, buf_str(&s->name)))
+        symbol_tidy(&s->name, line.symbol);
+        struct frame frame = {.function = buf_str(&s->name), .file = line.location};
+        str_to_u64(str_take_back(&frame.file, is_digit), &frame.line);
+        str_chop(&frame.file, ":");
+        if (line.inlined)
+            frame.flags |= FRAME_IS_INLINED;
+        if (stack->in_kernel)
+            frame.flags |= FRAME_IN_KERNEL;
+        if (s->name.failed || !collector_push(s->collector, &s->whole, &frame))
             return false;
     }
     return true;
 }
 
 static bool is_in_kernel(const struct state *s, const struct key_stack *stack) {
-    struct frame root = parse_frame(stack_lines_at(&s->frames, stack->end - 1));
+    struct frame_line root = parse_frame(stack_lines_at(&s->frames, stack->end - 1));
     return tracer_is_kernel_address(root.address) || tracer_is_kernel_root(root.symbol);
 }
 
@@ -227,17 +223,15 @@ static bool finish_entry(struct state *s, struct str value) {
     if (!tracer_check_weight_is_whole(s->in))
         return false;
     s->damage.good++;
-    uint32_t metric = collector_metric(c, event.name, STR(""));
-    if (metric == NO_ID || s->map.failed)
-        return false;
-    if (!s->entry.has_stack_key && !c->options->metric) {
+    struct metric_spec spec = {.name = event.name};
+    if (!s->entry.has_stack_key) {
         // A script's bookkeeping, such as @start[tid], must not become the default.
-        collector_tally(c, metric, event.weight);
-        c->why_empty = "no map has ustack or kstack among its keys; to draw one all the same, name "
-                       "it with --metric";
-        return true;
+        spec.role = METRIC_ON_REQUEST;
+        collector_explain_empty(c, "no map has ustack or kstack among its keys; to draw one all "
+                                   "the same, name it with --metric");
     }
-    if (!join_keys(s))
+    uint32_t metric = collector_metric(c, &spec);
+    if (metric == NO_ID || s->map.failed || !join_keys(s))
         return false;
     event.stack = stack_of(&s->whole);
     return collector_add(c, metric, &event);
@@ -299,7 +293,8 @@ static bool continue_entry(struct state *s, struct str text, bool indented) {
     return add_frame(s, text);
 }
 
-static bool accept_line(struct state *s, struct str line) {
+static bool accept_line(void *state, struct str line) {
+    struct state *s = state;
     str_eat(&line, "^C");
     struct str text = str_trim(line), name;
     if (chop_loss(&text)) {
@@ -325,11 +320,8 @@ static bool accept_line(struct state *s, struct str line) {
 
 static bool read_maps(struct input *in, struct collector *collector) {
     struct state s = {.in = in, .collector = collector, .damage.in = in};
-    bool ok = true;
-    for (struct str line; ok && input_line(in, &line);)
-        ok = accept_line(&s, line) && collector_pause_if_idle(collector, in);
-    ok = ok && !in->failed && drop_open_entry(&s) &&
-         damage_report(&s.damage, "print maps such as @[ustack] = count(), as text");
+    bool ok = read_each_line(in, collector, accept_line, &s) && drop_open_entry(&s) &&
+              damage_report(&s.damage, "print maps such as @[ustack] = count(), as text");
     buf_free(&s.map);
     buf_free(&s.name);
     stack_lines_free(&s.labels);

@@ -18,7 +18,7 @@ static bool name_mark(struct chrome *s, const struct trace_event *event, struct 
     mark->name = NO_ID;
     if (mark->kind == MARK_END && event->name.len <= strlen("\"\""))
         return true;
-    mark->name = name_intern(&s->collector->profile->names, json_text(event->name, &s->scratch));
+    mark->name = name_intern(&s->spans.names, json_text(event->name, &s->scratch));
     if (mark->name == NO_ID || !vec_extend(&s->spans.begun, (size_t)mark->name + 1))
         return false;
     s->spans.begun.at[mark->name] |= mark->kind != MARK_END;
@@ -41,9 +41,9 @@ static bool add_mark(struct chrome *s, const struct trace_event *event, enum mar
     s->first_time = MIN(s->first_time, time);
     s->spans.last_time = MAX(s->spans.last_time, mark.end);
     if (!name_mark(s, event, &mark) ||
-        (s->collector->events && !(mark.fields = chrome_fields(s, event))))
+        (collector_needs_fields(s->collector) && !(mark.fields = chrome_fields(s, event))))
         return false;
-    if (s->collector->options->span_arg && !chrome_span_arg(s, event, &mark))
+    if (collector_reading(s->collector)->span_arg && !chrome_span_arg(s, event, &mark))
         return false;
     struct track *track = chrome_track(s, event, track_kind);
     return track && vec_push(&track->marks, mark);
@@ -55,9 +55,8 @@ static bool add_metadata(struct chrome *s, const struct trace_event *event) {
     if ((!names_thread && !str_is(event->name, "\"process_name\"")) || name.len <= strlen("\"\""))
         return true;
     uint32_t owner = names_thread ? chrome_thread(s, event) : chrome_owner(s, NO_ID, event->pid);
-    return owner != NO_ID &&
-           (s->owners.at[owner].name =
-                name_intern(&s->collector->profile->names, json_text(name, &s->scratch))) != NO_ID;
+    return owner != NO_ID && (s->owners.at[owner].name = name_intern(
+                                  &s->spans.names, json_text(name, &s->scratch))) != NO_ID;
 }
 
 // A Profile event, on the profiled thread, is followed by ProfileChunks from another.
@@ -132,23 +131,28 @@ static bool emit_track(struct chrome *s, const struct track *track, id_vec *root
     return spans_emit(&s->spans, &track->marks, track->kind == TRACK_ASYNC, &base);
 }
 
+static const char *why_empty(const struct chrome *s, bool is_trace) {
+    if (is_trace)
+        return "the trace has no spans and no CPU profile; trace2counters reads its counters";
+    if (s->alone.nodes.len)
+        return "the CPU profile has no samples and timeDeltas; record it again, for longer";
+    return "this JSON has neither traceEvents nor a CPU profile's nodes and samples";
+}
+
 // Spans go first, which makes them the default.
 static bool emit_all(struct chrome *s, bool is_trace) {
     struct collector *c = s->collector;
-    c->why_empty =
-        is_trace ? "the trace has no spans and no CPU profile; trace2counters reads its counters"
-        : s->alone.nodes.len
-            ? "the CPU profile has no samples and timeDeltas; record it again, for longer"
-            : "this JSON has neither traceEvents nor a CPU profile's nodes and samples";
+    collector_explain_empty(c, why_empty(s, is_trace));
     if (!is_trace && !s->frames.len)
         return !s->alone.nodes.len || cpuprofile_emit(&s->alone, c, &(struct event){0});
     if (s->damage.good)
         collector_set_first_time(c, s->first_time);
     vec_each (track, &s->tracks)
         s->spans.children_first += spans_children_first(&track->marks);
-    if (c->options->span_arg && !s->spans.arg_values.keys.len)
-        diag_warn(c->diag, "%s: no span has the arg %s; --events shows the args that there are",
-                  c->input_name, c->options->span_arg);
+    if (collector_reading(c)->span_arg && !s->spans.arg_values.keys.len)
+        diag_warn(collector_diag(c),
+                  "%s: no span has the arg %s; --events shows the args that there are",
+                  collector_input_name(c), collector_reading(c)->span_arg);
     id_vec roots = {0};
     bool ok = chrome_join_tracks(s);
     for (int profiles = 0; profiles < 2; profiles++)
@@ -156,8 +160,7 @@ static bool emit_all(struct chrome *s, bool is_trace) {
             ok = ok && ((track->kind == TRACK_PROFILE) != profiles || emit_track(s, track, &roots));
     vec_free(&roots);
     ok = ok && chrome_emit_samples(s);
-    bool spans_used = !c->options->metric || !strcmp(c->options->metric, SPANS_METRIC);
-    return ok && (!spans_used || spans_report(&s->spans));
+    return ok && spans_report(&s->spans);
 }
 
 static void release(struct chrome *s) {
@@ -170,6 +173,8 @@ static void release(struct chrome *s) {
     vec_free(&s->tracks);
     vec_free(&s->owners);
     vec_free(&s->spans.begun);
+    intern_free(&s->spans.names);
+    vec_free(&s->spans.frames);
     intern_free(&s->owner_keys);
     intern_free(&s->track_keys);
     vec_free(&s->key_tracks);
@@ -190,7 +195,7 @@ static bool read_json(struct input *in, struct collector *collector) {
     static const struct trace_visitor visitor = {.event = visit_event, .member = visit_member};
     struct chrome s = {.collector = collector,
                        .damage.in = in,
-                       .spans = {.collector = collector, .last_time = INT64_MIN},
+                       .spans = {.collector = collector, .metric = NO_ID, .last_time = INT64_MIN},
                        .first_time = INT64_MAX};
     struct trace_summary summary;
     bool ok = trace_walk(in, &visitor, &s, &summary) && !s.scratch.failed &&

@@ -58,7 +58,7 @@ static struct str find_arg(struct chrome *s, struct str object, struct str path)
 }
 
 bool chrome_span_arg(struct chrome *s, const struct trace_event *event, struct mark *mark) {
-    struct str value = find_arg(s, event->args, str_of(s->collector->options->span_arg));
+    struct str value = find_arg(s, event->args, str_of(collector_reading(s->collector)->span_arg));
     struct str text = arg_text(s, value);
     if (!text.len)
         return true;

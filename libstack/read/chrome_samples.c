@@ -16,7 +16,8 @@ static uint32_t find_frame(struct chrome *s, struct str key) {
 static bool add_frame(struct chrome *s, struct str key, struct str object) {
     uint32_t id = find_frame(s, json_unescape(key, &s->scratch));
     struct str name = json_text(json_get(object, "name"), &s->scratch);
-    struct stack_frame frame = {name_intern(&s->collector->profile->names, name), NO_ID};
+    struct stack_frame frame = {collector_frame(s->collector, &(struct frame){.function = name}),
+                                NO_ID};
     if (id == NO_ID || frame.name == NO_ID)
         return false;
     struct str parent = json_get(object, "parent");
@@ -132,19 +133,21 @@ bool chrome_emit_samples(struct chrome *s) {
     bool ok = find_threads(s);
     for (size_t i = 0; ok && i < s->samples.len; i++) {
         const struct frame_sample *sample = &s->samples.at[i];
-        uint32_t metric = collector_metric(c, intern_key(&s->sample_texts, sample->kind), STR(""));
+        struct str kind = intern_key(&s->sample_texts, sample->kind);
+        uint32_t metric =
+            collector_metric(c, &(struct metric_spec){.name = kind, .is_sampled = true});
         if (metric == NO_ID)
             ok = false;
         else if (is_whole(s, sample->frame))
             ok = emit_sample(s, sample, metric, &frames);
         else
-            lost += collector_takes(c, metric);
+            lost += collector_uses(c, metric);
     }
     vec_free(&frames);
     if (!ok || !lost)
         return ok;
-    return diag_loss(c->diag,
+    return diag_loss(collector_diag(c),
                      "%s: left out %" PRIu64 " sample%s, for lack of a whole stack in stackFrames "
                      "or of a weight that is a number",
-                     c->input_name, lost, plural(lost));
+                     collector_input_name(c), lost, plural(lost));
 }

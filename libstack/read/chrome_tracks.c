@@ -177,21 +177,11 @@ bool chrome_join_tracks(struct chrome *s) {
 }
 
 static bool push_owner(struct chrome *s, const struct owner *owner, id_vec *frames) {
-    const struct naming *naming = &s->collector->options->naming;
-    bool is_process = owner->process == NO_ID,
-         wants_id = naming->tid || (naming->pid && is_process);
-    if (owner->name != NO_ID && (!wants_id || !owner->id.len))
-        return vec_push(frames, owner->name);
-    if (!owner->id.len || (is_process && s->process_count == 1 && !wants_id))
-        return true;
-    s->scratch.len = 0;
-    if (owner->name == NO_ID)
-        buf_text(&s->scratch, is_process ? "pid " : "tid ");
-    else
-        buf_printf(&s->scratch, "%s-", profile_name(s->collector->profile, owner->name).ptr);
-    buf_add(&s->scratch, owner->id);
-    return !s->scratch.failed &&
-           name_push(&s->collector->profile->names, frames, buf_str(&s->scratch));
+    struct owner_frame frame = {.id = owner->id, .is_process = owner->process == NO_ID};
+    frame.is_alone = frame.is_process && s->process_count == 1;
+    if (owner->name != NO_ID)
+        frame.name = intern_key(&s->spans.names, owner->name);
+    return collector_push_owner(s->collector, frames, &frame);
 }
 
 bool chrome_base_event(struct chrome *s, uint32_t thread_id, id_vec *roots, struct event *base) {
@@ -199,14 +189,13 @@ bool chrome_base_event(struct chrome *s, uint32_t thread_id, id_vec *roots, stru
     const struct owner *process = &s->owners.at[thread->process];
     *base = (struct event){0};
     roots->len = 0;
-    if (!s->collector->options->naming.no_comm &&
-        (!push_owner(s, process, roots) || !push_owner(s, thread, roots)))
+    if (!push_owner(s, process, roots) || !push_owner(s, thread, roots))
         return false;
     base->stack = stack_of(roots);
     base->has |= str_to_i64(process->id, &base->pid) ? HAS_PID : 0;
     base->has |= str_to_i64(thread->id, &base->tid) ? HAS_TID : 0;
     if (thread->name != NO_ID) {
-        base->comm = profile_name(s->collector->profile, thread->name);
+        base->comm = intern_key(&s->spans.names, thread->name);
         base->has |= HAS_COMM;
     }
     return true;

@@ -25,22 +25,23 @@ static uint32_t find_node(struct cpuprofile *p, struct str value) {
 }
 
 // An anonymous function is known only by its place.
-static bool name_node(struct collector *c, struct str frame, int first_line, uint32_t *id) {
-    struct buf name = {0}, scratch = {0};
-    struct str function = buf_set(&name, json_text(json_get(frame, "functionName"), &scratch));
-    struct str url = json_text(json_get(frame, "url"), &scratch);
-    bool is_root = str_is(function, "(root)"), srcline = c->options->naming.srcline;
+static bool name_node(struct collector *c, struct str object, int first_line, uint32_t *id) {
+    struct buf function = {0};
+    struct buf url = {0};
+    struct frame frame = {.function = json_text(json_get(object, "functionName"), &function),
+                          .file = json_text(json_get(object, "url"), &url)};
     int64_t line = first_line - 1;
-    json_scaled(json_get(frame, "lineNumber"), 0, &line);
-    if (!function.len)
-        buf_text(&name, "(anonymous)");
-    if (url.len && (srcline || !function.len))
-        buf_printf(&name, "%c%.*s:%" PRId64, srcline ? ':' : ' ', STR_ARG(str_basename(url)),
-                   line + 1 - first_line);
-    *id = is_root ? NO_ID : name_intern(&c->profile->names, buf_str(&name));
-    bool ok = !name.failed && !scratch.failed && (is_root || *id != NO_ID);
-    buf_free(&name);
-    buf_free(&scratch);
+    json_scaled(json_get(object, "lineNumber"), 0, &line);
+    frame.line = (uint64_t)MAX(line + 1 - first_line, 0);
+    if (!frame.function.len) {
+        frame.function = STR("(anonymous)");
+        frame.flags = FRAME_IS_ANONYMOUS;
+    }
+    bool is_root = str_is(frame.function, "(root)");
+    *id = is_root ? NO_ID : collector_frame(c, &frame);
+    bool ok = !function.failed && !url.failed && (is_root || *id != NO_ID);
+    buf_free(&function);
+    buf_free(&url);
     return ok;
 }
 
@@ -243,25 +244,28 @@ static bool weigh_first_sample(const keyed_vec *order, uint64_t *weight) {
 }
 
 static bool report_lost(const struct collector *c, uint64_t count) {
-    return !count || diag_loss(c->diag,
+    return !count || diag_loss(collector_diag(c),
                                "%s: left out %" PRIu64 " sample%s of the CPU profile, for naming "
                                "a node that does not exist",
-                               c->input_name, count, plural(count));
+                               collector_input_name(c), count, plural(count));
 }
 
-static bool report_fault(const struct cpuprofile *p, const struct collector *c, bool used) {
-    if (used)
-        return diag_fail(c->diag, DAMAGED_TEXT, c->input_name, p->fault);
-    return !c->options->list || diag_loss(c->diag, DAMAGED_TEXT, c->input_name, p->fault);
+static bool report_fault(const struct cpuprofile *p, struct collector *c, uint32_t metric) {
+    if (collector_needs_stack(c, metric))
+        return diag_fail(collector_diag(c), DAMAGED_TEXT, collector_input_name(c), p->fault);
+    return !collector_uses(c, metric) ||
+           diag_loss(collector_diag(c), DAMAGED_TEXT, collector_input_name(c), p->fault);
 }
 
 bool cpuprofile_emit(struct cpuprofile *p, struct collector *c, const struct event *base) {
-    uint32_t metric = collector_metric(c, STR(CPUPROFILE_METRIC), STR("ns"));
+    struct metric_spec spec = {
+        .name = STR(CPUPROFILE_METRIC), .unit = STR("ns"), .is_sampled = true};
+    uint32_t metric = collector_metric(c, &spec);
     if (metric == NO_ID || !derive_deltas(p) || !check_nodes(p))
         return false;
-    bool used = collector_takes(c, metric) && !c->options->list;
+    bool used = collector_needs_stack(c, metric);
     if (p->fault)
-        return report_fault(p, c, used);
+        return report_fault(p, c, metric);
     struct event event = *base;
     event.name = STR(CPUPROFILE_METRIC);
     event.has |= HAS_TIME | HAS_WEIGHT;
@@ -283,7 +287,7 @@ bool cpuprofile_emit(struct cpuprofile *p, struct collector *c, const struct eve
     }
     vec_free(&order);
     vec_free(&frames);
-    if (!used && !c->options->list)
+    if (!collector_uses(c, metric))
         return ok;
     return ok && report_lost(c, lost);
 }

@@ -1,5 +1,6 @@
 // DTrace and SystemTap aggregations: frames, leaf first, then a line that is only a count. DTrace
 // prints an aggregation's other keys before or after the frames, and indents them less.
+#include "read/line_loop.h"
 #include "read/reader.h"
 #include "read/tracer.h"
 #include "symbol/tidy.h"
@@ -92,10 +93,11 @@ static struct str without_systemtap_address(struct str text) {
     return str_upto(rest, MIN(str_find(rest, "+0x"), str_find(rest, " [")));
 }
 
-static bool push_name(struct state *s, struct str name) {
+static bool push_name(struct state *s, struct str name, unsigned flags) {
     if (s->stack.len >= MAX_DEPTH)
         return tracer_refuse_depth(s->in, s->lines.first);
-    return name_push(&s->collector->profile->names, &s->stack, name);
+    return collector_push(s->collector, &s->stack,
+                          &(struct frame){.function = name, .flags = flags});
 }
 
 // Appends a line's frame, and those that jstack() shows inlined into it as "outer->inner".
@@ -109,9 +111,8 @@ static bool push_frames(struct state *s, struct str text) {
         text = str_from(text, part.len + 2);
         buf_set(&s->name, str_upto(part, module));
         symbol_tidy(&s->name, symbol_tidy_java(str_from(part, module)));
-        if (inlined)
-            buf_text(&s->name, "_[i]");
-        if (s->name.failed || !push_name(s, buf_str(&s->name)))
+        unsigned flags = inlined ? FRAME_IS_INLINED | FRAME_SHOWS_INLINED : 0;
+        if (s->name.failed || !push_name(s, buf_str(&s->name), flags))
             return false;
     }
     return true;
@@ -119,11 +120,9 @@ static bool push_frames(struct state *s, struct str text) {
 
 // Appends a line's keys, which stand in padded columns.
 static bool push_keys(struct state *s, struct str text) {
-    if (s->collector->options->naming.no_comm)
-        return true;
     for (text = str_trim(text); text.len;) {
         struct str key = str_upto(text, str_find(text, "  "));
-        if (!push_name(s, key))
+        if (!push_name(s, key, FRAME_IS_LABEL))
             return false;
         text = str_trim(str_from(text, key.len));
     }
@@ -183,7 +182,8 @@ static bool finish_stack(struct state *s, struct str count) {
     forget_lines(s);
     s->damage.good++;
     event.stack = stack_of(&s->stack);
-    return collector_add(s->collector, collector_metric(s->collector, STR(""), STR("")), &event);
+    uint32_t metric = collector_metric(s->collector, &(struct metric_spec){0});
+    return collector_add(s->collector, metric, &event);
 }
 
 // A number with no frames before it is kept until the next line shows whether it is a key, such
@@ -249,7 +249,8 @@ static bool accept_frame_or_keys(struct state *s, struct str line) {
            finish_stack(s, count);
 }
 
-static bool accept_line(struct state *s, struct str line) {
+static bool accept_line(void *state, struct str line) {
+    struct state *s = state;
     struct input *in = s->in;
     str_eat(&line, "^C");
     struct str text = str_trim(line);
@@ -276,14 +277,12 @@ static bool accept_line(struct state *s, struct str line) {
 
 static bool read_aggregations(struct input *in, struct collector *collector) {
     struct state s = {.in = in, .collector = collector, .damage.in = in};
-    bool ok = true;
-    for (struct str line; ok && input_line(in, &line);)
-        ok = accept_line(&s, line);
-    ok = ok && !in->failed && end_aggregation(&s) &&
-         damage_report(&s.damage, "print an aggregation such as @[stack()] = count()");
+    bool ok = read_each_line(in, collector, accept_line, &s) && end_aggregation(&s) &&
+              damage_report(&s.damage, "print an aggregation such as @[stack()] = count()");
     if (!s.damage.good)
-        collector->why_empty = "DTrace printed no aggregation; check that its probe fires, and "
-                               "that it has an action such as @[stack()] = count()";
+        collector_explain_empty(collector,
+                                "DTrace printed no aggregation; check that its probe fires, and "
+                                "that it has an action such as @[stack()] = count()");
     stack_lines_free(&s.lines);
     vec_free(&s.stack);
     buf_free(&s.name);

@@ -3,6 +3,7 @@
 #include "base/damage.h"
 #include "collect/native.h"
 #include "model/peak.h"
+#include "read/line_loop.h"
 #include "read/reader.h"
 
 enum { SIZED_STRINGS_VERSION = 3, NEWEST_VERSION = 3 };
@@ -40,8 +41,6 @@ struct state {
     VEC(struct allocation_kind) kinds;
     uint64_t latest_kind; // of the allocation just made, if nothing was freed since
     struct peak peak;     // by trace
-    source_vec sources;
-    struct buf fields;
 };
 
 static bool sniff(struct str head) {
@@ -84,28 +83,25 @@ static bool add_string(struct state *s, struct str line) {
 
 // ADDRESS MODULE [FUNCTION [FILE LINE]]...
 static bool add_address(struct state *s, struct str line) {
-    const struct naming *naming = &s->collector->options->naming;
-    struct intern *names = &s->collector->profile->names;
     struct native_frame frame = {.address = str_word(&line)};
     if (!take_string(s, &line, &frame.object))
         return false;
-    s->sources.len = 0;
+    size_t depth = 0;
     do {
-        struct source_frame source = {0};
-        if (!take_string(s, &line, &source.function) || !take_string(s, &line, &source.file))
+        if (!take_string(s, &line, &frame.symbol) || !take_string(s, &line, &frame.file))
             return false;
-        str_to_hex(str_word(&line), &source.line);
-        if (!naming->srcline)
-            source.file = STR("");
-        if (naming->inlining == INLINE_NO)
-            s->sources.len = 0; // the last function is the one that the others were inlined into
-        if (s->sources.len == MAX_DEPTH)
+        frame.line = 0;
+        str_to_hex(str_word(&line), &frame.line);
+        if (!frame.symbol.len)
+            frame.symbol = STR(UNKNOWN_NAME);
+        // The last function is the one that the others were inlined into.
+        frame.is_inlined = line.len > 0;
+        depth++;
+        if (depth > MAX_DEPTH)
             return refuse(s, TOO_DEEP_TEXT);
-        if (!vec_push(&s->sources, source))
+        if (!native_push(s->collector, &frame, &s->names))
             return false;
     } while (line.len);
-    if (!native_push_sources(naming, frame, &s->sources, names, &s->names))
-        return false;
     return vec_push(&s->address_ends, (uint32_t)s->names.len);
 }
 
@@ -216,45 +212,37 @@ static bool build_stack(const struct state *s, size_t trace, id_vec *frames) {
     return true;
 }
 
-static bool emit_trace(struct state *s, size_t index, const uint32_t metrics[METRICS],
-                       size_t chosen, id_vec *frames) {
-    struct collector *c = s->collector;
+static bool emit_trace(struct state *s, size_t index, const struct metric_set *set,
+                       id_vec *frames) {
     const struct trace *trace = &s->traces.at[index];
+    if (!trace->allocations && !peak_held_now(&s->peak, index))
+        return true;
     const weight_t values[METRICS] = {
         trace->allocated, trace->allocations * WEIGHT_ONE, peak_held_at_peak(&s->peak, index),
         peak_held_now(&s->peak, index), trace->temporary * WEIGHT_ONE};
-    s->fields.len = 0;
-    for (size_t i = 0; i < METRICS; i++) {
-        if (c->events)
-            field_add_number(&s->fields, str_of(metric_names[i][0]), values[i]);
-        if (i != chosen && values[i])
-            collector_tally(c, metrics[i], values[i]);
-    }
-    if (c->events ? !trace->allocations : !values[chosen])
-        return true;
-    if (!build_stack(s, index, frames) || s->fields.failed)
+    frames->len = 0;
+    if (collector_values_need_stack(s->collector, set, values) && !build_stack(s, index, frames))
         return false;
-    struct event event = {stack_of(frames), str_of(metric_names[chosen][0]), HAS_WEIGHT,
-                          .weight = values[chosen], .fields = buf_str(&s->fields)};
-    return collector_add(c, metrics[chosen], &event);
+    return collector_add_values(s->collector, set, values,
+                                &(struct event){.stack = stack_of(frames)});
 }
 
 static bool emit_all(struct state *s) {
     struct collector *c = s->collector;
     uint32_t metrics[METRICS];
-    size_t chosen = ALLOCATED;
     for (size_t i = 0; i < METRICS; i++) {
-        if ((metrics[i] = collector_metric(c, str_of(metric_names[i][0]),
-                                           str_of(metric_names[i][1]))) == NO_ID)
+        struct metric_spec spec = {.name = str_of(metric_names[i][0]),
+                                   .unit = str_of(metric_names[i][1])};
+        metrics[i] = collector_metric(c, &spec);
+        if (metrics[i] == NO_ID)
             return false;
-        if (str_is(str_of(c->options->metric), metric_names[i][0]))
-            chosen = i;
     }
-    c->why_empty = "no allocation counts under this metric; --list shows the others";
+    struct metric_set set = {.metrics = metrics, .count = METRICS, .preferred = ALLOCATED};
+    collector_explain_empty(c, "no allocation counts under this metric; --list shows the others");
     id_vec frames = {0};
     bool ok = true;
     for (size_t trace = 0; ok && trace < s->traces.len; trace++)
-        ok = emit_trace(s, trace, metrics, chosen, &frames);
+        ok = emit_trace(s, trace, &set, &frames);
     vec_free(&frames);
     return ok;
 }
@@ -286,8 +274,6 @@ static void free_recording(struct state *s) {
     vec_free(&s->traces);
     vec_free(&s->kinds);
     peak_free(&s->peak);
-    vec_free(&s->sources);
-    buf_free(&s->fields);
 }
 
 // Files may have been joined, and each numbers its definitions afresh.
@@ -298,21 +284,19 @@ static bool next_recording(struct state *s) {
     return start_recording(s, s->in, s->collector);
 }
 
-static bool read_lines(struct state *s) {
-    for (struct str line; input_line(s->in, &line);) {
-        line = str_trim(line);
-        bool starts_another = s->version && str_starts(line, "v ");
-        if (starts_another && !next_recording(s))
-            return false;
-        if (!accept_line(s, line))
-            return false;
-    }
-    return !s->in->failed;
+static bool accept_any_line(void *state, struct str line) {
+    struct state *s = state;
+    line = str_trim(line);
+    bool starts_another = s->version && str_starts(line, "v ");
+    if (starts_another && !next_recording(s))
+        return false;
+    return accept_line(s, line);
 }
 
 static bool read_heaptrack(struct input *in, struct collector *collector) {
     struct state s;
-    bool ok = start_recording(&s, in, collector) && read_lines(&s) && finish_recording(&s);
+    bool ok = start_recording(&s, in, collector) &&
+              read_each_line(in, collector, accept_any_line, &s) && finish_recording(&s);
     free_recording(&s);
     return ok;
 }

@@ -1,15 +1,12 @@
 // perf.data: follows the recorded machine through its records, and hands on each sample.
 #include <sys/utsname.h>
 
-#include "base/pipeline.h"
 #include "collect/health.h"
 #include "perf/chain.h"
 #include "perf/recording.h"
 #include "perf/tracepoint.h"
 #include "read/perf_payload.h"
 #include "read/reader.h"
-
-enum { FRAMES_PER_PIECE = 64 << 10 };
 
 // The samples of one thread whose user stacks are still to come: each a record, then its body.
 struct waiting {
@@ -20,7 +17,6 @@ struct waiting {
 struct state {
     struct collector *collector;
     struct input *in;
-    bool ended, failed;
     struct recording recording;
     struct machine machine;
     struct resolver resolver;
@@ -28,7 +24,6 @@ struct state {
     struct map waiting;     // by tid
     VEC(uint64_t) readings; // by event id: a counter's last value
     struct chain chain;
-    struct root_cache root;
     struct buf fields;
     struct health health;
     uint64_t lost_samples, unprinted;
@@ -48,25 +43,24 @@ static bool any_copies_stacks(const struct perf_header *h) {
 // A pipe describes itself in its first records, so this waits for the first sample.
 static bool choose_detail(struct state *s) {
     const struct perf_header *h = &s->recording.header;
-    const struct naming *naming = &s->collector->options->naming;
     bool copies_stacks = any_copies_stacks(h);
-    s->resolver.detail = (struct detail){naming->inlining == INLINE_YES ||
-                                             (copies_stacks && naming->inlining != INLINE_NO),
-                                         naming->srcline};
+    s->resolver.detail =
+        (struct detail){.inlined = collector_needs_inlines(s->collector, copies_stacks),
+                        .lines = collector_needs_lines(s->collector)};
     struct utsname own = {0};
     uname(&own);
     const char *arch = h->arch ? h->arch : own.machine;
     return !copies_stacks || (s->resolver.arch = arch_named(arch)) ||
            diag_fail(
-               s->collector->diag,
+               collector_diag(s->collector),
                "%s: only perf can unwind DWARF stacks from %s; run: perf script | stackcollapse",
-               s->collector->input_name, arch);
+               collector_input_name(s->collector), arch);
 }
 
 static bool set_fields(struct state *s, const struct perf_sample *sample) {
     struct str text;
     s->fields.len = 0;
-    if (!s->collector->events || sample->attr->type != TYPE_TRACEPOINT)
+    if (!collector_needs_fields(s->collector) || sample->attr->type != TYPE_TRACEPOINT)
         return true;
     if (!s->tracepoints &&
         !(s->tracepoints = tracepoints_new(s->recording.header.tracing_data, &s->resolver)))
@@ -92,7 +86,7 @@ static bool hand_on(struct state *s, const struct perf_record *record,
     struct collector *c = s->collector;
     struct event event = sample->event;
     struct thread *thread = identify(s, &event);
-    uint32_t metric = collector_metric(c, sample->attr->name, STR(""));
+    uint32_t metric = perf_metric(c, sample->attr->name);
     if (!thread || metric == NO_ID)
         return false;
     if ((record->misc & MISC_MODE) == MODE_USER)
@@ -100,12 +94,11 @@ static bool hand_on(struct state *s, const struct perf_record *record,
     event.name = sample->attr->name;
     event.weight = MAX(sample->period, 1) * WEIGHT_ONE;
     event.has |= HAS_WEIGHT;
-    if (collector_takes(c, metric) && !c->options->list) {
+    if (collector_needs_stack(c, metric)) {
         id_vec *frames = &s->chain.frames;
         if (!chain_build(&s->chain, &s->resolver, thread->process, sample, record->misc,
                          deferred) ||
-            !set_fields(s, sample) ||
-            !native_push_root(&s->root, &c->options->naming, &event, &c->profile->names, frames))
+            !set_fields(s, sample) || !collector_push_thread(c, frames, &event))
             return false;
         s->health.max_stack = sample->attr->max_stack;
         health_count(&s->health, s->chain.classes, sample->attr->sample_type & SAMPLE_CALLCHAIN);
@@ -115,7 +108,7 @@ static bool hand_on(struct state *s, const struct perf_record *record,
         event.stack = stack_of(frames);
         event.fields = buf_str(&s->fields);
     }
-    return perf_add_sample(c, metric, &event, &s->health);
+    return perf_add_sample(c, metric, &event);
 }
 
 // In a sampled group, each member weighs what its counter has gained.
@@ -229,23 +222,25 @@ static bool conclude(struct state *s) {
             return false;
     if (!damage_report(&s->recording.damage, "copy or record the perf.data file again"))
         return false;
-    binary_set_report(&s->machine.binaries, c->input_name, c->diag);
-    jit_report(&s->resolver.jit, c->input_name, health_percent(&s->health, FRAME_UNKNOWN_JIT));
+    binary_set_report(&s->machine.binaries, collector_input_name(c), collector_diag(c));
+    jit_report(&s->resolver.jit, collector_input_name(c),
+               health_percent(&s->health, FRAME_UNKNOWN_JIT));
     s->health.frames[FRAME_KNOWN] += s->health.frames[FRAME_UNKNOWN_JIT];
     s->health.frames[FRAME_UNKNOWN_JIT] = 0; // jit_report knows more
-    kernel_report(&s->resolver.kernel, c->input_name, c->diag);
+    kernel_report(&s->resolver.kernel, collector_input_name(c), collector_diag(c));
     if (s->resolver.kernel.status != KERNEL_READ)
         s->health.frames[FRAME_UNKNOWN_KERNEL] = 0; // said just now
     if (s->resolver.arch)
         s->health.cut = 0;                                 // our unwinder has no such limit
     s->health.lost = MAX(s->health.lost, s->lost_samples); // perf may report one loss in both ways
-    c->why_empty = "the recording has no samples; record for longer, or at a higher rate (-F)";
+    collector_explain_empty(
+        c, "the recording has no samples; record for longer, or at a higher rate (-F)");
     health_report(&s->health, c);
     return !s->unprinted ||
-           diag_loss(c->diag,
+           diag_loss(collector_diag(c),
                      "%s: %" PRIu64 " tracepoint sample%s lack fields, as their format is missing "
                      "or damaged; let perf record finish",
-                     c->input_name, s->unprinted, plural(s->unprinted));
+                     collector_input_name(c), s->unprinted, plural(s->unprinted));
 }
 
 static void release(struct state *s) {
@@ -258,14 +253,15 @@ static void release(struct state *s) {
     recording_close(&s->recording);
     vec_free(&s->readings);
     vec_free(&s->chain.frames);
-    root_cache_free(&s->root);
     buf_free(&s->fields);
     free(s);
 }
 
-static bool accept_next(struct state *s) {
+static bool accept_next(void *state, bool *ended) {
+    struct state *s = state;
     struct perf_record record;
-    if ((s->ended = !recording_next(&s->recording, &record)))
+    *ended = !recording_next(&s->recording, &record);
+    if (*ended)
         return !s->recording.failed;
     if (!accept_record(s, &record) || !collector_pause_if_idle(s->collector, s->in))
         return false;
@@ -275,35 +271,12 @@ static bool accept_next(struct state *s) {
     return true;
 }
 
-// Records have to be followed in order, but meanwhile another thread merges their stacks.
-static bool take_stacks(void *state, void *worker) {
-    struct state *s = state;
-    struct row_queue *queue = &s->collector->profile->queue, *taken = worker, empty = *taken;
-    while (!s->ended && !s->failed && queue->frames.len < FRAMES_PER_PIECE)
-        s->failed = !accept_next(s);
-    *taken = *queue;
-    *queue = empty;
-    return taken->rows.len && !s->failed;
-}
-
-static bool merge_stacks(void *state, void *worker) {
-    return profile_add_queue(((struct state *)state)->collector->profile, worker);
-}
-
-static void release_stacks(void *worker) {
-    row_queue_free(worker);
-}
-
 static bool accept_all(struct state *s) {
-    static const struct pipeline pipeline = {sizeof(struct row_queue), take_stacks, NULL,
-                                             merge_stacks, release_stacks};
-    struct collector *c = s->collector;
-    c->profile->keeps_queue = true;
+    int threads = collector_reading(s->collector)->threads;
     // Beside unwinding, merging is too little work to pay for moving between processors.
-    int threads = any_copies_stacks(&s->recording.header) ? 1 : MIN(c->options->threads, 2);
-    bool ok = pipeline_run(&pipeline, s, threads);
-    c->profile->keeps_queue = false;
-    return ok && !s->failed;
+    if (any_copies_stacks(&s->recording.header))
+        threads = 1;
+    return collector_run_steps(s->collector, accept_next, s, threads);
 }
 
 static bool read_recording(struct input *in, struct collector *c) {
@@ -314,14 +287,15 @@ static bool read_recording(struct input *in, struct collector *c) {
     s->in = in;
     bool ok = recording_open(&s->recording, in);
     s->machine = (struct machine){.header = &s->recording.header,
-                                  .binaries.search = &c->options->search,
+                                  .binaries.search = &collector_reading(c)->search,
                                   .recorded = s->recording.modified};
     s->resolver.machine = &s->machine;
-    s->resolver.options = c->options;
-    s->resolver.names = &c->profile->names;
-    s->resolver.diag = c->diag;
-    s->resolver.jit =
-        (struct jit){.options = c->options, .header = &s->recording.header, .diag = c->diag};
+    s->resolver.collector = c;
+    s->resolver.diag = collector_diag(c);
+    s->resolver.jit = (struct jit){.options = collector_reading(c),
+                                   .needs_lines = collector_needs_lines(c),
+                                   .header = &s->recording.header,
+                                   .diag = collector_diag(c)};
     ok = ok && accept_all(s) && conclude(s);
     release(s);
     return ok;

@@ -34,7 +34,7 @@ static bool name_frame(struct text_frames *frames, struct str line) {
     if (!whole && perf_message_ends_frame(line))
         return vec_push(&frames->all, (struct text_frame){.torn = true});
     uint32_t first = (uint32_t)frames->expansions.len;
-    if (!native_push(frames->naming, &native, frames->names, &frames->expansions))
+    if (!native_push(frames->collector, &native, &frames->expansions))
         return false;
     struct text_frame frame = {
         .name = first,

@@ -14,10 +14,9 @@ struct text_frame {
     bool torn;   // ends in one of perf's messages; it has no names, and its sample is damaged
 };
 
-// Set `naming` and `names`, and call text_frames_make_room.
+// Set `collector`, and call text_frames_make_room.
 struct text_frames {
-    const struct naming *naming;
-    struct intern *names;
+    struct collector *collector;
     struct known_lines known; // the whole lines of call chains among `lines`
     atomic_bool full;         // asks for text_frames_make_room
     struct intern lines;

@@ -2,6 +2,7 @@
 // else the event. Where that leaves a doubt, the widths to which perf pads its numbers settle it.
 #include "read/perf_line.h"
 
+#include "model/lines.h"
 #include "symbol/tidy.h"
 
 // With the space that precedes each.

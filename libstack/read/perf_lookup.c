@@ -55,8 +55,8 @@ static uint64_t find_address(struct text_lookup *t, struct binary *binary,
     return (address - printed) % 4096 ? 0 : address; // code moves by whole pages
 }
 
-static bool expand(struct text_lookup *t, const struct naming *naming, struct native_frame frame,
-                   bool is_leaf, struct intern *names) {
+static bool expand(struct text_lookup *t, struct collector *c, struct native_frame frame,
+                   bool is_leaf) {
     if (!str_starts(frame.object, "/") || native_is_kernel(frame.object) ||
         native_is_jit(frame.object) || str_is(frame.symbol, UNKNOWN_NAME))
         return true;
@@ -71,27 +71,27 @@ static bool expand(struct text_lookup *t, const struct naming *naming, struct na
         return !t->key.failed;
     }
     size_t first = t->expansions.len;
-    if (!binary_describe(binary, address - !is_leaf,
-                         (struct detail){naming->inlining != INLINE_NO, naming->context},
-                         &t->frames))
+    if (!binary_describe(
+            binary, address - !is_leaf,
+            (struct detail){collector_needs_inlines(c, true), collector_reading(c)->context},
+            &t->frames))
         return false;
     if (!t->frames.len)
         return true;
     t->frames.at[0].function = frame.symbol;
-    if (!native_push_sources(naming, frame, &t->frames, names, &t->expansions))
+    if (!native_push_sources(c, frame, &t->frames, &t->expansions))
         return false;
     ids_reverse(t->expansions.at + first, t->expansions.len - first);
     return true;
 }
 
-bool text_lookup_frame(struct text_lookup *t, const struct naming *naming, struct str line,
-                       bool is_leaf, struct intern *names, id_vec *frames) {
+bool text_lookup_frame(struct text_lookup *t, struct collector *c, struct str line, bool is_leaf,
+                       id_vec *frames) {
     buf_set(&t->key, line);
     buf_char(&t->key, is_leaf ? 'L' : 'C');
     uint32_t id = t->key.failed ? NO_ID : intern_add(&t->lines, buf_str(&t->key));
-    if (id == NO_ID ||
-        (id == t->ends.len && !(expand(t, naming, perf_parse_frame(line), is_leaf, names) &&
-                                vec_push(&t->ends, (uint32_t)t->expansions.len))))
+    if (id == NO_ID || (id == t->ends.len && !(expand(t, c, perf_parse_frame(line), is_leaf) &&
+                                               vec_push(&t->ends, (uint32_t)t->expansions.len))))
         return false;
     uint32_t first = id ? t->ends.at[id - 1] : 0;
     return first == t->ends.at[id] ||

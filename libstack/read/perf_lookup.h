@@ -18,6 +18,6 @@ struct text_lookup {
 };
 
 // Appends a frame line's names, leaf first; none if its binary has nothing to add.
-bool text_lookup_frame(struct text_lookup *t, const struct naming *naming, struct str line,
-                       bool is_leaf, struct intern *names, id_vec *frames);
+bool text_lookup_frame(struct text_lookup *t, struct collector *c, struct str line, bool is_leaf,
+                       id_vec *frames);
 void text_lookup_free(struct text_lookup *t);

@@ -174,17 +174,17 @@ void perf_payload_field(struct buf *fields, struct str key, struct str value) {
     add_value(fields, key, value, false);
 }
 
-bool perf_add_sample(struct collector *collector, uint32_t metric, struct event *event,
-                     struct health *health) {
-    bool is_summary = event->has & HAS_TIME && event->time < 0;
+uint32_t perf_metric(struct collector *collector, struct str event_name) {
+    return collector_metric(collector,
+                            &(struct metric_spec){.name = event_name, .is_sampled = true});
+}
+
+bool perf_add_sample(struct collector *collector, uint32_t metric, struct event *event) {
+    bool is_summary = (event->has & HAS_TIME) && event->time < 0;
     if (!is_summary)
         return collector_add(collector, metric, event);
-    if (collector->options->from.given || collector->options->to.given) {
-        health->timeless += collector_takes(collector, metric);
-        return true;
-    }
     event->has &= ~(unsigned)HAS_TIME;
-    return collector_add(collector, metric, event);
+    return collector_add_summary(collector, metric, event);
 }
 
 bool perf_add_switch(struct collector *collector, struct event event, bool out, bool preempted) {

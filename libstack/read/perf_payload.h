@@ -1,7 +1,7 @@
 // Turns the text that a tracepoint or probe prints into event fields.
 #pragma once
 
-#include "collect/health.h"
+#include "collect/collector.h"
 
 // Appends the fields. Text that has no names is kept whole, as `payload`.
 void perf_payload_fields(struct buf *fields, struct str event, struct str payload);
@@ -14,5 +14,7 @@ void perf_payload_field(struct buf *fields, struct str key, struct str value);
 
 // Hands on a sample. The closing summaries of `perf record --off-cpu` lose their made-up time,
 // which is negative here; under --time they are left out, and counted in `health`.
-bool perf_add_sample(struct collector *collector, uint32_t metric, struct event *event,
-                     struct health *health);
+bool perf_add_sample(struct collector *collector, uint32_t metric, struct event *event);
+
+// Declares a perf event as a metric, and returns its id.
+uint32_t perf_metric(struct collector *collector, struct str event_name);

@@ -9,7 +9,7 @@ bool text_lacks_last_object(const struct text_state *s) {
 }
 
 bool text_has_known_event(const struct text_state *s) {
-    return intern_find(&s->collector->metric_names, s->sample.header.event.name) != NO_ID;
+    return collector_knows_metric(s->collector, s->sample.header.event.name);
 }
 
 bool text_resumes_sample(const struct text_sample *sample) {

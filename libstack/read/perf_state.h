@@ -35,6 +35,9 @@ struct text_state {
     struct health health;        // This counts what is wrong with the recording.
     uint64_t lines_before;       // So many lines precede the current chunk.
 
+    bool drops_inlined; // The frames that perf marks as inlined are left out.
+    bool looks_up;      // Inlined frames or lines are taken from the binaries.
+
     bool seen_sample; // There has been a good sample.
     bool seen_header; // One of them had a header.
     bool seen_object; // A frame has ended in an object.
@@ -49,7 +52,6 @@ struct text_state {
     struct buf header_text;    // This holds its header, once that outlives its chunk.
     struct buf field_lines;    // This holds the fields that came on lines of their own.
     struct buf fields;         // This holds all its fields, as it is handed on.
-    struct root_cache root;    // This remembers the thread's frame.
     struct text_lookup lookup; // This finds inlined frames in the binaries.
 };
 

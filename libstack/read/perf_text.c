@@ -53,23 +53,22 @@ static bool accept_side_record(struct text_state *s, const struct sample_header 
 static bool hand_on(struct text_state *s) {
     struct collector *c = s->collector;
     struct event *event = &s->sample.header.event;
-    uint32_t metric = collector_metric(c, event->name, STR(""));
-    if (metric == NO_ID ||
-        !native_push_root(&s->root, &c->options->naming, event, s->distinct.names, &s->frames))
+    uint32_t metric = perf_metric(c, event->name);
+    if (metric == NO_ID || !collector_push_thread(c, &s->frames, event))
         return false;
-    if (collector_takes(c, metric))
+    if (collector_uses(c, metric))
         health_count(&s->health, s->sample.classes, s->sample.has_chain);
     ids_reverse(s->frames.at, s->frames.len);
     event->stack = stack_of(&s->frames);
     s->fields.len = 0;
-    if (c->events) {
+    if (collector_needs_fields(c)) {
         perf_payload_fields(&s->fields, event->name, s->sample.header.payload);
         buf_add(&s->fields, buf_str(&s->field_lines));
     }
     event->fields = buf_str(&s->fields);
     if (s->fields.failed)
         return false;
-    return perf_add_sample(c, metric, event, &s->health);
+    return perf_add_sample(c, metric, event);
 }
 
 static bool finish_sample(struct text_state *s) {
@@ -113,7 +112,6 @@ static bool start_sample(struct text_state *s, const struct sample_header *heade
 
 // For --inline, --context and --no-inline, which depend on the frame before.
 static bool add_frame_in_context(struct text_state *s, uint32_t id) {
-    const struct naming *naming = &s->collector->options->naming;
     const struct text_frame *frame = &s->distinct.all.at[id];
     struct text_sample *sample = &s->sample;
     if (frame->torn) {
@@ -126,15 +124,15 @@ static bool add_frame_in_context(struct text_state *s, uint32_t id) {
     bool expanded_by_perf =
         s->frames.len && sample->last_inlined && address == sample->last_address;
     bool is_leaf = !s->frames.len || sample->last_in_kernel;
-    s->frames.len -= expanded_by_perf && naming->inlining == INLINE_NO;
+    if (expanded_by_perf && s->drops_inlined)
+        s->frames.len--;
     sample->classes[frame->kind]++;
     sample->last_inlined = frame->kind == FRAME_INLINED;
     sample->last_in_kernel = address >> 63;
     sample->last_address = address;
     size_t known = s->frames.len;
-    bool looks_up = !expanded_by_perf && (naming->inlining == INLINE_YES || naming->context);
-    if (looks_up &&
-        !text_lookup_frame(&s->lookup, naming, line, is_leaf, s->distinct.names, &s->frames))
+    bool looks_up = !expanded_by_perf && s->looks_up;
+    if (looks_up && !text_lookup_frame(&s->lookup, s->collector, line, is_leaf, &s->frames))
         return false;
     sample->last_placed = frame->placed && s->frames.len == known;
     return s->frames.len > known ||
@@ -149,7 +147,7 @@ static bool add_frames(struct text_state *s, const struct perf_chunk *chunk,
     const uint32_t *lines = chunk->frames.at + record->index;
     s->sample.last_whole = s->distinct.all.at[lines[record->count - 1]].whole;
     s->seen_object |= s->sample.last_whole || s->distinct.all.at[lines[0]].whole;
-    if (s->collector->options->naming.inlining) {
+    if (s->drops_inlined || s->looks_up) {
         for (uint32_t i = 0; i < record->count; i++)
             if (!add_frame_in_context(s, lines[i]))
                 return false;
@@ -292,17 +290,17 @@ static bool accept_header(struct text_state *s, const struct perf_chunk *chunk,
 
 static bool accept_srcline(struct text_state *s, struct str text) {
     s->sample.last_inlined |= str_ends(str_trim_end(text), "(inlined)");
-    if (!s->collector->options->naming.srcline || !s->sample.open || !s->sample.last_placed)
+    if (!s->sample.open || !s->sample.last_placed)
         return true;
     s->sample.last_placed = false;
-    vec_last(&s->frames) =
-        native_with_location(s->distinct.names, vec_last(&s->frames), perf_parse_srcline(text));
-    return vec_last(&s->frames) != NO_ID;
+    return !s->frames.len ||
+           collector_add_place(s->collector, &vec_last(&s->frames), perf_parse_srcline(text));
 }
 
 static bool accept_field(struct text_state *s, struct str line) {
     struct str key, value;
-    if (s->collector->events && s->sample.open && perf_parse_field(line, &key, &value))
+    if (collector_needs_fields(s->collector) && s->sample.open &&
+        perf_parse_field(line, &key, &value))
         perf_payload_field(&s->field_lines, key, value);
     return !s->field_lines.failed;
 }
@@ -427,19 +425,21 @@ static bool read_chunks(struct text_state *s) {
                                              commit_chunk, release_chunk};
     do {
         if (!text_frames_make_room(&s->distinct) ||
-            !pipeline_run(&pipeline, s, s->collector->options->threads))
+            !pipeline_run(&pipeline, s, collector_reading(s->collector)->threads))
             return false;
     } while (s->distinct.full);
     return !s->in->failed;
 }
 
 static bool read_text(struct input *in, struct collector *collector) {
-    struct text_state s = {
-        .in = in,
-        .collector = collector,
-        .distinct = {.naming = &collector->options->naming, .names = &collector->profile->names},
-        .damage.in = in,
-        .lookup.binaries.search = &collector->options->search};
+    struct text_state s = {.in = in,
+                           .collector = collector,
+                           .drops_inlined = !collector_needs_inlines(collector, true),
+                           .looks_up = collector_needs_inlines(collector, false) ||
+                                       collector_reading(collector)->context,
+                           .distinct.collector = collector,
+                           .damage.in = in,
+                           .lookup.binaries.search = &collector_reading(collector)->search};
     bool ok = read_chunks(&s) && finish_last_sample(&s) &&
               damage_report(&s.damage,
                             "this is not the text of `perf script`; name its format with --format");
@@ -453,7 +453,6 @@ static bool read_text(struct input *in, struct collector *collector) {
     buf_free(&s.header_text);
     buf_free(&s.field_lines);
     buf_free(&s.fields);
-    root_cache_free(&s.root);
     return ok;
 }
 

@@ -10,15 +10,11 @@ enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_FIELDS };
 enum { FIELDS_TO_SNIFF = 4, BYTES_TO_SNIFF = 64 };
 
-struct sample_type {
-    struct str name;
-    uint32_t metric;
-};
-
 struct state {
     struct pprof file;
-    VEC(struct sample_type) types;
-    size_t chosen;
+    id_vec types;                    // the metric of each sample type
+    struct metric_set set;           // the same, for the collector
+    VEC(weight_t) weights;           // the current sample's values
     VEC(uint64_t) locations, values; // of the current sample
     id_vec frames;
     struct buf fields;
@@ -61,27 +57,49 @@ static struct str short_unit(struct str unit) {
     return str_trim(str_split(&unit, '\n'));
 }
 
+// Sets the name and unit of a sample type.
+static bool parse_value_type(struct pprof *p, struct str message, struct metric_spec *type) {
+    uint64_t fields[VALUE_TYPE_FIELDS];
+    if (!wire_scalars(message, fields, VALUE_TYPE_FIELDS))
+        return pprof_damaged(p, message, "a sample type is malformed");
+    if (!pprof_string(p, message, fields[VALUE_TYPE_NAME], &type->name) ||
+        !pprof_string(p, message, fields[VALUE_TYPE_UNIT], &type->unit))
+        return false;
+    type->unit = short_unit(type->unit);
+    return true;
+}
+
+// A CPU profile counts its samples, and weighs each by the period. A heap profile's are scaled in
+// a way that the file does not state.
+static weight_t period_of(const struct pprof *p, const struct metric_spec *type) {
+    if (str_is(type->name, "samples") && str_is(type->unit, "count"))
+        return WEIGHT_ONE;
+    int64_t period = (int64_t)p->scalars[PROFILE_PERIOD];
+    if (str_is(type->name, "cpu") && str_is(type->unit, "ns") && period > 0)
+        return period * WEIGHT_ONE;
+    return 0;
+}
+
 static bool declare_types(struct state *s) {
     struct pprof *p = &s->file;
-    struct str wanted = str_of(p->collector->options->metric), unit;
-    if (!wanted.len && !pprof_string(p, p->bytes, p->scalars[PROFILE_DEFAULT_SAMPLE_TYPE], &wanted))
+    struct str preferred;
+    if (!pprof_string(p, p->bytes, p->scalars[PROFILE_DEFAULT_SAMPLE_TYPE], &preferred))
         return false;
-    s->chosen = p->sample_types.len - 1;
+    s->set.preferred = p->sample_types.len - 1;
     vec_each (message, &p->sample_types) {
-        uint64_t fields[VALUE_TYPE_FIELDS];
-        struct sample_type type;
-        if (!wire_scalars(*message, fields, VALUE_TYPE_FIELDS))
-            return pprof_damaged(p, *message, "a sample type is malformed");
-        if (!pprof_string(p, *message, fields[VALUE_TYPE_NAME], &type.name) ||
-            !pprof_string(p, *message, fields[VALUE_TYPE_UNIT], &unit))
+        struct metric_spec type = {0};
+        if (!parse_value_type(p, *message, &type))
             return false;
-        if (wanted.len && str_eq(type.name, wanted))
-            s->chosen = s->types.len;
-        if ((type.metric = collector_metric(p->collector, type.name, short_unit(unit))) == NO_ID ||
-            !vec_push(&s->types, type))
+        type.period = period_of(p, &type);
+        if (preferred.len && str_eq(type.name, preferred))
+            s->set.preferred = s->types.len;
+        uint32_t metric = collector_metric(p->collector, &type);
+        if (metric == NO_ID || !vec_push(&s->types, metric))
             return false;
     }
-    return true;
+    s->set.metrics = s->types.at;
+    s->set.count = s->types.len;
+    return vec_extend(&s->weights, s->types.len);
 }
 
 static bool add_label(struct state *s, struct str message) {
@@ -92,7 +110,7 @@ static bool add_label(struct state *s, struct str message) {
     if (!pprof_string(&s->file, message, label[LABEL_KEY], &key) ||
         !pprof_string(&s->file, message, label[LABEL_TEXT], &text))
         return false;
-    if (!s->file.collector->events)
+    if (!collector_needs_fields(s->file.collector))
         return true;
     if (text.len)
         field_add(&s->fields, key, text);
@@ -108,8 +126,8 @@ static bool add_number(struct state *s, struct str message, uint64_t field, uint
         return vec_push(&s->values, number);
     }
     if (s->locations.len == MAX_DEPTH)
-        return diag_fail(s->file.collector->diag, "%s: " TOO_DEEP_TEXT,
-                         s->file.collector->input_name);
+        return diag_fail(collector_diag(s->file.collector), "%s: " TOO_DEEP_TEXT,
+                         collector_input_name(s->file.collector));
     return vec_push(&s->locations, number);
 }
 
@@ -154,25 +172,15 @@ static bool build_stack(struct state *s, struct str message) {
 
 static bool add_sample(struct state *s, struct str message) {
     struct collector *c = s->file.collector;
-    if (!parse_sample(s, message))
+    if (!parse_sample(s, message) || s->fields.failed)
         return false;
-    for (size_t i = 0; i < s->types.len; i++) {
-        weight_t value = (int64_t)s->values.at[i] * WEIGHT_ONE;
-        if (c->events)
-            field_add_number(&s->fields, s->types.at[i].name, value);
-        if (i != s->chosen && value)
-            collector_tally(c, s->types.at[i].metric, value);
-    }
-    struct event event = {.name = s->types.at[s->chosen].name,
-                          .has = HAS_WEIGHT,
-                          .weight = (int64_t)s->values.at[s->chosen] * WEIGHT_ONE};
-    if (!event.weight && !c->events)
-        return true;
-    if (!build_stack(s, message) || s->fields.failed)
+    for (size_t i = 0; i < s->types.len; i++)
+        s->weights.at[i] = (int64_t)s->values.at[i] * WEIGHT_ONE;
+    s->frames.len = 0;
+    if (collector_values_need_stack(c, &s->set, s->weights.at) && !build_stack(s, message))
         return false;
-    event.stack = stack_of(&s->frames);
-    event.fields = buf_str(&s->fields);
-    return collector_add(c, s->types.at[s->chosen].metric, &event);
+    struct event event = {.stack = stack_of(&s->frames), .fields = buf_str(&s->fields)};
+    return collector_add_values(c, &s->set, s->weights.at, &event);
 }
 
 static bool add_samples(struct state *s) {
@@ -181,7 +189,8 @@ static bool add_samples(struct state *s) {
         if (field.number == PROFILE_SAMPLE && field.type == WIRE_BYTES &&
             !add_sample(s, field.bytes))
             return false;
-    s->file.collector->why_empty = "no sample has a value for this metric; --list shows the others";
+    collector_explain_empty(s->file.collector,
+                            "no sample has a value for this metric; --list shows the others");
     return true;
 }
 
@@ -210,11 +219,7 @@ static bool read_loaded(struct state *s, struct input *in) {
                          "%s: this is the text form of a Go profile; fetch it with debug=0, or "
                          "convert it with go tool pprof -proto",
                          in->name);
-    if (collector->options->count)
-        diag_warn(in->diag,
-                  "%s: pprof merges equal samples, so --count counts too few; --list shows its own "
-                  "counts",
-                  in->name);
+    collector_note_merged(collector, "pprof");
     if (!pprof_index(&s->file) || !declare_types(s) || !add_samples(s))
         return false;
     binary_set_report(&s->file.binaries, in->name, in->diag);
@@ -223,12 +228,13 @@ static bool read_loaded(struct state *s, struct input *in) {
 
 static bool read_pprof(struct input *in, struct collector *collector) {
     struct state s = {
-        .file = {.collector = collector, .binaries.search = &collector->options->search}};
+        .file = {.collector = collector, .binaries.search = &collector_reading(collector)->search}};
     struct buf bytes = {0};
     bool ok = load(&s.file, in, &bytes) && read_loaded(&s, in);
     buf_free(&bytes);
     pprof_free(&s.file);
     vec_free(&s.types);
+    vec_free(&s.weights);
     vec_free(&s.locations);
     vec_free(&s.values);
     vec_free(&s.frames);

@@ -9,16 +9,16 @@ enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_FIELDS };
 enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_FIELDS };
 
 bool pprof_damaged(const struct pprof *p, struct str where, const char *fault) {
-    return diag_fail(p->collector->diag,
+    return diag_fail(collector_diag(p->collector),
                      "%s: byte %zu: the pprof file is damaged: %s; copy or record it again",
-                     p->collector->input_name, (size_t)(where.ptr - p->bytes.ptr), fault);
+                     collector_input_name(p->collector), (size_t)(where.ptr - p->bytes.ptr), fault);
 }
 
 bool pprof_too_large(const struct pprof *p) {
-    return diag_fail(p->collector->diag,
+    return diag_fail(collector_diag(p->collector),
                      "%s: the pprof file is larger than the limit of 2 GiB, or of an eighth of the "
                      "memory allowed (ulimit -v); record for a shorter time",
-                     p->collector->input_name);
+                     collector_input_name(p->collector));
 }
 
 bool pprof_string(const struct pprof *p, struct str where, uint64_t index, struct str *text) {
@@ -130,15 +130,15 @@ bool pprof_index(struct pprof *p) {
 static bool check_prune(struct pprof *p, struct str name, bool *prunes) {
     bool kept = false;
     *prunes = false;
-    if (p->drop && !pattern_match(p->drop, name, prunes, p->collector->diag))
+    if (p->drop && !pattern_match(p->drop, name, prunes, collector_diag(p->collector)))
         return false;
-    if (*prunes && p->keep && !pattern_match(p->keep, name, &kept, p->collector->diag))
+    if (*prunes && p->keep && !pattern_match(p->keep, name, &kept, collector_diag(p->collector)))
         return false;
     *prunes &= !kept;
     return true;
 }
 
-static bool add_line(struct pprof *p, struct str message) {
+static bool add_line(struct pprof *p, struct str message, bool is_inlined) {
     uint64_t line[LINE_FIELDS], function[FUNCTION_FIELDS];
     struct str name, file;
     bool prunes;
@@ -158,11 +158,14 @@ static bool add_line(struct pprof *p, struct str message) {
     symbol_tidy(&p->scratch, name);
     if (!check_prune(p, buf_str(&p->scratch), &prunes))
         return false;
-    if (p->collector->options->naming.srcline && file.len)
-        buf_printf(&p->scratch, ":%.*s:%" PRIu64, STR_ARG(str_basename(file)), line[LINE_NUMBER]);
-    return !p->scratch.failed &&
-           name_push(&p->collector->profile->names, &p->names, buf_str(&p->scratch)) &&
-           vec_push(&p->prunes, prunes);
+    struct frame frame = {
+        .function = buf_str(&p->scratch), .file = file, .line = line[LINE_NUMBER]};
+    if (is_inlined)
+        frame.flags = FRAME_IS_INLINED;
+    size_t known = p->names.len;
+    if (p->scratch.failed || !collector_push(p->collector, &p->names, &frame))
+        return false;
+    return p->names.len == known || vec_push(&p->prunes, prunes);
 }
 
 static struct build_id parse_build_id(struct str digits) {
@@ -176,7 +179,7 @@ static struct build_id parse_build_id(struct str digits) {
 // Adds nothing if the binary is not at hand. The first mapping is the program's.
 static bool add_from_binary(struct pprof *p, struct str message, uint64_t mapping_id,
                             const uint64_t *mapping, uint64_t address) {
-    const struct read_options *o = p->collector->options;
+    const struct reading_options *o = collector_reading(p->collector);
     struct str path, digits;
     if (!pprof_string(p, message, mapping[MAPPING_FILE], &path) ||
         !pprof_string(p, message, mapping[MAPPING_BUILD_ID], &digits))
@@ -192,7 +195,7 @@ static bool add_from_binary(struct pprof *p, struct str message, uint64_t mappin
     if (!binary || !binary_open(binary))
         return false;
     if (named && binary->located)
-        return diag_fail(p->collector->diag, "%s: %s", o->binary,
+        return diag_fail(collector_diag(p->collector), "%s: %s", o->binary,
                          binary->located == LOCATE_MISSING
                              ? "cannot open as an ELF file; check --binary"
                              : "this is not the build that was profiled; its build-id differs");
@@ -201,11 +204,12 @@ static bool add_from_binary(struct pprof *p, struct str message, uint64_t mappin
                         &address))
         return true;
     return binary_describe(binary, address,
-                           (struct detail){o->naming.inlining != INLINE_NO, o->naming.srcline},
+                           (struct detail){collector_needs_inlines(p->collector, true),
+                                           collector_needs_lines(p->collector)},
                            &p->sources) &&
            (!p->sources.len ||
-            native_push_sources(&o->naming, (struct native_frame){.object = path}, &p->sources,
-                                &p->collector->profile->names, &p->names));
+            native_push_sources(p->collector, (struct native_frame){.object = path}, &p->sources,
+                                &p->names));
 }
 
 static bool add_address(struct pprof *p, struct str message) {
@@ -229,7 +233,7 @@ static bool add_address(struct pprof *p, struct str message) {
         buf_printf(&p->scratch, "%.*s+", STR_ARG(str_basename(file)));
     buf_printf(&p->scratch, "0x%" PRIx64, file.len ? offset : location[LOCATION_ADDRESS]);
     return !p->scratch.failed &&
-           name_push(&p->collector->profile->names, &p->names, buf_str(&p->scratch));
+           collector_push_function(p->collector, &p->names, buf_str(&p->scratch));
 }
 
 // The file lists inlined lines innermost first.
@@ -241,9 +245,8 @@ static bool resolve_location(struct pprof *p, struct str message, struct pprof_f
     for (struct wire_field field; ok && wire_next(&rest, &field);)
         if (field.number == LOCATION_LINE && field.type == WIRE_BYTES)
             ok = vec_push(&lines, field.bytes);
-    bool outermost_only = p->collector->options->naming.inlining == INLINE_NO;
-    while (ok && lines.len && !(outermost_only && p->names.len > first))
-        ok = add_line(p, lines.at[--lines.len]);
+    while (ok && lines.len)
+        ok = add_line(p, lines.at[--lines.len], p->names.len > first);
     vec_free(&lines);
     ok = ok && (p->names.len > first || add_address(p, message)) &&
          vec_extend(&p->prunes, p->names.len);

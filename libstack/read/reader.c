@@ -1,6 +1,7 @@
 #include "read/reader.h"
 
 #include "base/line_ends.h"
+#include "collect/control.h"
 #include "model/foreign.h"
 
 enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
@@ -80,9 +81,7 @@ static bool refuse_unknown(struct input *in) {
     return false;
 }
 
-bool read_input(struct input *in, struct collector *collector) {
-    collector_start_input(collector, in->name);
-    const char *format = collector->options->format;
+static bool read_as_found(struct input *in, const char *format, struct collector *collector) {
     const struct reader *reader = format             ? reader_named(format)
                                   : in->is_directory ? &perf_data_reader
                                                      : detect(in);
@@ -95,4 +94,12 @@ bool read_input(struct input *in, struct collector *collector) {
     bool unjudged =
         in->ended ? !sniff_line(&head, &line) && !str_trim(head).len : !sniff_line(&head, &line);
     return unjudged ? folded_reader.read(in, collector) : refuse_unknown(in);
+}
+
+bool read_input(struct input *in, const char *format, struct collector *collector) {
+    collector_start_input(collector, in->name);
+    if (!read_as_found(in, format, collector))
+        return false;
+    collector_end_input(collector);
+    return true;
 }

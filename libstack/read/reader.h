@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/collector.h"
+#include "model/lines.h"
 
 struct reader {
     const char *name; // for --format
@@ -17,8 +18,8 @@ extern const struct reader bcc_reader, bpftrace_reader, chrome_reader, heaptrack
 const struct reader *reader_named(const char *name);
 void reader_list_names(struct buf *out);
 
-// Reads one input, in the format that the options name or that it turns out to have.
-bool read_input(struct input *in, struct collector *collector);
+// Reads one input in the named format, or with NULL in the format that it turns out to have.
+bool read_input(struct input *in, const char *format, struct collector *collector);
 
 // For sniffers: removes the next whole line that is neither blank nor a comment.
 bool sniff_line(struct str *head, struct str *line);

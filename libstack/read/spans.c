@@ -297,16 +297,26 @@ static bool displace_unclosed(struct track *t, const struct span *next) {
 
 // Pushes the span's name, with the value of --span-arg from either of its marks.
 static bool push_frame(struct track *t, const struct span *span) {
+    struct span_context *context = t->context;
+    uint32_t name = span->opening->name;
     uint32_t arg = span->opening->arg;
     if (span->closing && span->closing->arg)
         arg = span->closing->arg;
-    if (!arg)
-        return vec_push(&t->frames, span->opening->name);
-    struct profile *profile = t->context->collector->profile;
-    buf_set(&t->label, profile_name(profile, span->opening->name));
-    buf_char(&t->label, ' ');
-    buf_add(&t->label, intern_key(&t->context->arg_values, arg - 1));
-    return !t->label.failed && name_push(&profile->names, &t->frames, buf_str(&t->label));
+    if (arg) {
+        buf_set(&t->label, intern_key(&context->names, name));
+        buf_char(&t->label, ' ');
+        buf_add(&t->label, intern_key(&context->arg_values, arg - 1));
+        return !t->label.failed &&
+               collector_push_function(context->collector, &t->frames, buf_str(&t->label));
+    }
+    if (!vec_extend(&context->frames, (size_t)name + 1))
+        return false;
+    uint32_t *known = &context->frames.at[name];
+    if (!*known) {
+        struct frame frame = {.function = intern_key(&context->names, name)};
+        *known = collector_frame(context->collector, &frame) + 1;
+    }
+    return *known && vec_push(&t->frames, *known - 1);
 }
 
 static bool open_next(struct track *t, const struct span *span) {
@@ -322,8 +332,8 @@ static bool open_next(struct track *t, const struct span *span) {
     t->context->overlapping += overlaps;
     int64_t end = overlaps ? span->end : MIN(span->end, limit);
     if (t->frames.len >= MAX_DEPTH)
-        return diag_fail(t->context->collector->diag, "%s: " TOO_DEEP_TEXT,
-                         t->context->collector->input_name);
+        return diag_fail(collector_diag(t->context->collector), "%s: " TOO_DEEP_TEXT,
+                         collector_input_name(t->context->collector));
     return vec_push(&t->open, (struct open_span){span, end, MIN(end, limit), 0}) &&
            push_frame(t, span);
 }
@@ -331,13 +341,14 @@ static bool open_next(struct track *t, const struct span *span) {
 bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynchronous,
                 const struct event *base) {
     struct collector *c = context->collector;
+    struct metric_spec spec = {.name = STR(SPANS_METRIC), .unit = STR("ns")};
+    context->metric = collector_metric(c, &spec);
     struct track t = {.context = context,
                       .base = base,
                       .asynchronous = asynchronous,
-                      .metric = collector_metric(c, STR(SPANS_METRIC), STR("ns")),
-                      .by_span = c->events || c->options->count || c->options->list};
-    t.by_stretch =
-        !t.by_span && (c->profile->unmerged || c->options->from.given || c->options->to.given);
+                      .metric = context->metric,
+                      .by_span = collector_grain(c) == GRAIN_SPANS,
+                      .by_stretch = collector_grain(c) == GRAIN_STRETCHES};
     // A track that does not show how it was written is taken to be like the rest of the file.
     int64_t votes = spans_children_first(marks);
     t.written_at_end = (votes ? votes : context->children_first) > 0;
@@ -361,15 +372,17 @@ bool spans_emit(struct span_context *context, const mark_vec *marks, bool asynch
 static bool report(const struct span_context *context, uint64_t count, const char *noun,
                    const char *what) {
     const struct collector *c = context->collector;
-    return !count || diag_loss(c->diag, "%s: %" PRIu64 " %s%s %s", c->input_name, count, noun,
-                               plural(count), what);
+    return !count || diag_loss(collector_diag(c), "%s: %" PRIu64 " %s%s %s",
+                               collector_input_name(c), count, noun, plural(count), what);
 }
 
 bool spans_report(const struct span_context *context) {
-    const struct collector *c = context->collector;
+    struct collector *c = context->collector;
+    if (context->metric == NO_ID || !collector_uses(c, context->metric))
+        return true;
     if (context->unordered)
-        diag_warn(c->diag, "%s: sorted %" PRIu64 " event%s that came out of order", c->input_name,
-                  context->unordered, plural(context->unordered));
+        diag_warn(collector_diag(c), "%s: sorted %" PRIu64 " event%s that came out of order",
+                  collector_input_name(c), context->unordered, plural(context->unordered));
     return report(context, context->unopened, "unbalanced end event",
                   "left out, for lack of a beginning") &&
            report(context, context->unclosed - context->displaced, "unclosed span",

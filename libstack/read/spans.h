@@ -24,6 +24,9 @@ typedef VEC(struct mark) mark_vec;
 struct span_context {
     struct collector *collector;
     int64_t last_time;        // where unclosed spans end
+    uint32_t metric;          // NO_ID until a track has been handed on
+    struct intern names;      // of spans, processes and threads
+    id_vec frames;            // by name: 1 more than the id of its frame, or 0 until that is needed
     VEC(bool) begun;          // by name: some span began with it
     struct intern arg_values; // the values that --span-arg has found
     int64_t children_first;   // the sum of spans_children_first over all tracks

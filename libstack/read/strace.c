@@ -1,6 +1,7 @@
 // strace -k: a line for each call, then " > /object(symbol+0x10) [0xf7a70]" for each frame.
 #include "base/map.h"
 #include "collect/native.h"
+#include "read/line_loop.h"
 #include "read/reader.h"
 #include "symbol/tidy.h"
 
@@ -149,8 +150,7 @@ static bool add_frame(struct state *s, struct str text) {
     frame.object = open < frame.object.len ? str_upto(frame.object, open) : STR(UNKNOWN_NAME);
     if (!frame.symbol.len)
         frame.symbol = STR(UNKNOWN_NAME);
-    return native_push(&s->collector->options->naming, &frame, &s->collector->profile->names,
-                       &s->frames);
+    return native_push(s->collector, &frame, &s->frames);
 }
 
 // Frames recur, and demangling is slow.
@@ -174,7 +174,7 @@ static bool accept_frame(struct state *s, struct str text) {
     bool belongs_to_call = s->pending <= LINE_RESUMED;
     if (str_is(text, TOO_MANY_FRAMES)) {
         s->truncated += belongs_to_call;
-        return name_push(&s->collector->profile->names, &s->frames, STR(TRUNCATED_NAME));
+        return collector_push_function(s->collector, &s->frames, STR(TRUNCATED_NAME));
     }
     if (is_unwinder_error(text)) {
         s->not_unwound += belongs_to_call;
@@ -235,14 +235,16 @@ static bool finish_pending(struct state *s) {
         return false;
     s->calls++;
     s->calls_with_stack += s->frames.len > 0;
+    if (!collector_push_thread(c, &s->frames, &s->event))
+        return false;
     ids_reverse(s->frames.at, s->frames.len);
     s->event.stack = stack_of(&s->frames);
     s->event.name = buf_str(&s->name);
     s->event.fields = buf_str(&s->fields);
-    uint32_t metric = collector_metric(c, s->event.name, STR(""));
+    struct metric_spec spec = {.name = s->event.name, .role = METRIC_ALWAYS, .is_sampled = true};
+    uint32_t metric = collector_metric(c, &spec);
     if (metric == NO_ID || s->name.failed || s->fields.failed)
         return false;
-    collector_take_by_default(c, metric);
     return collector_add(c, metric, &s->event);
 }
 
@@ -323,7 +325,8 @@ static bool accept_line(struct state *s, struct str line) {
 }
 
 // On standard error, strace announces a child in the middle of the call that made it.
-static bool accept_or_join(struct state *s, struct str line) {
+static bool accept_or_join(void *state, struct str line) {
+    struct state *s = state;
     size_t notice =
         str_ends(line, " attached") ? str_find_last(line, "strace: Process ") : line.len;
     if (notice == line.len && !s->split_line.len)
@@ -372,10 +375,8 @@ static bool conclude(struct state *s) {
 
 static bool read_calls(struct input *in, struct collector *collector) {
     struct state s = {.in = in, .collector = collector, .damage.in = in, .pending = LINE_NOTICE};
-    bool ok = true;
-    for (struct str line; ok && input_line(in, &line);)
-        ok = accept_or_join(&s, line) && collector_pause_if_idle(collector, in);
-    ok = ok && !in->failed && accept_line(&s, buf_str(&s.split_line)) && conclude(&s);
+    bool ok = read_each_line(in, collector, accept_or_join, &s) &&
+              accept_line(&s, buf_str(&s.split_line)) && conclude(&s);
     free_unfinished(&s.unfinished);
     buf_free(&s.name);
     buf_free(&s.split_line);

@@ -189,15 +189,15 @@ static bool take_head(struct state *s) {
         return refuse_damaged(s);
     if (!s->building)
         return true;
-    if (s->flags & PACKED_ORDERED && !c->taken)
-        c->profile->unmerged = true; // a flame chart
-    s->metric = collector_metric(c, STR(""), unit);
+    if (s->flags & PACKED_ORDERED)
+        collector_keep_order(c); // a flame chart
+    s->metric = collector_metric(c, &(struct metric_spec){.unit = unit});
     return s->metric != NO_ID;
 }
 
 static bool add_name(struct state *s, struct str name) {
-    struct intern *names = &s->collector->profile->names;
-    uint32_t id = name.len ? name_intern(names, name) : intern_add(names, name);
+    uint32_t id =
+        collector_frame(s->collector, &(struct frame){.function = name, .flags = FRAME_IS_NAMED});
     return id != NO_ID && vec_push(&s->names, id);
 }
 

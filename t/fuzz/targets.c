@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "base/base64.h"
+#include "collect/control.h"
 #include "counters/convert.h"
 #include "counters/report.h"
 #include "draw/palette.h"
@@ -25,22 +26,18 @@ struct trial {
 static void collapse(struct trial *t, const char *format) {
     bool detailed = t->bytes.len & 1, events = t->bytes.len & 2;
     struct read_options options = {
-        .format = format,
-        .threads = 1,
-        .naming = {.tid = detailed,
-                   .kernel = detailed,
-                   .jit = detailed,
-                   .addrs = detailed,
-                   .srcline = detailed,
-                   .merge_tiers = detailed,
-                   .inlining = detailed ? INLINE_NO : INLINE_DEFAULT},
-        .search = {.symfs = "/nonexistent", .kallsyms = getenv("FUZZ_KALLSYMS")},
+        .reading = {.threads = 1,
+                    .search = {.symfs = "/nonexistent", .kallsyms = getenv("FUZZ_KALLSYMS")}},
+        .style = {.kernel = detailed, .jit = detailed, .addrs = detailed, .srcline = detailed},
+        .inlining = detailed ? INLINE_NO : INLINE_DEFAULT,
+        .merge_tiers = detailed,
+        .tid = detailed,
     };
-    struct collector collector;
-    if (collector_start(&collector, &options, &t->profile, events ? &t->out : NULL, &t->diag) &&
-        read_input(&t->in, &collector) && collector_finish(&collector))
+    struct collector *collector =
+        collector_new(&options, &t->profile, events ? &t->out : NULL, &t->diag);
+    if (collector && read_input(&t->in, format, collector) && collector_finish(collector))
         folded_write(&t->profile, &t->out, 1);
-    collector_free(&collector);
+    collector_free(collector);
 }
 
 // Mutations never get past zlib's checksum, so the input is what lies inside.

@@ -1,0 +1,46 @@
+// The command's side of a collector: it makes one, leads it through the inputs and takes the
+// result.
+#pragma once
+
+#include "collect/collector.h"
+#include "model/folded.h"
+#include "model/window.h"
+
+// What the user said about inlined functions.
+enum inlining { INLINE_DEFAULT, INLINE_YES, INLINE_NO };
+
+// What the user asked of a command that reads profilers' output. The zero value asks for nothing.
+struct read_options {
+    const char *format; // NULL to detect it
+    struct reading_options reading;
+
+    const char *metric;   // NULL for the input's default
+    const char *unit;     // NULL for the input's own
+    struct window window; // of --time
+    enum diff_mode diff;  // whether our own text has two weights a line
+    bool list;            // only count what each metric has
+    bool count;           // each sample weighs one
+    bool header;          // state the unit and period, where they follow from the input
+
+    struct frame_style style; // what shows in a frame's name
+    enum inlining inlining;
+    bool merge_tiers; // give all tiers of a JIT-compiled function one name
+    bool pid, tid;    // add these ids to the root frame
+    bool no_comm;     // leave out the process's name
+};
+
+// Makes a collector that adds to `profile`, or writes events to `events` if that is not NULL.
+// All arguments must outlast it. Returns NULL on failure.
+struct collector *collector_new(const struct read_options *options, struct profile *profile,
+                                struct output *events, struct diag *diag);
+// Frees a collector, which may be NULL. The profile stays.
+void collector_free(struct collector *c);
+
+// Call this before a reader starts on an input.
+void collector_start_input(struct collector *c, const char *name);
+// Call this when it has succeeded. It warns of options that could do nothing for that input.
+void collector_end_input(struct collector *c);
+// Completes the profile. Fails if nothing was taken, and names the metrics that were left out.
+bool collector_finish(struct collector *c);
+// Writes the table of --list.
+bool collector_list(const struct collector *c, struct output *out);

@@ -1,0 +1,76 @@
+// What a collector says and does once the readers are through.
+#include "collect/state.h"
+
+void collector_end_input(struct collector *c) {
+    const struct read_options *options = c->options;
+    if (c->timeless)
+        diag_warn(c->diag,
+                  "%s: perf's off-CPU summaries have no time, so --time left out %" PRIu64
+                  "; run without --time to count them",
+                  c->input_name, c->timeless);
+    bool asks_for_roots = options->pid || options->tid || options->no_comm;
+    if (asks_for_roots && !c->input_has_roots && !options->list)
+        diag_warn(c->diag,
+                  "%s: these stacks are named already or have no threads, so --pid, --tid and "
+                  "--no-comm do nothing; give them with the profiler's output, or use "
+                  "stackweight --root",
+                  c->input_name);
+}
+
+static bool explain_nothing(struct collector *c) {
+    if (!metric_table_check_wanted(&c->metrics, c->input_name, c->diag))
+        return false;
+    if (c->outside_window)
+        return diag_fail(c->diag,
+                         "%s: no stacks lie within --time; the first sample is at %.6f s, and "
+                         "+SECONDS counts from there",
+                         c->input_name, (double)c->window.origin / 1e9);
+    const char *reason = c->why_empty;
+    if (!reason)
+        reason = "the input is empty or has no samples, so check the command that made it";
+    return diag_fail(c->diag, "%s: no stacks found; %s", c->input_name, reason);
+}
+
+static bool restyle_row(void *collector, const struct row *row, id_vec *frames, bool *keep) {
+    struct stack stack = row->stack;
+    if (!frames_restyle_stack(collector, &stack))
+        return false;
+    *keep = true;
+    frames->len = 0;
+    return ids_append(frames, stack.frames, stack.depth);
+}
+
+bool collector_finish(struct collector *c) {
+    if (c->options->list)
+        return c->metrics.metrics.len || explain_nothing(c);
+    if (!c->taken)
+        return explain_nothing(c);
+    metric_table_warn_of_others(&c->metrics, c->input_name, c->diag);
+    if (!folded_settle(&c->diff, c->profile, c->diag))
+        return false;
+    // Only now are the leaves' names known, since a diff's first weights stood in them.
+    return !frames_need_restyling(c) || profile_restack(c->profile, restyle_row, c);
+}
+
+static const char *listed_unit(const struct collector *c, const struct metric_spec *metric) {
+    if (metric->unit.len)
+        return metric->unit.ptr;
+    // Our own text has no names for its metrics, and states its unit in a comment.
+    if (!metric->name.len && c->profile->unit)
+        return c->profile->unit;
+    return "-";
+}
+
+bool collector_list(const struct collector *c, struct output *out) {
+    buf_text(&out->buf, "metric\tsamples\ttotal\tunit\n");
+    vec_each (metric, &c->metrics.metrics) {
+        const char *name = metric->spec.name.len ? metric->spec.name.ptr : "-";
+        buf_printf(&out->buf, "%s\t%" PRIu64 "\t", name, metric->samples);
+        if (weight_fits(metric->total))
+            weight_format(&out->buf, metric->total);
+        else
+            buf_text(&out->buf, "overflow");
+        buf_printf(&out->buf, "\t%s\n", listed_unit(c, &metric->spec));
+    }
+    return output_spill(out);
+}

@@ -1,0 +1,191 @@
+// Turns the frames that readers describe into ids, and those into names.
+#include <assert.h>
+
+#include "collect/state.h"
+#include "model/tier.h"
+
+static bool is_left_out(const struct read_options *options, const struct frame *frame) {
+    if (frame->flags & FRAME_IS_INLINED)
+        return options->inlining == INLINE_NO;
+    if (frame->flags & FRAME_IS_LABEL)
+        return options->no_comm;
+    return false;
+}
+
+static uint32_t name_of(struct collector *c, const struct frame *frame) {
+    struct buf *text = &c->frames.text;
+    text->len = 0;
+    frame_render(text, frame, &c->options->style);
+    if (text->failed)
+        return NO_ID;
+    // Our own text may have an empty name amid a stack, and it stays so.
+    if (!text->len)
+        return intern_add(&c->profile->names, STR(""));
+    return name_intern(&c->profile->names, buf_str(text));
+}
+
+static uint32_t id_of(struct collector *c, const struct frame *frame) {
+    struct collected_frames *frames = &c->frames;
+    if (!frames->are_kept)
+        return name_of(c, frame);
+    uint32_t id = frame_table_add(&frames->table, frame);
+    if (id != frames->names.len)
+        return id;
+    uint32_t name = name_of(c, frame);
+    if (name == NO_ID || !vec_push(&frames->names, name))
+        return NO_ID;
+    return id;
+}
+
+uint32_t collector_frame(struct collector *c, const struct frame *frame) {
+    assert(!(frame->flags & (FRAME_IS_INLINED | FRAME_IS_LABEL)));
+    return id_of(c, frame);
+}
+
+bool collector_push(struct collector *c, id_vec *frames, const struct frame *frame) {
+    if (frame->flags & FRAME_IS_LABEL)
+        c->input_has_roots = true;
+    if (is_left_out(c->options, frame))
+        return true;
+    uint32_t id = id_of(c, frame);
+    return id != NO_ID && vec_push(frames, id);
+}
+
+bool collector_push_function(struct collector *c, id_vec *frames, struct str function) {
+    return collector_push(c, frames, &(struct frame){.function = function});
+}
+
+bool collector_add_place(struct collector *c, uint32_t *id, struct str place) {
+    if (!c->frames.are_kept || !place.len)
+        return true;
+    struct frame frame = frame_table_get(&c->frames.table, *id);
+    frame.file = place;
+    frame.flags |= FRAME_HAS_PLACE_TEXT;
+    *id = id_of(c, &frame);
+    return *id != NO_ID;
+}
+
+static void add_id(struct buf *name, char separator, bool is_known, int64_t id) {
+    if (name->len)
+        buf_char(name, separator);
+    if (is_known)
+        buf_i64(name, id);
+    else
+        buf_char(name, '?');
+}
+
+static void format_thread(struct buf *name, const struct read_options *options,
+                          const struct event *event) {
+    name->len = 0;
+    if (!options->no_comm)
+        buf_add(name, event->comm);
+    for (size_t i = 0; i < name->len; i++)
+        if (name->ptr[i] == ' ')
+            name->ptr[i] = '_';
+    if (options->pid || options->tid)
+        add_id(name, '-', event->has & HAS_PID, event->pid);
+    if (options->tid)
+        add_id(name, '/', event->has & HAS_TID, event->tid);
+}
+
+bool collector_push_thread(struct collector *c, id_vec *frames, const struct event *event) {
+    struct collected_frames *own = &c->frames;
+    c->input_has_roots = true;
+    format_thread(&own->next_root_name, c->options, event);
+    if (own->next_root_name.failed)
+        return false;
+    struct str name = buf_str(&own->next_root_name);
+    if (!name.len)
+        return true;
+    if (!str_eq(name, buf_str(&own->root_name))) {
+        buf_set(&own->root_name, name);
+        own->root = id_of(c, &(struct frame){.function = name, .flags = FRAME_IS_LABEL});
+        if (own->root == NO_ID || own->root_name.failed)
+            return false;
+    }
+    return vec_push(frames, own->root);
+}
+
+bool collector_push_owner(struct collector *c, id_vec *frames, const struct owner_frame *owner) {
+    c->input_has_roots = true;
+    bool id_is_asked_for = c->options->tid || (c->options->pid && owner->is_process);
+    bool id_is_the_name = !owner->name.len && !owner->is_alone;
+    bool shows_id = owner->id.len && (id_is_asked_for || id_is_the_name);
+    if (!owner->name.len && !shows_id)
+        return true;
+
+    struct buf *name = &c->frames.next_root_name;
+    buf_set(name, owner->name);
+    if (shows_id) {
+        if (owner->name.len)
+            buf_char(name, '-');
+        else
+            buf_text(name, owner->is_process ? "pid " : "tid ");
+        buf_add(name, owner->id);
+    }
+    struct frame frame = {.function = buf_str(name), .flags = FRAME_IS_LABEL};
+    return !name->failed && collector_push(c, frames, &frame);
+}
+
+bool frames_name_stack(struct collector *c, struct stack *stack) {
+    struct collected_frames *frames = &c->frames;
+    if (!frames->are_kept)
+        return true;
+    frames->named.len = 0;
+    if (!vec_reserve(&frames->named, stack->depth))
+        return false;
+    for (size_t i = 0; i < stack->depth; i++) {
+        assert(stack->frames[i] < frames->names.len);
+        frames->named.at[i] = frames->names.at[stack->frames[i]];
+    }
+    frames->named.len = stack->depth;
+    *stack = stack_of(&frames->named);
+    return true;
+}
+
+bool frames_need_restyling(const struct collector *c) {
+    return c->options->merge_tiers || c->options->inlining == INLINE_NO;
+}
+
+// Works out what becomes of the next name that has not been looked at.
+static bool restyle_next_name(struct collector *c) {
+    struct collected_frames *frames = &c->frames;
+    uint32_t id = (uint32_t)frames->restyled.len;
+    struct str name = profile_name(c->profile, id);
+    if (c->options->inlining == INLINE_NO && str_ends(name, "_[i]"))
+        return vec_push(&frames->restyled, NO_ID);
+    if (c->options->merge_tiers && name_tier(name)) {
+        frames->text.len = 0;
+        name_without_tier(&frames->text, name);
+        if (frames->text.failed)
+            return false;
+        id = name_intern(&c->profile->names, buf_str(&frames->text));
+    }
+    return id != NO_ID && vec_push(&frames->restyled, id);
+}
+
+bool frames_restyle_stack(struct collector *c, struct stack *stack) {
+    struct collected_frames *frames = &c->frames;
+    frames->styled.len = 0;
+    for (size_t i = 0; i < stack->depth; i++) {
+        while (frames->restyled.len <= stack->frames[i])
+            if (!restyle_next_name(c))
+                return false;
+        uint32_t name = frames->restyled.at[stack->frames[i]];
+        if (name != NO_ID && !vec_push(&frames->styled, name))
+            return false;
+    }
+    *stack = stack_of(&frames->styled);
+    return true;
+}
+
+void frames_free(struct collected_frames *frames) {
+    frame_table_free(&frames->table);
+    vec_free(&frames->names);
+    vec_free(&frames->restyled);
+    vec_free(&frames->named);
+    vec_free(&frames->styled);
+    buf_free(&frames->text);
+    buf_free(&frames->root_name);
+    buf_free(&frames->next_root_name);
+}

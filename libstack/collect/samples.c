@@ -1,0 +1,199 @@
+// Takes samples in: applies --metric, --time and --count, and then writes or adds each.
+#include <assert.h>
+
+#include "collect/state.h"
+
+bool samples_are_needed(const struct collector *c) {
+    const struct read_options *options = c->options;
+    return c->events || options->count || options->metric || window_is_given(&c->window);
+}
+
+// Sets `inside` to whether the event lies within --time. Fails if it has no time to tell by.
+static bool check_window(struct collector *c, const struct event *event, bool *inside) {
+    *inside = true;
+    if (!window_is_given(&c->window))
+        return true;
+    if (!(event->has & HAS_TIME))
+        return diag_fail(c->diag,
+                         "%s: --time needs samples with times, and these have none; for perf, add "
+                         "time to `perf script -F`",
+                         c->input_name);
+    window_set_origin(&c->window, event->time);
+    *inside = window_holds(&c->window, event->time);
+    if (!*inside)
+        c->outside_window++;
+    return true;
+}
+
+// Counts of calls and nanoseconds do not add up, although neither input may state its unit.
+static bool check_measure(struct collector *c, const struct metric_spec *metric,
+                          const struct event *event) {
+    if (!(event->has & HAS_WEIGHT)) {
+        c->counting_input = c->input_name;
+    } else if (event->weight != WEIGHT_ONE) {
+        // A bare weight, as in a graph, may well be an earlier count.
+        bool is_bare = event->has == HAS_WEIGHT && !metric->name.len && !metric->unit.len;
+        if (!is_bare)
+            c->measuring_input = c->input_name;
+    }
+    if (!c->counting_input || !c->measuring_input || c->counting_input == c->measuring_input)
+        return true;
+    return diag_fail(
+        c->diag,
+        "%s: its samples are only counted, but those of %s weigh their period or "
+        "value, so the units differ; collapse each by itself, or count both with --count",
+        c->counting_input, c->measuring_input);
+}
+
+static bool check_unit(struct collector *c, const struct metric_spec *metric,
+                       const struct event *event) {
+    if (c->options->count)
+        return true;
+    if (metric->unit.len && !profile_set_unit(c->profile, metric->unit, c->input_name, c->diag))
+        return false;
+    return c->events || check_measure(c, metric, event);
+}
+
+static bool write_event(struct collector *c, struct event event) {
+    if (c->profile->unit && !c->unit_is_written) {
+        buf_printf(&c->events->buf, "# unit: %s\n", c->profile->unit);
+        c->unit_is_written = true;
+    }
+    if (frames_need_restyling(c) && !frames_restyle_stack(c, &event.stack))
+        return false;
+    c->taken++;
+    event_format(&c->events->buf, &c->profile->names, &event);
+    return output_spill(c->events);
+}
+
+// `stack` stands in for the event's own, and holds the ids of names.
+static bool add_sample(struct collector *c, uint32_t metric, const struct event *event,
+                       struct stack stack) {
+    if (metric == NO_ID)
+        return false;
+    const struct metric_spec *spec = &c->metrics.metrics.at[metric].spec;
+    bool is_needed = collector_needs_stack(c, metric);
+    bool is_bookkeeping = spec->role == METRIC_ON_REQUEST && !c->options->metric;
+    bool inside = true;
+    if (!is_bookkeeping && !check_window(c, event, &inside))
+        return false;
+    if (!inside)
+        return true;
+
+    weight_t weight = WEIGHT_ONE;
+    if ((event->has & HAS_WEIGHT) && !c->options->count)
+        weight = event->weight;
+    metric_table_tally(&c->metrics, metric, weight);
+    if (!is_needed)
+        return true;
+    if (stack.depth > MAX_DEPTH)
+        return diag_fail(c->diag, "%s: " TOO_DEEP_TEXT, c->input_name);
+    if (!check_unit(c, spec, event))
+        return false;
+
+    if (c->events) {
+        struct event weighed = *event;
+        weighed.stack = stack;
+        weighed.weight = weight;
+        weighed.has |= HAS_WEIGHT;
+        return write_event(c, weighed);
+    }
+    c->taken++;
+    c->diff.seen_plain = true;
+    return profile_queue(c->profile, stack, weight, 0);
+}
+
+bool samples_add_named(struct collector *c, uint32_t metric, const struct event *event) {
+    return add_sample(c, metric, event, event->stack);
+}
+
+bool collector_add(struct collector *c, uint32_t metric, const struct event *event) {
+    struct stack stack = event->stack;
+    return frames_name_stack(c, &stack) && add_sample(c, metric, event, stack);
+}
+
+bool collector_add_summary(struct collector *c, uint32_t metric, const struct event *event) {
+    assert(!(event->has & HAS_TIME));
+    if (metric == NO_ID || !window_is_given(&c->window))
+        return collector_add(c, metric, event);
+    if (collector_uses(c, metric))
+        c->timeless++;
+    return true;
+}
+
+// Returns the index of the set's metric that gives the weights.
+static size_t choose_value(struct collector *c, const struct metric_set *set) {
+    assert(set->preferred < set->count);
+    if (!c->options->metric)
+        return set->preferred;
+    for (size_t i = set->count; i-- > 0;)
+        if (metric_table_takes(&c->metrics, set->metrics[i]))
+            return i;
+    return set->preferred;
+}
+
+// An event shows all of a sample's values, so it is worth writing even if its weight is 0.
+static bool is_worth_adding(const struct collector *c, weight_t weight) {
+    return weight != 0 || c->events;
+}
+
+bool collector_values_need_stack(struct collector *c, const struct metric_set *set,
+                                 const weight_t *values) {
+    size_t chosen = choose_value(c, set);
+    return is_worth_adding(c, values[chosen]) && collector_needs_stack(c, set->metrics[chosen]);
+}
+
+bool collector_add_values(struct collector *c, const struct metric_set *set, const weight_t *values,
+                          const struct event *event) {
+    const struct metric *metrics = c->metrics.metrics.at;
+    size_t chosen = choose_value(c, set);
+    buf_set(&c->fields, event->fields);
+    for (size_t i = 0; i < set->count; i++) {
+        if (c->events)
+            field_add_number(&c->fields, metrics[set->metrics[i]].spec.name, values[i]);
+        if (i != chosen && values[i])
+            metric_table_tally(&c->metrics, set->metrics[i], values[i]);
+    }
+    if (c->fields.failed)
+        return false;
+    if (!is_worth_adding(c, values[chosen]))
+        return true;
+
+    struct event weighed = *event;
+    weighed.name = metrics[set->metrics[chosen]].spec.name;
+    weighed.weight = values[chosen];
+    weighed.has |= HAS_WEIGHT;
+    weighed.fields = buf_str(&c->fields);
+    return collector_add(c, set->metrics[chosen], &weighed);
+}
+
+bool collector_add_pair(struct collector *c, uint32_t metric, const struct event *event,
+                        weight_t before) {
+    if (c->options->list)
+        return collector_add(c, metric, event);
+    if (samples_are_needed(c))
+        return diag_fail(c->diag, "%s: " NO_SAMPLES_IN_DIFF, c->input_name);
+    struct str unit = c->metrics.metrics.at[metric].spec.unit;
+    if (!profile_set_unit(c->profile, unit, c->input_name, c->diag))
+        return false;
+    struct stack stack = event->stack;
+    if (!frames_name_stack(c, &stack))
+        return false;
+    c->taken++;
+    c->profile->is_diff = true;
+    return profile_queue(c->profile, stack, event->weight, before);
+}
+
+bool collector_add_side(struct collector *c, const struct event *event) {
+    assert(!event->stack.depth);
+    if (!c->events)
+        return true;
+    if (c->options->metric && !str_is(event->name, c->options->metric))
+        return true;
+    bool inside;
+    if (window_awaits_origin(&c->window))
+        inside = !c->window.from.given; // it comes before the first sample
+    else if (!check_window(c, event, &inside))
+        return false;
+    return !inside || write_event(c, *event);
+}

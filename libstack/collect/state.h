@@ -1,0 +1,61 @@
+// The inside of a collector. Only the files of this folder may include it.
+#pragma once
+
+#include "collect/control.h"
+
+#define NO_SAMPLES_IN_DIFF                                                                         \
+    "this is a diff, which has no samples; leave out --events, --count, --metric and --time"
+
+// How frames become ids, and ids become names.
+struct collected_frames {
+    // Where frames are kept, a frame's id is its number in `table`. Otherwise it is the id of its
+    // name in the profile, which spares each sample a look-up for every frame.
+    bool are_kept;
+    struct frame_table table;
+    id_vec names; // by kept frame: the id of its name
+
+    id_vec restyled;      // by name: what the options turn it into, or NO_ID if they drop it
+    id_vec named, styled; // the current sample's stack after each of those two steps
+    struct buf text;      // a name in the making
+
+    // The latest root frame, since the next sample is usually the same thread's.
+    struct buf root_name, next_root_name;
+    uint32_t root;
+};
+
+struct collector {
+    const struct read_options *options;
+    struct diag *diag;
+    struct profile *profile; // holds the names, and takes the samples unless `events` does
+    struct output *events;   // may be NULL
+    struct metric_table metrics;
+    struct collected_frames frames;
+    struct diff_guess diff;  // for our own text
+    struct window window;    // a copy of the options', placed on the current input
+    struct buf fields;       // those of a sample with several values
+    uint64_t taken;          // samples that reached the profile or the events
+    uint64_t outside_window; // samples that --time left out
+    bool unit_is_written;    // to the events
+
+    // The latest input whose samples had no weights, and the latest whose samples had.
+    const char *counting_input, *measuring_input;
+
+    const char *input_name;
+    uint64_t timeless;     // its summaries that --time left out
+    bool input_has_roots;  // its reader has described a thread or a label
+    const char *why_empty; // set by a reader that knows why it found no samples
+};
+
+// Changes a stack from frames' ids to the ids of their names. The result lasts until the next call.
+bool frames_name_stack(struct collector *c, struct stack *stack);
+// Returns whether the options change finished names: --merge-tiers and --no-inline do.
+bool frames_need_restyling(const struct collector *c);
+// Applies those options to a stack of names. The result lasts until the next call.
+bool frames_restyle_stack(struct collector *c, struct stack *stack);
+// Frees what the frames hold.
+void frames_free(struct collected_frames *frames);
+
+// The same as collector_add, for an event whose stack holds the ids of names.
+bool samples_add_named(struct collector *c, uint32_t metric, const struct event *event);
+// Returns whether the options ask for something that only samples have, and a diff has not.
+bool samples_are_needed(const struct collector *c);

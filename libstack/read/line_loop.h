@@ -1,0 +1,11 @@
+// The loop that every reader of lines shares.
+#pragma once
+
+#include "collect/collector.h"
+
+// Takes one line, without its ending. The text lasts only for the call. False stops the loop.
+typedef bool line_handler(void *state, struct str line);
+
+// Passes each line of the input to `accept`, and lets events flow on whenever the input pauses.
+bool read_each_line(struct input *in, struct collector *collector, line_handler *accept,
+                    void *state);
