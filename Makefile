@@ -35,7 +35,7 @@ TOOLS := $(basename $(notdir $(wildcard cmd/*.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 SCRIPTS := $(BUILD)/bin/stackrecord
 EXAMPLES := $(wildcard contrib/examples/*)
-LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard libstack/*/*.c))
+LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard libstack/*/*.c libstack/*/*/*.c))
 COMMON_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/common/*.c))
 OBJECTS := $(LIB_OBJECTS) $(COMMON_OBJECTS) $(TOOLS:%=$(BUILD)/cmd/%.o)
 PAGES := $(wildcard man/*.[157])
@@ -57,7 +57,7 @@ $(OBJECTS): $(BUILD)/%.o: %.c $(BUILD)/sanitize-$(SANITIZE).stamp | $(filter dep
 
 $(BUILD)/libstack.a: $(LIB_OBJECTS)
 	$(RM) $@
-	$(AR) rcs $@ $^
+	$(AR) qcs $@ $^
 
 $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(COMMON_OBJECTS) $(BUILD)/libstack.a
 	@mkdir -p $(@D)

@@ -4,9 +4,9 @@
 
 #include "base/damage.h"
 #include "collect/health.h"
-#include "read/perf_frames.h"
-#include "read/perf_line.h"
-#include "read/perf_lookup.h"
+#include "read/perf_text/frames.h"
+#include "read/perf_text/line.h"
+#include "read/perf_text/lookup.h"
 
 // The sample whose lines are arriving.
 struct text_sample {

@@ -1,6 +1,6 @@
 // A process name may hold anything, so a header is read outwards from its surest field: the time,
 // else the event. Where that leaves a doubt, the widths to which perf pads its numbers settle it.
-#include "read/perf_line.h"
+#include "read/perf_text/line.h"
 
 #include "model/lines.h"
 #include "symbol/tidy.h"

@@ -1,4 +1,4 @@
-#include "read/perf_message.h"
+#include "read/perf_text/message.h"
 
 size_t perf_message_start(struct str line) {
     static const char *const openings[] = {

@@ -1,6 +1,6 @@
 // Chrome trace JSON and V8's .cpuprofile. Events may come in any order, so all spans are kept, at
 // 32 bytes a mark, until the end.
-#include "read/chrome.h"
+#include "read/chrome/state.h"
 
 #include "read/reader.h"
 

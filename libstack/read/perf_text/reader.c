@@ -1,10 +1,10 @@
 // `perf script` text. Threads cut chunks into records; here the records become samples, in order.
-#include "base/pipeline.h"
-#include "read/perf_chunk.h"
-#include "read/perf_message.h"
-#include "read/perf_payload.h"
-#include "read/perf_state.h"
 #include "read/reader.h"
+#include "base/pipeline.h"
+#include "read/perf_payload.h"
+#include "read/perf_text/chunk.h"
+#include "read/perf_text/message.h"
+#include "read/perf_text/state.h"
 
 enum { CHUNK_SIZE = 256 << 10, LINES_TO_SNIFF = 100 };
 

@@ -1,7 +1,7 @@
-#include "read/perf_frames.h"
+#include "read/perf_text/frames.h"
 
-#include "read/perf_line.h"
-#include "read/perf_message.h"
+#include "read/perf_text/line.h"
+#include "read/perf_text/message.h"
 
 // Addresses in JIT code, or of many processes, need not repeat.
 enum { MOST_REMEMBERED_BYTES = 48 << 20 };

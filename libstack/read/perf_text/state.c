@@ -1,6 +1,6 @@
-#include "read/perf_state.h"
+#include "read/perf_text/state.h"
 
-#include "read/perf_message.h"
+#include "read/perf_text/message.h"
 
 enum { IDENTITY = HAS_TIME | HAS_TID };
 

@@ -1,5 +1,5 @@
 // The args of a trace's events, as fields and as parts of names.
-#include "read/chrome.h"
+#include "read/chrome/state.h"
 
 enum { DEEPEST_ARGS = 4 };
 

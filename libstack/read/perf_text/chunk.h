@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/known_lines.h"
-#include "read/perf_line.h"
+#include "read/perf_text/line.h"
 
 struct text_record {
     enum perf_line kind;

@@ -1,6 +1,6 @@
 // Which process, thread and track each event of a trace belongs to.
 #include "base/sort.h"
-#include "read/chrome.h"
+#include "read/chrome/state.h"
 
 // A pid may be 1 in one event and "1" in another.
 uint32_t chrome_owner(struct chrome *s, uint32_t process, struct str raw_id) {

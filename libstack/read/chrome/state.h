@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/damage.h"
-#include "read/cpuprofile.h"
-#include "read/spans.h"
+#include "read/chrome/cpuprofile.h"
+#include "read/chrome/spans.h"
 #include "syntax/trace.h"
 
 // A process or a thread.

@@ -1,4 +1,4 @@
-#include "read/perf_chunk.h"
+#include "read/perf_text/chunk.h"
 
 #include "base/scan.h"
 

@@ -1,4 +1,4 @@
-#include "read/cpuprofile.h"
+#include "read/chrome/cpuprofile.h"
 
 #include "base/sort.h"
 #include "syntax/json.h"

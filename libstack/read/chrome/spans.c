@@ -1,6 +1,6 @@
 // Each moment is charged to the spans that are open then, in the order of their starts. Spans that
 // overlap without nesting thus lose no time and count none twice.
-#include "read/spans.h"
+#include "read/chrome/spans.h"
 
 #include "base/sort.h"
 

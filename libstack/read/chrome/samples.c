@@ -1,7 +1,7 @@
 // Samples in a trace that name their stack by a key of its stackFrames.
 #include <assert.h>
 
-#include "read/chrome.h"
+#include "read/chrome/state.h"
 
 #define SAMPLES_METRIC "samples"
 

@@ -1,6 +1,6 @@
-#include "read/perf_lookup.h"
+#include "read/perf_text/lookup.h"
 
-#include "read/perf_line.h"
+#include "read/perf_text/line.h"
 #include "symbol/tidy.h"
 
 static struct str name_key(struct text_lookup *t, const struct binary *binary, struct str symbol) {
