@@ -61,7 +61,7 @@ static bool is_thread(enum bcc_kind kind) {
     return kind == BCC_THREAD || kind == BCC_TARGET || kind == BCC_WAKER;
 }
 
-static bool sniff(struct str head) {
+static bool is_recognised(struct str head) {
     enum bcc_kind previous = BCC_UNKNOWN;
     bool has_banner = false;
     struct str line;
@@ -75,6 +75,10 @@ static bool sniff(struct str head) {
         previous = kind;
     }
     return has_banner;
+}
+
+static enum verdict sniff(struct str head) {
+    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
 }
 
 static struct str line_at(const struct state *s, size_t index) {
@@ -334,4 +338,4 @@ static bool read_stacks(struct input *in, struct collector *collector) {
     return ok;
 }
 
-const struct reader bcc_reader = {"bcc", sniff, read_stacks};
+const struct reader bcc_reader = {.read = read_stacks, .sniff = sniff};

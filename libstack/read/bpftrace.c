@@ -51,7 +51,7 @@ static bool take_map_name(struct str *line, struct str *name) {
     return str_starts(rest, "[") || str_starts(rest, ":");
 }
 
-static bool sniff(struct str head) {
+static bool is_recognised(struct str head) {
     struct str line, name;
     for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
         line = str_trim(line);
@@ -62,6 +62,10 @@ static bool sniff(struct str head) {
             return true;
     }
     return false;
+}
+
+static enum verdict sniff(struct str head) {
+    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
 }
 
 // Removes and returns the "FILE:LINE" of a trailing "@FILE:LINE". Symbols and paths may hold an @
@@ -331,4 +335,4 @@ static bool read_maps(struct input *in, struct collector *collector) {
     return ok;
 }
 
-const struct reader bpftrace_reader = {"bpftrace", sniff, read_maps};
+const struct reader bpftrace_reader = {.read = read_maps, .sniff = sniff};

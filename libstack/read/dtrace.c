@@ -62,7 +62,7 @@ static bool is_probe_line(struct str text) {
 
 // A sign of DTrace, or a count that follows a frame. perf prints bare addresses too, but never
 // unindented text among them.
-static bool sniff(struct str head) {
+static bool is_recognised(struct str head) {
     struct str line, previous = {0};
     bool has_sign = false;
     for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++, previous = line) {
@@ -80,6 +80,10 @@ static bool sniff(struct str head) {
             return true;
     }
     return has_sign;
+}
+
+static enum verdict sniff(struct str head) {
+    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
 }
 
 // SystemTap's "ADDRESS : SYMBOL+OFFSET/SIZE [MODULE]"
@@ -289,4 +293,4 @@ static bool read_aggregations(struct input *in, struct collector *collector) {
     return ok;
 }
 
-const struct reader dtrace_reader = {"dtrace", sniff, read_aggregations};
+const struct reader dtrace_reader = {.read = read_aggregations, .sniff = sniff};

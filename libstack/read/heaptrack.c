@@ -43,15 +43,6 @@ struct state {
     struct peak peak;     // by trace
 };
 
-static bool sniff(struct str head) {
-    head = str_trim(head);
-    struct str line = str_split(&head, '\n');
-    head = str_trim(head);
-    return str_eat(&line, "v ") && str_all(str_word(&line), is_hex) &&
-           str_all(str_word(&line), is_hex) && is_one_of(str_at(head, 0), "XxI") &&
-           str_at(head, 1) == ' ';
-}
-
 // Later lines are numbered by their place, so a definition cannot be skipped.
 static bool refuse(struct state *s, const char *fault) {
     return diag_fail(s->in->diag, "%s:%" PRIu64 ": %s", s->in->name, s->in->line, fault);
@@ -301,4 +292,4 @@ static bool read_heaptrack(struct input *in, struct collector *collector) {
     return ok;
 }
 
-const struct reader heaptrack_reader = {"heaptrack", sniff, read_heaptrack};
+const struct reader heaptrack_reader = {.read = read_heaptrack};

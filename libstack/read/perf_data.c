@@ -29,10 +29,6 @@ struct state {
     uint64_t lost_samples, unprinted;
 };
 
-static bool sniff(struct str head) {
-    return str_starts(head, PERF_MAGIC) || str_starts(head, PERF_MAGIC_SWAPPED);
-}
-
 static bool any_copies_stacks(const struct perf_header *h) {
     bool found = false;
     vec_each (attr, &h->attrs)
@@ -301,4 +297,4 @@ static bool read_recording(struct input *in, struct collector *c) {
     return ok;
 }
 
-const struct reader perf_data_reader = {"perf.data", sniff, read_recording};
+const struct reader perf_data_reader = {.read = read_recording};

@@ -1,5 +1,6 @@
 // pprof's protobuf. Its tables may follow its samples, so the whole file is held in memory.
 #include "base/room.h"
+#include "read/pprof_sniff.h"
 #include "read/pprof_tables.h"
 #include "read/reader.h"
 
@@ -8,7 +9,6 @@
 enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT, VALUE_TYPE_FIELDS };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_FIELDS };
-enum { FIELDS_TO_SNIFF = 4, BYTES_TO_SNIFF = 64 };
 
 struct state {
     struct pprof file;
@@ -20,10 +20,6 @@ struct state {
     struct buf fields;
 };
 
-static bool is_text_byte(char c) {
-    return (uint8_t)c >= '\t';
-}
-
 // What Go writes with debug=1, which would pass for other formats.
 static bool is_go_text(struct str head) {
     struct str line = str_trim(str_split(&head, '\n')), kind = str_word(&line);
@@ -31,21 +27,6 @@ static bool is_go_text(struct str head) {
         return str_is(line, " contention:") || str_is(line, " mutex:");
     return str_all(kind, is_alpha) && str_eat(&line, " profile: ") &&
            (str_starts(line, "total ") || str_has(line, "] @ "));
-}
-
-// Bare protobuf has no magic: it has to start with the right kinds of field, and not be text.
-static bool sniff(struct str head) {
-    if (str_all(str_upto(head, BYTES_TO_SNIFF), is_text_byte))
-        return is_go_text(head);
-    struct wire_field field;
-    int count = 0;
-    for (; count < FIELDS_TO_SNIFF && wire_next(&head, &field); count++) {
-        bool is_message = field.number <= PROFILE_STRING || field.number == 11;
-        if (field.number >= PROFILE_FIELDS ||
-            (field.number != 13 && field.type != (is_message ? WIRE_BYTES : WIRE_VARINT)))
-            return false;
-    }
-    return count == FIELDS_TO_SNIFF || (count && (uint8_t)str_at(head, 0) >> 3 < PROFILE_FIELDS);
 }
 
 static struct str short_unit(struct str unit) {
@@ -242,4 +223,4 @@ static bool read_pprof(struct input *in, struct collector *collector) {
     return ok;
 }
 
-const struct reader pprof_reader = {"pprof", sniff, read_pprof};
+const struct reader pprof_reader = {.read = read_pprof, .sniff = pprof_sniff};

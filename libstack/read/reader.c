@@ -6,11 +6,52 @@
 
 enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
 
+static bool is_svg(struct str head) {
+    head = str_trim(head);
+    return str_starts(head, "<?xml") || str_starts(head, "<svg") || str_starts(head, "<!DOCTYPE");
+}
+
+static bool is_perf_data(struct str head) {
+    return str_starts(head, "PERFILE2") || str_starts(head, "2ELIFREP");
+}
+
+static bool is_heaptrack(struct str head) {
+    head = str_trim(head);
+    struct str line = str_split(&head, '\n');
+    head = str_trim(head);
+    return str_eat(&line, "v ") && str_all(str_word(&line), is_hex) &&
+           str_all(str_word(&line), is_hex) && is_one_of(str_at(head, 0), "XxI") &&
+           str_at(head, 1) == ' ';
+}
+
+static bool is_chrome(struct str head) {
+    head = str_trim(head);
+    bool is_array = false;
+    for (; str_eat(&head, "["); head = str_trim(head))
+        is_array = true;
+    if (!str_eat(&head, "{"))
+        return is_array && (!head.len || str_is(head, "]"));
+    return is_one_of(str_at(str_trim(head), 0), "\"}");
+}
+
 // In order of trial: those with sure signs first.
-static const struct reader *const readers[] = {
-    &perf_data_reader, &svg_reader,       &chrome_reader, &heaptrack_reader,
-    &pprof_reader,     &bpftrace_reader,  &bcc_reader,    &strace_reader,
-    &dtrace_reader,    &perf_text_reader, &folded_reader,
+static const struct {
+    const char *name;
+    const struct reader *reader;
+    bool (*has_signature)(struct str head);
+    bool is_binary;
+} readers[] = {
+    {"perf.data", &perf_data_reader, is_perf_data, true},
+    {"svg", &svg_reader, is_svg, false},
+    {"chrome", &chrome_reader, is_chrome, false},
+    {"heaptrack", &heaptrack_reader, is_heaptrack, false},
+    {"pprof", &pprof_reader, NULL, true},
+    {"bpftrace", &bpftrace_reader, NULL, false},
+    {"bcc", &bcc_reader, NULL, false},
+    {"strace", &strace_reader, NULL, false},
+    {"dtrace", &dtrace_reader, NULL, false},
+    {"perf", &perf_text_reader, NULL, false},
+    {"folded", &folded_reader, NULL, false},
 };
 
 const struct reader *reader_named(const char *name) {
@@ -19,14 +60,14 @@ const struct reader *reader_named(const char *name) {
     if (!strcmp(name, "cpuprofile"))
         return &chrome_reader;
     for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (!strcmp(readers[i]->name, name))
-            return readers[i];
+        if (!strcmp(readers[i].name, name))
+            return readers[i].reader;
     return NULL;
 }
 
 void reader_list_names(struct buf *out) {
     for (size_t i = 0; i < COUNT_OF(readers); i++)
-        buf_list_item(out, str_of(readers[i]->name));
+        buf_list_item(out, str_of(readers[i].name));
 }
 
 bool sniff_line(struct str *head, struct str *line) {
@@ -50,9 +91,10 @@ static const struct reader *sniff_buffered(const struct input *in) {
     if (lines_are_ours(str_upto(buf_str(&head), input_buffered(in).len)))
         found = &folded_reader;
     for (size_t i = 0; !found && i < COUNT_OF(readers); i++)
-        if ((!is_binary || readers[i] == &perf_data_reader || readers[i] == &pprof_reader) &&
-            readers[i]->sniff(buf_str(&head)))
-            found = readers[i];
+        if ((!is_binary || readers[i].is_binary) &&
+            (readers[i].has_signature ? readers[i].has_signature(buf_str(&head))
+                                      : readers[i].reader->sniff(buf_str(&head)) != VERDICT_NO))
+            found = readers[i].reader;
     buf_free(&head);
     return found;
 }

@@ -4,11 +4,15 @@
 #include "collect/collector.h"
 #include "model/lines.h"
 
+// How much the start of an input looks like a format.
+enum verdict { VERDICT_NO, VERDICT_MAYBE, VERDICT_SURE };
+
+// The code for one format. Its name and signatures are in the table of formats.
 struct reader {
-    const char *name; // for --format
-    // Whether the input's first bytes are in this format. They may end anywhere.
-    bool (*sniff)(struct str head);
+    // Reads the whole input into the collector.
     bool (*read)(struct input *in, struct collector *collector);
+    // Judges the input's first bytes. It is NULL where the table's signatures are enough.
+    enum verdict (*sniff)(struct str head);
 };
 
 extern const struct reader bcc_reader, bpftrace_reader, chrome_reader, heaptrack_reader,

@@ -112,7 +112,7 @@ static struct call_line parse_call(struct str line) {
     return call;
 }
 
-static bool sniff(struct str head) {
+static bool is_recognised(struct str head) {
     struct str line;
     int calls = 0, lines = 0;
     for (; lines < LINES_TO_SNIFF && sniff_line(&head, &line); lines++) {
@@ -121,6 +121,10 @@ static bool sniff(struct str head) {
         calls += parse_call(line).kind <= LINE_RESUMED && !line_is_event(line);
     }
     return calls * 2 > lines;
+}
+
+static enum verdict sniff(struct str head) {
+    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
 }
 
 // Leaves out the call that frames now belong to, since only a part of its stack is there.
@@ -387,4 +391,4 @@ static bool read_calls(struct input *in, struct collector *collector) {
     return ok;
 }
 
-const struct reader strace_reader = {"strace", sniff, read_calls};
+const struct reader strace_reader = {.read = read_calls, .sniff = sniff};

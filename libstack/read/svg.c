@@ -38,11 +38,6 @@ struct state {
     id_vec names, frames;
 };
 
-static bool sniff(struct str head) {
-    head = str_trim(head);
-    return str_starts(head, "<?xml") || str_starts(head, "<svg") || str_starts(head, "<!DOCTYPE");
-}
-
 static bool refuse_damaged(struct state *s) {
     s->stopped = true;
     return !s->in->failed && diag_fail(s->in->diag,
@@ -354,4 +349,4 @@ static bool read_svg(struct input *in, struct collector *collector) {
     return true;
 }
 
-const struct reader svg_reader = {"svg", sniff, read_svg};
+const struct reader svg_reader = {.read = read_svg};

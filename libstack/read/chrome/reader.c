@@ -4,16 +4,6 @@
 
 #include "read/reader.h"
 
-static bool sniff(struct str head) {
-    head = str_trim(head);
-    bool is_array = false;
-    for (; str_eat(&head, "["); head = str_trim(head))
-        is_array = true;
-    if (!str_eat(&head, "{"))
-        return is_array && (!head.len || str_is(head, "]"));
-    return is_one_of(str_at(str_trim(head), 0), "\"}");
-}
-
 static bool name_mark(struct chrome *s, const struct trace_event *event, struct mark *mark) {
     mark->name = NO_ID;
     if (mark->kind == MARK_END && event->name.len <= strlen("\"\""))
@@ -205,4 +195,4 @@ static bool read_json(struct input *in, struct collector *collector) {
     return ok;
 }
 
-const struct reader chrome_reader = {"chrome", sniff, read_json};
+const struct reader chrome_reader = {.read = read_json};

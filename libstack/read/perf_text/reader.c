@@ -4,37 +4,13 @@
 #include "read/perf_payload.h"
 #include "read/perf_text/chunk.h"
 #include "read/perf_text/message.h"
+#include "read/perf_text/sniff.h"
 #include "read/perf_text/state.h"
 
-enum { CHUNK_SIZE = 256 << 10, LINES_TO_SNIFF = 100 };
+enum { CHUNK_SIZE = 256 << 10 };
 
 #define STRAY_TEXT "the line is neither a sample's header nor a frame"
 #define TORN_TEXT "other text breaks into this sample; keep perf's standard error out of the input"
-
-static bool sniff(struct str head) {
-    struct sample_header header;
-    struct str line;
-    for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
-        struct str stack = str_upto(line, str_index(line, '\t'));
-        if (line_is_event(line) && (!str_has(stack, ": ") || str_has(stack, ";")))
-            continue;
-        enum perf_line kind = perf_classify(line, &header);
-        if (kind == PERF_HEADER && header.event.has & HAS_TIME &&
-            !str_has(header.event.comm, ";") && header.event.name.len)
-            return true;
-        if (line_is_folded(line) && str_has(line, ";"))
-            continue;
-        struct str first = line;
-        bool only_a_count = str_all(str_word(&first), is_digit) && !first.len;
-        if ((kind == PERF_FRAME || kind == PERF_LOOSE_FRAME) && !only_a_count &&
-            !line_is_folded(line))
-            return true;
-        if (kind == PERF_HEADER && (header.frame.len || sample_header_is_sure(&header)) &&
-            !line_is_folded(line))
-            return true;
-    }
-    return false;
-}
 
 static bool accept_side_record(struct text_state *s, const struct sample_header *header) {
     struct str payload = header->payload;
@@ -456,4 +432,4 @@ static bool read_text(struct input *in, struct collector *collector) {
     return ok;
 }
 
-const struct reader perf_text_reader = {"perf", sniff, read_text};
+const struct reader perf_text_reader = {.read = read_text, .sniff = perf_text_sniff};
