@@ -27,6 +27,9 @@ READER_PACKAGES := libdw libelf libtraceevent
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibstack -Icmd -I$(BUILD) $(if $(DEFLATE),-DHAVE_LIBDEFLATE) \
 	$(shell $(PKG_CONFIG) --cflags libxxhash $(PACKAGES) $(READER_PACKAGES)) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(SANITIZERS) $(CFLAGS)
+# cmd/common/memory.c sees these fail.
+ALLOCATORS := malloc calloc realloc strdup strndup posix_memalign
+ALL_LDFLAGS = $(ALLOCATORS:%=-Wl,--wrap=%) $(LDFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
 # libiberty has no pkg-config file.
 LIBS_stackcollapse = $(shell $(PKG_CONFIG) --libs $(READER_PACKAGES)) -liberty -ldl
@@ -61,7 +64,7 @@ $(BUILD)/libstack.a: $(LIB_OBJECTS)
 
 $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(COMMON_OBJECTS) $(BUILD)/libstack.a
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS) $(LDLIBS)
+	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS) $(LDLIBS)
 
 $(SCRIPTS): $(BUILD)/bin/%: contrib/%
 	install -D -m 755 $< $@
@@ -103,8 +106,8 @@ fuzz: all
 	$(MAKE) CC=clang SANITIZE=fuzz BUILD=build/fuzz build/fuzz/fuzzer
 	BIN=$(abspath $(BUILD))/bin t/fuzz/run build/fuzz $(FUZZ)
 
-$(BUILD)/fuzzer: t/fuzz/targets.c $(BUILD)/libstack.a
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS_stackcollapse) $(LIBS)
+$(BUILD)/fuzzer: t/fuzz/targets.c $(BUILD)/cmd/common/memory.o $(BUILD)/libstack.a
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(ALL_LDFLAGS) -o $@ $^ $(LIBS_stackcollapse) $(LIBS)
 
 BIN_ROOT = $(DESTDIR)$(BINDIR)
 DOC_ROOT = $(DESTDIR)$(DATADIR)/doc/stacktools

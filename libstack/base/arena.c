@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/memory.h"
+
 #if defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/asan_interface.h>
 #elif defined(__has_feature)
@@ -50,8 +52,10 @@ static bool add_block(struct arena *arena, size_t need) {
 }
 
 void *arena_alloc(struct arena *arena, size_t size) {
-    if (size > SIZE_MAX / 2)
+    if (size > SIZE_MAX / 2) {
+        memory_note_exhausted();
         return NULL;
+    }
     size_t padded = (size + 7) & ~(size_t)7;
     if ((padded > arena->left || !arena->blocks) && !add_block(arena, padded))
         return NULL;

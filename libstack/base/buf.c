@@ -3,11 +3,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "base/vec.h"
 
 bool buf_grow(struct buf *buf, size_t extra) {
     if (extra < SIZE_MAX / 2 && vec_grow(&buf->ptr, &buf->cap, buf->len + extra + 1, 1))
         return true;
+    memory_note_exhausted();
     buf->failed = true;
     return false;
 }

@@ -3,35 +3,46 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-__attribute__((format(printf, 3, 0))) static void report(struct diag *diag, bool fatal,
-                                                         const char *format, va_list args) {
-    char message[MESSAGE_SIZE];
-    if (fatal && !atomic_exchange(&diag->failed, true)) {
+#include "base/memory.h"
+
+#define VPRINTF_LIKE(index) __attribute__((format(printf, index, 0)))
+
+// The first failure is the cause, and later ones are its effects.
+VPRINTF_LIKE(2) static void keep_failure(struct diag *diag, const char *format, va_list args) {
+    bool had_failed = atomic_exchange(&diag->failed, true);
+    if (!had_failed)
         vsnprintf(diag->error, sizeof diag->error, format, args);
-    } else if (!fatal && diag->warn) {
-        vsnprintf(message, sizeof message, format, args);
-        diag->warn(message);
-    }
+}
+
+VPRINTF_LIKE(2) static void send_warning(struct diag *diag, const char *format, va_list args) {
+    if (!diag->warn)
+        return;
+    char message[MESSAGE_SIZE];
+    vsnprintf(message, sizeof message, format, args);
+    diag->warn(message);
 }
 
 void diag_describe(struct diag *diag, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    report(diag, true, format, args);
+    keep_failure(diag, format, args);
     va_end(args);
 }
 
 void diag_warn(struct diag *diag, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    report(diag, false, format, args);
+    send_warning(diag, format, args);
     va_end(args);
 }
 
 bool diag_loss(struct diag *diag, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    report(diag, diag->strict, format, args);
+    if (diag->strict)
+        keep_failure(diag, format, args);
+    else
+        send_warning(diag, format, args);
     va_end(args);
     return !diag->strict;
 }
@@ -39,5 +50,8 @@ bool diag_loss(struct diag *diag, const char *format, ...) {
 const char *diag_take_error(struct diag *diag) {
     if (atomic_exchange(&diag->failed, false))
         return diag->error;
-    return "out of memory; raise the limit (ulimit -v), or work on a part of the input";
+    if (memory_was_exhausted())
+        return "out of memory; raise the limit (ulimit -v), or work on a part of the input";
+    return "failed without saying why, which is a fault in stacktools; please report it, with the "
+           "command and its input";
 }

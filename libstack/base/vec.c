@@ -1,13 +1,19 @@
 #include "base/vec.h"
 
 #include "base/arena.h"
+#include "base/memory.h"
 #include "base/str.h"
+
+enum { FEWEST_ELEMENTS = 8 };
 
 // `elements` points at a pointer of any type, hence the memcpy.
 bool vec_grow(void *elements, size_t *cap, size_t need, size_t size) {
-    size_t count = MAX(need, MAX(*cap * 2, 8)), bytes;
-    if (__builtin_mul_overflow(count, size, &bytes))
+    size_t count = MAX(need, MAX(*cap * 2, FEWEST_ELEMENTS));
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes)) {
+        memory_note_exhausted();
         return false;
+    }
     void *memory;
     memcpy(&memory, elements, sizeof memory);
     memory = realloc(memory, bytes);
