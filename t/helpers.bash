@@ -119,21 +119,33 @@ drawn() {
     titles | sed -n "s/^$1 (\([0-9,]*\) .*/x \1/p" | tr -d , | weight
 }
 
-# agrees_with_perf PERCENT [DATA]: the totals are equal, and this much weight has identical stacks.
+# Folds the samples of a recording's first event as perf reads them, with none of our own code.
+folded_by_perf() {
+    HOME=$BATS_TEST_TMPDIR perf script --no-inline -F comm,period,event,ip,sym,dso -i "$1" |
+        awk -f "$PROGRAMS/fold-perf-script.awk"
+}
+
+# agrees_with_perf PERCENT [DATA [EXCEPT]]: the totals are equal, and this much weight has identical
+# stacks. Stacks that match the pattern EXCEPT count only towards the totals: a test that knows perf
+# to be wrong about them checks them itself. Both results are left, unchanged, in ./theirs and ./ours.
 agrees_with_perf() {
-    # perf's unwinder looks a byte before the signal trampoline, and so finds no name for it.
-    # Some PLT entries it cannot name.
-    local known='s/;[^;]*;in_handler/;trampoline;in_handler/; s/;[^;]*@plt/;@plt/'
-    # After an exec it keeps the old libc's maps, and cannot unwind the new one where that lies higher.
-    known+='; s/^butter;_start;__libc_start_main[^;]*;/butter;/'
-    HOME=$BATS_TEST_TMPDIR perf script --no-inline -i "${2:-perf.data}" | stackcollapse -q | sed "$known" >theirs
-    HOME=$BATS_TEST_TMPDIR stackcollapse -q --no-inline "${2:-perf.data}" | tee exact | sed "$known" >ours
-    weight <ours | is "$(weight <theirs)" && same_stacks theirs ours | at_least "$1" && return
-    stackdiff theirs ours | stacktop --sort total -n 5 >&2
+    local data=${2:-perf.data} except=${3:-^$}
+    folded_by_perf "$data" >theirs
+    HOME=$BATS_TEST_TMPDIR stackcollapse -q --no-inline "$data" >ours
+    weight <ours | is "$(weight <theirs)"
+    same_stacks <(grep -avE "$except" theirs) <(grep -avE "$except" ours) | at_least "$1" && return
+    diff <(sort theirs) <(sort ours) | head -n 40 >&2
     return 1
 }
 
-# The percentage of the weight that two profiles have in common.
+# The percentage of the second profile's weight that the first has too, on the same stacks.
 same_stacks() {
-    stackdiff "$1" "$2" | awk '{ all += $NF; same += $NF < $(NF - 1) ? $NF : $(NF - 1) } END { print 100 * same / all }'
+    awk '/^# / { next }
+        { weight = $NF; sub(/ [^ ]*$/, "") }
+        FILENAME == ARGV[1] { first[$0] += weight; next }
+        { second[$0] += weight; all += weight }
+        END {
+            for (stack in second) same += first[stack] < second[stack] ? first[stack] : second[stack]
+            print all ? 100 * same / all : 0
+        }' "$1" "$2"
 }

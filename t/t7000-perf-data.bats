@@ -21,10 +21,14 @@ build_family() {
 @test "DWARF: they agree too, through signal frames and the vdso" {
     build_family -O2
     record -F 1000 --call-graph dwarf,16384 -m 8M "${FAMILY[@]}"
-    agrees_with_perf 95
+    # perf looks a byte before the signal trampoline, and so finds no name for it. After an exec it
+    # keeps the old libc's maps, and cannot unwind the new one where that lies higher.
+    agrees_with_perf 95 perf.data ';in_handler|^butter;'
+    weight '^butter;_start;.*;main;(hot|(north|east|south|west);butter)' <ours | near "$(weight '^butter;' <ours)" 20
+    weight ';main;signal_self;.*;in_handler' <ours | is "$(weight ';in_handler' <theirs)"
     weight ';main;signal_self;.*;in_handler;spin' <ours | at_least 1
     weight ';main;read_clock;.*(vdso|clock_gettime)' <ours | at_least 1
-    weight '^(family|butter);_start;.*;main' <exact | near "$(weight '^(family|butter);.*;main' <exact)" 2
+    weight '^(family|butter);_start;.*;main' <ours | near "$(weight '^(family|butter);.*;main' <ours)" 2
 }
 
 @test "a run of many short programs agrees too" {
@@ -40,10 +44,10 @@ build_family() {
         record -g $form "${FAMILY[@]}"
         agrees_with_perf 99
     done
-    gzip <perf.data | stackcollapse -q --no-inline | cmp exact
+    gzip <perf.data | stackcollapse -q --no-inline | cmp ours
     HOME=$PWD perf record -q -g -z -o - "${FAMILY[@]}" | tee pipe.data | stackcollapse -q >piped
     agrees_with_perf 99 pipe.data
-    cmp exact piped
+    cmp ours piped
 }
 
 @test "the options for perf text apply" {

@@ -50,10 +50,16 @@ load helpers
 }
 
 @test "kernel leaks" {
-    build_app
+    cc -O0 -o app "$PROGRAMS/pipes.c"
     needs_event kmem:kmalloc
     recipe "Leaks"
-    drawn all <held.svg | at_least 1
+    # At the peak, all that `hoard` allocated is held, and all that `churn` allocated is freed.
+    perf script -F event,trace,ip,sym | awk -v RS= '/kmem:kmalloc/ && /hoard/ {
+        sub(/.*bytes_alloc=/, ""); sum += $1 } END { print sum }' >allocated
+    at_least 10000 <allocated
+    drawn hoard <held.svg | near "$(cat allocated)" 5
+    perf script | has churn
+    drawn churn <held.svg | is 0
 }
 
 @test "strace" {
@@ -108,7 +114,7 @@ load helpers
     has "burn:app.c:" <top
 }
 
-@test "node, Java and the SpiderMonkey shell" {
+@test "node and Java" {
     record -- true
     sed 's/Number(process.argv\[2\])/100/' "$PROGRAMS/spin.js" >app.js
     recipe "node"
@@ -117,7 +123,11 @@ load helpers
     javac App.java
     recipe "Java"
     titles <java.svg | has "App.spinA"
-    [ "$(uname -m)" = x86_64 ] || return 0
+}
+
+@test "the SpiderMonkey shell" {
+    [ "$(uname -m)" = x86_64 ] || skip "the small JIT emits x86-64"
+    record -- true
     cc -o js "$PROGRAMS/minijit.c"
     PATH=$PWD:$PATH recipe "The SpiderMonkey shell" | has MulI
 }
