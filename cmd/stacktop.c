@@ -77,7 +77,7 @@ static void suit_terminal(int fd) {
 static bool report(struct run *run) {
     if (!tool_read_folded(run, diff_mode, &profile))
         return false;
-    if (fail_above >= 0 && !profile.is_diff)
+    if (fail_above >= 0 && !profile_is_diff(&profile))
         return diag_fail(&run->diag, "--fail-above needs a diff; run: stackdiff BEFORE AFTER | "
                                      "stacktop --fail-above PERCENT");
     bool as_tree = callers || callees;

@@ -3,7 +3,7 @@
 
 struct collector *collector_new(const struct read_options *options, struct profile *profile,
                                 struct output *events, struct diag *diag) {
-    if (!profile_set_unit(profile, str_of(options->unit), "--unit", diag))
+    if (!profile_header_set_unit(&profile->header, str_of(options->unit), "--unit", diag))
         return NULL;
     struct collector *c = calloc(1, sizeof *c);
     if (!c)

@@ -56,8 +56,8 @@ static const char *listed_unit(const struct collector *c, const struct metric_sp
     if (metric->unit.len)
         return metric->unit.ptr;
     // Our own text has no names for its metrics, and states its unit in a comment.
-    if (!metric->name.len && c->profile->unit)
-        return c->profile->unit;
+    if (!metric->name.len && c->profile->header.unit)
+        return c->profile->header.unit;
     return "-";
 }
 

@@ -49,14 +49,15 @@ static bool check_unit(struct collector *c, const struct metric_spec *metric,
                        const struct event *event) {
     if (c->options->count)
         return true;
-    if (metric->unit.len && !profile_set_unit(c->profile, metric->unit, c->input_name, c->diag))
+    if (metric->unit.len &&
+        !profile_header_set_unit(&c->profile->header, metric->unit, c->input_name, c->diag))
         return false;
     return c->events || check_measure(c, metric, event);
 }
 
 static bool write_event(struct collector *c, struct event event) {
-    if (c->profile->unit && !c->unit_is_written) {
-        buf_printf(&c->events->buf, "# unit: %s\n", c->profile->unit);
+    if (c->profile->header.unit && !c->unit_is_written) {
+        buf_printf(&c->events->buf, "# unit: %s\n", c->profile->header.unit);
         c->unit_is_written = true;
     }
     if (frames_need_restyling(c) && !frames_restyle_stack(c, &event.stack))
@@ -100,7 +101,7 @@ static bool add_sample(struct collector *c, uint32_t metric, const struct event 
     }
     c->taken++;
     c->diff.seen_plain = true;
-    return profile_queue(c->profile, stack, weight, 0);
+    return profile_queue(c->profile, stack, weight);
 }
 
 bool samples_add_named(struct collector *c, uint32_t metric, const struct event *event) {
@@ -174,14 +175,16 @@ bool collector_add_pair(struct collector *c, uint32_t metric, const struct event
     if (samples_are_needed(c))
         return diag_fail(c->diag, "%s: " NO_SAMPLES_IN_DIFF, c->input_name);
     struct str unit = c->metrics.metrics.at[metric].spec.unit;
-    if (!profile_set_unit(c->profile, unit, c->input_name, c->diag))
+    if (!profile_header_set_unit(&c->profile->header, unit, c->input_name, c->diag))
         return false;
     struct stack stack = event->stack;
     if (!frames_name_stack(c, &stack))
         return false;
     c->taken++;
-    c->profile->is_diff = true;
-    return profile_queue(c->profile, stack, event->weight, before);
+    c->diff.seen_graph = true;
+    const weight_t pair[] = {before, event->weight};
+    return profile_set_columns(c->profile, COLUMNS_OF_DIFF) &&
+           profile_queue_row(c->profile, stack, pair);
 }
 
 bool collector_add_side(struct collector *c, const struct event *event) {

@@ -21,7 +21,7 @@ struct line {
 struct printer {
     const struct text_style *style;
     struct tree tree;
-    struct row total; // of the whole profile
+    struct sides total; // of the whole profile
     VEC(struct line) waiting;
     struct buf prefix;
     size_t omitted;
@@ -80,7 +80,7 @@ static int compare_lines(const void *left, const void *right) {
 
 static bool queue_children(struct printer *p, struct branch parent) {
     size_t first = p->waiting.len;
-    weight_t whole = MAX(weight_abs(p->total.weight), weight_abs(p->total.before));
+    weight_t whole = MAX(weight_abs(p->total.after), weight_abs(p->total.before));
     for (struct branch part = {0}; tree_next(&p->tree, parent, &part);) {
         struct line line = {part, tree_amounts(&p->tree, part).size,
                             MIN(p->prefix.len, DEEPEST_INDENT), MIDDLE_CHILD};
@@ -108,9 +108,9 @@ static void add_line(struct printer *p, const struct line *line, struct buf *out
     const struct profile *profile = p->tree.profile;
     struct amounts amounts = tree_amounts(&p->tree, line->branch);
     weight_t change = amounts.weight - amounts.before;
-    buf_printf(out, "%7.2f%%", weight_percent(amounts.weight, p->total.weight));
+    buf_printf(out, "%7.2f%%", weight_percent(amounts.weight, p->total.after));
     text_amount(out, profile, amounts.weight, false);
-    if (profile->is_diff) {
+    if (profile_is_diff(profile)) {
         text_ink(out, p->style, change > 0 ? INK_GREW : change < 0 ? INK_SHRANK : INK_NONE);
         text_amount(out, profile, change, true);
     }
@@ -124,7 +124,7 @@ static void add_line(struct printer *p, const struct line *line, struct buf *out
     if (line->place != ONLY_CHILD)
         buf_text(&p->prefix, line->place == LAST_CHILD ? "   " : "|  ");
     text_name(out, p->style, profile_name(profile, tree_name(&p->tree, line->branch)),
-              FIGURE_COLUMNS + profile->is_diff * (size_t)AMOUNT_WIDTH + p->prefix.len);
+              FIGURE_COLUMNS + profile_is_diff(profile) * (size_t)AMOUNT_WIDTH + p->prefix.len);
 }
 
 static bool print_tree(struct printer *p, struct output *out) {

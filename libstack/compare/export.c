@@ -21,14 +21,14 @@ static void add_cell(struct buf *out, const struct ranking *r, const struct func
     else if (column == 3)
         weight_format(out, f->after[RANK_SPREAD]);
     else if (column < PLAIN_COLUMNS)
-        buf_printf(out, "%.4f", weight_percent(f->after[column - 4], r->total.weight));
+        buf_printf(out, "%.4f", weight_percent(f->after[column - 4], r->total.after));
     else
         weight_format(out, column < PLAIN_COLUMNS + RANK_KEYS ? f->before[key]
                                                               : f->after[key] - f->before[key]);
 }
 
 static int column_count(const struct ranking *r) {
-    return r->profile->is_diff ? DIFF_COLUMNS : PLAIN_COLUMNS;
+    return profile_is_diff(r->profile) ? DIFF_COLUMNS : PLAIN_COLUMNS;
 }
 
 static bool write_rows(const struct ranking *r, const struct text_style *style, struct output *out,
@@ -67,9 +67,9 @@ bool json_write(const struct ranking *r, const struct text_style *style, struct 
             buf_printf(&out->buf, ",\"%s\":", columns[column]);
             add_cell(&out->buf, r, &r->functions.at[i], column);
         }
-        if (r->profile->unit) {
+        if (r->profile->header.unit) {
             buf_text(&out->buf, ",\"unit\":");
-            json_quote(&out->buf, str_of(r->profile->unit));
+            json_quote(&out->buf, str_of(r->profile->header.unit));
         }
         buf_char(&out->buf, '}');
         if (!output_spill(out))

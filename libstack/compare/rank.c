@@ -31,15 +31,15 @@ static struct edge *find_edge(struct counter *c, uint32_t caller, uint32_t calle
     return &c->edges.at[id];
 }
 
-static bool count_row(struct counter *c, const struct row *row, size_t number) {
+static bool count_row(struct counter *c, const struct row *row, struct sides sums, size_t number) {
     const uint32_t *frames = row->stack.frames;
     size_t depth = row->stack.depth;
     for (size_t i = 0; i < depth; i++) {
         struct tally *tally = &c->tallies.at[frames[i]];
         if (tally->last_row != number) {
             tally->last_row = number;
-            tally->total += row->weight;
-            tally->total_before += row->before;
+            tally->total += sums.after;
+            tally->total_before += sums.before;
         }
         if (!i || tally->last_caller == frames[i - 1] + 1)
             continue;
@@ -50,8 +50,8 @@ static bool count_row(struct counter *c, const struct row *row, size_t number) {
     struct edge *edge = find_edge(c, depth > 1 ? frames[depth - 2] : NO_ID, frames[depth - 1]);
     if (!edge)
         return false;
-    edge->after += row->weight;
-    edge->before += row->before;
+    edge->after += sums.after;
+    edge->before += sums.before;
     return true;
 }
 
@@ -84,6 +84,12 @@ static bool collect(struct ranking *r, const struct counter *c) {
         f.name = profile_name(r->profile, id);
         f.after[RANK_TOTAL] = c->tallies.at[id].total;
         f.before[RANK_TOTAL] = c->tallies.at[id].total_before;
+        for (size_t key = 0; key < RANK_KEYS; key++) {
+            struct sides means =
+                profile_means(r->profile, (struct sides){f.before[key], f.after[key]});
+            f.before[key] = means.before;
+            f.after[key] = means.after;
+        }
         f.score = f.after[r->key] - f.before[r->key];
         for (int key = 0; key < RANK_KEYS; key++)
             fits &= weight_fits(f.after[key]) && weight_fits(f.before[key]) &&
@@ -104,7 +110,8 @@ bool ranking_build(struct ranking *r, const struct profile *profile, enum rank_k
               vec_extend(&c.tallies, names);
     c.functions = r->functions.at;
     for (size_t i = 0; ok && names && i < profile->rows.len; i++)
-        ok = count_row(&c, &profile->rows.at[i], i + 1);
+        ok = count_row(&c, profile_row(profile, i), row_sums(profile, profile_row(profile, i)),
+                       i + 1);
     ok = ok && (collect(r, &c) || diag_fail(diag, "a function's sum overflows " WEIGHT_LIMIT_TEXT
                                                   "; use a larger unit"));
     vec_free(&c.tallies);

@@ -17,7 +17,7 @@ struct function {
 struct ranking {
     const struct profile *profile;
     enum rank_key key;
-    struct row total;
+    struct sides total;
     VEC(struct function) functions; // highest score first
 };
 

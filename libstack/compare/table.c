@@ -17,12 +17,12 @@ void text_ink(struct buf *out, const struct text_style *style, enum ink ink) {
 void text_amount(struct buf *out, const struct profile *profile, weight_t amount, bool is_change) {
     struct buf text = {0};
     weight_t hundredths; // the exact figure is in --tsv
-    if (!unit_scales(profile->unit) && weight_abs(amount) > WEIGHT_ONE &&
+    if (!unit_scales(profile->header.unit) && weight_abs(amount) > WEIGHT_ONE &&
         weight_scale(amount, 100, WEIGHT_ONE, &hundredths))
         amount = MIN(MAX(hundredths * (WEIGHT_ONE / 100), -WEIGHT_MAX), WEIGHT_MAX);
     if (is_change && amount > 0)
         buf_char(&text, '+');
-    weight_format_human(&text, amount, profile->unit);
+    weight_format_human(&text, amount, profile->header.unit);
     buf_printf(out, " %*s", AMOUNT_WIDTH - 1, buf_cstr(&text));
     out->failed |= text.failed;
     buf_free(&text);
@@ -35,7 +35,7 @@ void text_name(struct buf *out, const struct text_style *style, struct str name,
 }
 
 static void add_total(struct buf *out, const struct ranking *r, const char *label, weight_t total) {
-    const char *unit = r->profile->unit;
+    const char *unit = r->profile->header.unit;
     buf_text(out, label);
     weight_format_human(out, total, unit);
     if (unit && !unit_scales(unit)) {
@@ -56,7 +56,7 @@ static void add_rest(struct buf *out, const struct text_style *style, size_t cou
 static bool write_plain(const struct ranking *r, const struct text_style *style,
                         struct output *out) {
     struct buf *text = &out->buf;
-    add_total(text, r, "Total: ", r->total.weight);
+    add_total(text, r, "Total: ", r->total.after);
     buf_text(text, "\n\n");
     text_ink(text, style, INK_BOLD);
     buf_printf(text, "%*s%8s%*s%8s%*s%8s  name", AMOUNT_WIDTH, "self", "%", AMOUNT_WIDTH, "total",
@@ -69,7 +69,7 @@ static bool write_plain(const struct ranking *r, const struct text_style *style,
             text_ink(text, style, key == (int)r->key ? INK_BOLD : INK_NONE);
             text_amount(text, r->profile, f->after[key], false);
             if (key != RANK_SPREAD)
-                buf_printf(text, " %6.2f%%", weight_percent(f->after[key], r->total.weight));
+                buf_printf(text, " %6.2f%%", weight_percent(f->after[key], r->total.after));
         }
         text_ink(text, style, INK_NONE);
         buf_printf(text, " %7" PRIu64 "  ", f->callers);
@@ -124,14 +124,14 @@ static bool write_changes(const struct ranking *r, const struct text_style *styl
 }
 
 bool table_write(const struct ranking *r, const struct text_style *style, struct output *out) {
-    if (!r->profile->is_diff)
+    if (!profile_is_diff(r->profile))
         return write_plain(r, style, out);
     add_total(&out->buf, r, "Total: ", r->total.before);
-    add_total(&out->buf, r, " before, ", r->total.weight);
+    add_total(&out->buf, r, " before, ", r->total.after);
     buf_text(&out->buf, " after");
     if (r->total.before)
         buf_printf(&out->buf, " (%+.2f%%)",
-                   weight_percent(r->total.weight - r->total.before, r->total.before));
+                   weight_percent(r->total.after - r->total.before, r->total.before));
     buf_char(&out->buf, '\n');
     return write_changes(r, style, true, out) && write_changes(r, style, false, out);
 }

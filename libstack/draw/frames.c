@@ -31,7 +31,7 @@ static void add_title(struct buf *out, const struct picture *p, const struct box
         add_percent(out, box->weight, p->layout.total.weight);
     else
         buf_text(out, "100%");
-    if (p->profile->is_diff)
+    if (profile_is_diff(p->profile))
         change_describe(out, p, box);
     buf_char(out, ')');
 }
@@ -62,14 +62,14 @@ static void add_rect(struct buf *out, const struct picture *p, const struct box 
     add_attribute(out, " width=\"", box->width);
     add_attribute(out, " height=\"", height > 2 ? height - 1 : height);
     buf_text(out, " fill=\"");
-    color_format(out, p->profile->is_diff  ? change_color(p, box)
-                      : box->name == NO_ID ? p->root_color
-                                           : p->colors.at[box->name]);
+    color_format(out, profile_is_diff(p->profile) ? change_color(p, box)
+                      : box->name == NO_ID        ? p->root_color
+                                                  : p->colors.at[box->name]);
     buf_char(out, '"');
     if (box->width > ROUNDED_WIDTH)
         buf_text(out, " rx=\"2\"");
     // In a diff, neighbours often have one colour.
-    if (box->width > ROUNDED_WIDTH && p->profile->is_diff)
+    if (box->width > ROUNDED_WIDTH && profile_is_diff(p->profile))
         buf_text(out, box->weight ? " stroke=\"#fff\" stroke-width=\".6\"" : GONE_OUTLINE);
     buf_text(out, "/>");
 }

@@ -19,10 +19,11 @@ static bool drop_undrawable(struct tree *tree, struct diag *diag) {
     const struct row *example = NULL;
     for (size_t i = 0; i < tree->order.len; i++) {
         const struct row *row = tree_row(tree, i);
-        bool is_negative = row->weight < 0 || row->before < 0;
+        struct sides sides = row_sides(tree->profile, row);
+        bool is_negative = sides.after < 0 || sides.before < 0;
         if (is_negative && !negative++)
             example = row;
-        if (!is_negative && (row->weight || row->before))
+        if (!is_negative && (sides.after || sides.before))
             tree->order.at[kept++] = tree->order.at[i];
     }
     tree->order.len = kept;
@@ -43,7 +44,7 @@ static bool choose_scale(struct builder *b, struct diag *diag) {
     if (style->total && style->total < total->size)
         diag_warn(diag, "--total is less than the stacks' own total, so it is ignored");
     total->size = MAX(total->size, style->total);
-    if (!b->tree->profile->is_diff)
+    if (!profile_is_diff(b->tree->profile))
         total->weight = total->size;
     weight_t largest = MAX(total->weight, total->before);
     if (!weight_fits(largest) || !weight_scale(largest, style->factor, WEIGHT_ONE, &largest))
@@ -127,7 +128,7 @@ static bool place_boxes(struct builder *b) {
             .weight = amounts.weight,
             .before = amounts.before,
         };
-        if (b->tree->profile->is_diff)
+        if (profile_is_diff(b->tree->profile))
             find_self(b->tree, next.branch, &box);
         layout->depth = MAX(layout->depth, box.depth);
         layout->is_cut |=

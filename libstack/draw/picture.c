@@ -40,7 +40,7 @@ static bool remember_colors(struct picture *p, struct diag *diag) {
 static const char *default_title(const struct picture *p) {
     if (p->profile->unmerged)
         return "Flame Chart";
-    if (p->profile->is_diff)
+    if (profile_is_diff(p->profile))
         return "Differential Flame Graph";
     return p->style->inverted ? "Icicle Graph" : "Flame Graph";
 }
@@ -59,9 +59,9 @@ bool picture_prepare(struct picture *p, struct diag *diag) {
                   "--static draws it all",
                   DEEPEST_BESIDE_VIEWER);
     p->title = style->title ? style->title : default_title(p);
-    p->unit = style->count_name  ? style->count_name
-              : p->profile->unit ? p->profile->unit
-                                 : "samples";
+    p->unit = style->count_name         ? style->count_name
+              : p->profile->header.unit ? p->profile->header.unit
+                                        : "samples";
     p->top = style->font_size * (style->subtitle ? 5 : 3.5);
     p->height = p->top + (p->layout.depth + 1) * style->frame_height + style->font_size * 2.5;
     return true;

@@ -36,8 +36,8 @@ static void add_opening(struct buf *out, const struct picture *p) {
 
 static void add_background(struct buf *out, const struct picture *p) {
     const struct style *style = p->style;
-    struct background colors = p->profile->is_diff ? (struct background){0xffffff, 0xf8f8f8}
-                                                   : palette_background(style->palette);
+    struct background colors = profile_is_diff(p->profile) ? (struct background){0xffffff, 0xf8f8f8}
+                                                           : palette_background(style->palette);
     if (style->has_background)
         colors = style->background;
     buf_printf(out,
@@ -59,7 +59,7 @@ static void add_heading(struct buf *out, const struct style *style, const char *
 static void add_footer(struct buf *out, const struct picture *p) {
     buf_printf(out, "<text id=\"details\" x=\"%d\" y=\"%.1f\">Total: ", SIDE_MARGIN,
                p->height - p->style->font_size * 0.9);
-    if (p->profile->is_diff) {
+    if (profile_is_diff(p->profile)) {
         weight_format_human(out, picture_scaled(p, p->layout.total.before), p->unit);
         buf_text(out, " before, now ");
     }
@@ -85,7 +85,7 @@ static bool write_picture(const struct picture *p, struct output *out) {
     if (style->subtitle)
         add_heading(text, style, "subtitle", style->subtitle, 3.6, style->font_size);
     add_footer(text, p);
-    if (p->profile->is_diff)
+    if (profile_is_diff(p->profile))
         change_add_legend(text, p);
     if (!frames_write(p, out))
         return false;

@@ -6,15 +6,13 @@
 
 enum diff_mode { DIFF_GUESS, DIFF_YES, DIFF_NO };
 
-// Which weight of a diff a plain input gives.
-enum diff_side { SIDE_NONE, SIDE_BEFORE, SIDE_AFTER };
-
 // Whether lines with two numbers are a diff is known only when all have been seen. Until then
 // the first number stays in the leaf's name, and is summed as well.
 struct diff_guess {
     enum diff_mode mode;
     enum diff_side side;
     bool seen_plain;         // a line with one number, or a declaration
+    bool seen_graph;         // a differential graph, whose rows have two weights for sure
     const char *diff_input;  // the name of an input in which every line had two
     uint64_t lines;          // of all inputs
     uint64_t pairs, singles; // lines of the current input

@@ -1,18 +1,43 @@
 #include "model/folded.h"
 #include "model/foreign.h"
 
+// Returns whether the text may yet turn out to be a diff, given that all lines so far are counted.
+static bool may_be_diff(const struct diff_guess *guess, const struct line_reader *reader) {
+    if (guess->mode != DIFF_GUESS)
+        return guess->mode == DIFF_YES;
+    return !guess->singles && !guess->seen_plain && !reader->declared_folded;
+}
+
+// Adds a line of an input that gives one side of a diff.
+static bool accept_side(const struct diff_guess *guess, struct profile *profile,
+                        const struct stack_line *line) {
+    if (!profile_set_columns(profile, COLUMNS_OF_DIFF))
+        return false;
+    size_t column = guess->side == SIDE_BEFORE ? 0 : 1;
+    return profile_queue_column(profile, line->stack, column, line->weight);
+}
+
 bool folded_accept(struct diff_guess *guess, struct line_reader *reader,
                    const struct stack_line *line) {
+    struct profile *profile = reader->profile;
     if (guess->mode == DIFF_YES && !line->has_before)
         return damage_note(&reader->damage, line->number,
                            "--diff needs two weights on a line, as in `main;work 12 15`");
     reader->damage.good++;
-    guess->pairs += line->has_before;
-    guess->singles += !line->has_before;
-    if (guess->side == SIDE_BEFORE)
-        return profile_queue(reader->profile, line->stack, 0, line->weight);
-    return profile_queue(reader->profile, line->stack, line->weight,
-                         line->has_before && !guess->side ? line->before : 0);
+    if (line->has_before)
+        guess->pairs++;
+    else
+        guess->singles++;
+
+    if (line->runs)
+        return profile_queue_row(profile, line->stack, line->runs);
+    if (guess->side)
+        return accept_side(guess, profile, line);
+    if (!may_be_diff(guess, reader))
+        return profile_queue(profile, line->stack, line->weight);
+    const weight_t pair[] = {line->before, line->weight};
+    return profile_set_columns(profile, COLUMNS_OF_DIFF) &&
+           profile_queue_row(profile, line->stack, pair);
 }
 
 void folded_end_input(struct diff_guess *guess, const struct line_reader *reader) {
@@ -21,7 +46,8 @@ void folded_end_input(struct diff_guess *guess, const struct line_reader *reader
     else if (guess->pairs)
         guess->diff_input = reader->damage.in->name;
     guess->lines += guess->pairs + guess->singles;
-    guess->pairs = guess->singles = 0;
+    guess->pairs = 0;
+    guess->singles = 0;
 }
 
 static bool strip_leaf_number(void *context, const struct row *row, id_vec *frames, bool *keep) {
@@ -37,26 +63,36 @@ static bool strip_leaf_number(void *context, const struct row *row, id_vec *fram
 bool folded_settle(const struct diff_guess *guess, struct profile *profile, struct diag *diag) {
     if (!profile_flush(profile))
         return false;
-    bool guessing = guess->mode == DIFF_GUESS && guess->diff_input;
+    if (profile->header.runs.before) {
+        if (guess->seen_plain || guess->seen_graph)
+            return diag_fail(diag, RUNS_MERGE_TEXT);
+        return true;
+    }
+
+    bool looks_like_diff = guess->mode == DIFF_GUESS && guess->diff_input;
     if (guess->side) {
-        profile->is_diff = true;
-        return !guessing || diag_fail(diag,
-                                      "%s: this is a diff already; give two plain profiles, or "
-                                      "--no-diff if its names end in numbers",
-                                      guess->diff_input);
+        if (looks_like_diff)
+            return diag_fail(diag,
+                             "%s: this is a diff already; give two plain profiles, or --no-diff "
+                             "if its names end in numbers",
+                             guess->diff_input);
+        return profile_set_columns(profile, COLUMNS_OF_DIFF);
     }
-    if (profile->is_diff) // from a graph
-        return !(guess->lines || guess->seen_plain) ||
-               diag_fail(diag, "a differential graph merges only with other such graphs; turn it "
-                               "into text first, with stackcollapse");
-    if (guess->mode == DIFF_YES || (guessing && !guess->seen_plain)) {
-        profile->is_diff = true;
-        return profile_restack(profile, strip_leaf_number, profile);
+    if (guess->seen_graph) {
+        if (guess->lines || guess->seen_plain)
+            return diag_fail(diag, "a differential graph merges only with other such graphs; turn "
+                                   "it into text first, with stackcollapse");
+        return true;
     }
-    vec_each (row, &profile->rows)
-        row->before = 0;
-    return !guessing ||
-           diag_loss(diag,
+    if (guess->mode == DIFF_YES || (looks_like_diff && !guess->seen_plain))
+        return profile_set_columns(profile, COLUMNS_OF_DIFF) &&
+               profile_restack(profile, strip_leaf_number, profile);
+
+    if (!profile_set_columns(profile, COLUMNS_OF_PLAIN))
+        return false;
+    if (!looks_like_diff)
+        return true;
+    return diag_loss(diag,
                      "%s: looks like a diff, but other input is not one, so its first numbers were "
                      "read as parts of names; give it alone, or confirm with --no-diff",
                      guess->diff_input);
@@ -74,6 +110,7 @@ bool folded_read(struct input *in, struct profile *profile, struct diff_guess *g
     struct line_reader reader = {.profile = profile,
                                  .threads = threads,
                                  .never_diff = guess->mode == DIFF_NO,
+                                 .side = guess->side,
                                  .accept = accept_line,
                                  .context = guess};
     if (!refuse_foreign(in, tool, false) || !lines_read(&reader, in))

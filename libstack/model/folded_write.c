@@ -26,29 +26,26 @@ static bool take_rows(void *shared, void *worker) {
 
 static void format_row(struct buf *text, const struct profile *profile, const struct row *row) {
     stack_format(text, &profile->names, row->stack);
-    if (profile->is_diff) {
+    for (size_t column = 0; column < profile_columns(profile); column++) {
         buf_char(text, ' ');
-        weight_format(text, row->before);
+        weight_format(text, row->weights[column]);
     }
-    buf_char(text, ' ');
-    weight_format(text, row->weight);
     buf_char(text, '\n');
 }
 
 static bool format_rows(const void *shared, void *worker) {
     const struct shared *s = shared;
     struct worker *w = worker;
-    const struct row *rows = s->profile->rows.at;
     w->text.len = 0;
     for (size_t i = w->start; i < w->end; i++)
-        __builtin_prefetch(&rows[s->order.at[i]]);
+        __builtin_prefetch(profile_row(s->profile, s->order.at[i]));
     for (size_t i = w->start; i < w->end; i++) {
-        struct str soon =
-            stack_key(rows[s->order.at[MIN(i + PREFETCH_DISTANCE, w->end - 1)]].stack);
+        struct str soon = stack_key(
+            profile_row(s->profile, s->order.at[MIN(i + PREFETCH_DISTANCE, w->end - 1)])->stack);
         __builtin_prefetch(soon.ptr);
         __builtin_prefetch(soon.ptr + soon.len / 2);
         __builtin_prefetch(soon.ptr + soon.len);
-        format_row(&w->text, s->profile, &rows[s->order.at[i]]);
+        format_row(&w->text, s->profile, profile_row(s->profile, s->order.at[i]));
     }
     return !w->text.failed;
 }
@@ -62,7 +59,8 @@ static void release_worker(void *worker) {
 }
 
 static bool would_pass_for_diff(const struct profile *profile) {
-    vec_each (row, &profile->rows) {
+    for (size_t i = 0; i < profile->rows.len; i++) {
+        const struct row *row = profile_row(profile, i);
         struct str leaf = str_trim_end(profile_name(profile, stack_leaf(row->stack)));
         weight_t number;
         if (!name_split_number(&leaf, &number))
@@ -76,10 +74,9 @@ bool folded_write(const struct profile *profile, struct output *out, int threads
                                              write_rows, release_worker};
     if (!profile_check_rows(profile, out->diag))
         return false;
-    if (!profile->is_diff && would_pass_for_diff(profile))
+    if (!profile_is_diff(profile) && would_pass_for_diff(profile))
         buf_text(&out->buf, "# format: folded\n");
-    if (profile->unit)
-        buf_printf(&out->buf, "# unit: %s\n", profile->unit);
+    profile_header_format(&out->buf, &profile->header, profile_is_diff(profile));
     struct shared shared = {.profile = profile, .out = out};
     bool ok = profile_order(profile, ORDER_BYTEWISE, threads, &shared.order) &&
               pipeline_run(&pipeline, &shared, threads);

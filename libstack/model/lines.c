@@ -168,8 +168,8 @@ static bool accept_comment(struct shared *s, const struct stack_line *line) {
     else if (!s->reader->ignores_unit && str_eat(&text, "unit:")) {
         struct buf place = {0};
         buf_printf(&place, "%s:%" PRIu64, s->in->name, line->number);
-        bool ok =
-            profile_set_unit(s->reader->profile, str_trim(text), buf_cstr(&place), s->in->diag);
+        bool ok = profile_header_set_unit(&s->reader->profile->header, str_trim(text),
+                                          buf_cstr(&place), s->in->diag);
         buf_free(&place);
         return ok;
     }

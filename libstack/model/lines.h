@@ -13,13 +13,15 @@ struct stack_line {
     weight_t weight;   // of a folded line: its last number
     bool has_before;   // another number precedes that one; the leaf's name still ends in it
     weight_t before;
+    const weight_t *runs; // under "# runs:", all its weights, and none is in the name; else NULL
 };
 
 struct line_reader {
     struct profile *profile; // takes the names and the unit
     int threads;
-    bool ignores_unit; // the weights will not be used, so "# unit:" says nothing
-    bool never_diff;   // the user says that a number before the weight belongs to the name
+    bool ignores_unit;   // the weights will not be used, so "# unit:" says nothing
+    bool never_diff;     // the user says that a number before the weight belongs to the name
+    enum diff_side side; // the side of a diff that the input gives, which takes its period
     bool (*accept)(struct line_reader *reader, const struct stack_line *line);
     bool (*pause)(
         struct line_reader *reader); // before input may have to be waited for; may be NULL

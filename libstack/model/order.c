@@ -21,7 +21,7 @@ struct range {
 typedef VEC(struct range) range_vec;
 
 struct sorter {
-    const struct row *rows;
+    const struct profile *profile;
     bool from_leaf;
     const uint32_t *ranks; // by token index, from 1; 0 is past the end of a stack
     int rank_bits;
@@ -92,18 +92,18 @@ static bool fill_keys(void *filling) {
     struct range range = ((struct filling *)filling)->range;
     struct keyed *items = s->items + range.start;
     for (size_t i = 0; i < MIN(range.count, 2 * PREFETCH_DISTANCE); i++)
-        __builtin_prefetch(&s->rows[items[i].value]);
+        __builtin_prefetch(profile_row(s->profile, items[i].value));
     // Most ranges are short, so the loads start before the first key is made.
     for (size_t i = 0; i < range.count + PREFETCH_DISTANCE; i++) {
         if (i + 2 * PREFETCH_DISTANCE < range.count)
-            __builtin_prefetch(&s->rows[items[i + 2 * PREFETCH_DISTANCE].value]);
+            __builtin_prefetch(profile_row(s->profile, items[i + 2 * PREFETCH_DISTANCE].value));
         if (i < range.count) {
-            struct stack soon = s->rows[items[i].value].stack;
+            struct stack soon = profile_row(s->profile, items[i].value)->stack;
             __builtin_prefetch(frame_at(s, soon, MIN(range.depth, soon.depth - 1)));
         }
         if (i >= PREFETCH_DISTANCE)
-            items[i - PREFETCH_DISTANCE].key =
-                key_at(s, s->rows[items[i - PREFETCH_DISTANCE].value].stack, range.depth);
+            items[i - PREFETCH_DISTANCE].key = key_at(
+                s, profile_row(s->profile, items[i - PREFETCH_DISTANCE].value)->stack, range.depth);
     }
     return true;
 }
@@ -168,7 +168,7 @@ static bool refine_in_halves(struct sorter *s, size_t count, int threads) {
 }
 
 static bool precedes(const struct sorter *s, size_t one, size_t other) {
-    struct stack a = s->rows[one].stack, b = s->rows[other].stack;
+    struct stack a = profile_row(s->profile, one)->stack, b = profile_row(s->profile, other)->stack;
     size_t depth = stack_common_depth(a, b);
     if (depth == a.depth || depth == b.depth)
         return a.depth < b.depth;
@@ -228,7 +228,7 @@ bool profile_order(const struct profile *profile, enum row_order kind, int threa
     bool ok = rank_tokens(&profile->names, kind, &ranks);
     if (ok) {
         int rank_bits = 64 - __builtin_clzll(ranks.len);
-        struct sorter s = {.rows = profile->rows.at,
+        struct sorter s = {.profile = profile,
                            .from_leaf = kind == ORDER_FROM_LEAF,
                            .ranks = ranks.at,
                            .rank_bits = rank_bits,

@@ -76,9 +76,10 @@ static void add_row(struct buf *out, const struct shared *s, size_t index) {
         *to++ = (char)number;
     }
     out->len = (size_t)(to - out->ptr);
-    if (s->tree->profile->is_diff)
-        add_weight(out, row->before, s->step);
-    add_weight(out, row->weight, s->step);
+    struct sides sides = row_sides(s->tree->profile, row);
+    if (profile_is_diff(s->tree->profile))
+        add_weight(out, sides.before, s->step);
+    add_weight(out, sides.after, s->step);
 }
 
 static bool take_rows(void *shared, void *worker) {
@@ -130,9 +131,10 @@ static bool survey(struct shared *s) {
         const struct row *row = tree_row(s->tree, i);
         for (size_t depth = s->tree->shared.at[i]; depth < row->stack.depth; depth++)
             s->numbers.at[row->stack.frames[depth]] = 1;
-        s->step = common_divisor(weight_abs(row->weight), s->step);
-        if (row->before)
-            s->step = common_divisor(weight_abs(row->before), s->step);
+        struct sides sides = row_sides(profile, row);
+        s->step = common_divisor(weight_abs(sides.after), s->step);
+        if (sides.before)
+            s->step = common_divisor(weight_abs(sides.before), s->step);
     }
     s->step = MAX(s->step, 1);
     return true;
@@ -147,10 +149,10 @@ static bool add_head(struct buf *out, struct shared *s, const uint32_t *colors) 
         if (s->numbers.at[id])
             used.at[used.len++] = (struct named){profile_name(profile, id), id};
     vec_sort(&used, compare_names);
-    add_varint(out,
-               (profile->is_diff ? PACKED_DIFF : 0) | (profile->unmerged ? PACKED_ORDERED : 0));
+    add_varint(out, (profile_is_diff(profile) ? PACKED_DIFF : 0) |
+                        (profile->unmerged ? PACKED_ORDERED : 0));
     add_varint(out, (uweight_t)s->step);
-    add_text(out, str_of(profile->unit));
+    add_text(out, str_of(profile->header.unit));
     add_varint(out, used.len);
     for (uint32_t number = 0; number < used.len; number++) {
         s->numbers.at[used.at[number].id] = number;

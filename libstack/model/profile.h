@@ -1,100 +1,144 @@
-// A profile: weighted stacks of interned names.
+// A profile: stacks of interned names, each with one or more columns of weight. A plain profile
+// has one column, a diff has two, and a diff of runs has one for each run, those before first.
+//
+// Unless it is said otherwise, a function here that returns false has run out of memory.
 #pragma once
 
-#include "base/diag.h"
-#include "base/intern.h"
-#include "model/weight.h"
+#include "model/header.h"
+#include "model/stack.h"
 
-enum { MAX_DEPTH = 1000000 };
-#define TOO_DEEP_TEXT                                                                              \
-    "a stack is deeper than the limit of a million frames; cut it, or check the input's format"
-
-// Stands in where a sample has no frames at all, so that its weight is kept.
-#define NO_STACK_NAME "[unknown]"
-
-// The leaves under which time off the CPU stands; flamesvg gives them colours of their own.
-#define OFF_CPU_NAME "[off-cpu]"
-#define PREEMPTED_NAME "[preempted]"
-
-// Name ids, root first. Borrowed.
-struct stack {
-    const uint32_t *frames;
-    size_t depth;
-};
-
+// A stack and its weights. Its size depends on the profile, so reach it with profile_row.
 struct row {
     struct stack stack; // never empty; owned by the profile
-    weight_t weight;    // in a diff, the weight after
-    weight_t before;    // 0 unless the profile is a diff
+    weight_t weights[]; // one for each column
 };
 
-// Additions that wait.
+// A growing array of one profile's rows.
+struct rows {
+    void *bytes; // the rows, each of profile_row_size
+    size_t len;  // how many there are
+    size_t cap;  // how many there is room for
+};
+
+// Additions that wait to be merged into a profile.
 struct row_queue {
-    VEC(struct row) rows; // with only the depth of each stack
-    id_vec frames;
+    struct rows rows; // with only the depth of each stack
+    id_vec frames;    // those of all the stacks, in order
 };
 
-// The zero value is an empty profile that merges.
+// The zero value is an empty plain profile that merges equal stacks.
 struct profile {
-    struct row_queue queue;
-    bool keeps_queue; // for a caller that takes it away, to add it on another thread
+    struct row_queue queue; // what profile_flush has yet to add
+    bool keeps_queue;       // the caller takes the queue away, to add it on another thread
 
-    struct intern names;  // none holds ';' or a newline
-    struct intern stacks; // the keys are arrays of name ids
-    VEC(struct row) rows; // one for each distinct stack, or for each addition if unmerged
-    bool unmerged;        // keeps the order of additions, for flame charts
-    bool is_diff;
-    char *unit; // or NULL
+    struct intern names;          // none holds ';' or a newline
+    struct intern stacks;         // the keys are arrays of the ids of names
+    struct rows rows;             // one for each distinct stack, or for each addition if unmerged
+    struct runs columns;          // of each side of a diff, and else zeros; see profile_set_columns
+    bool unmerged;                // keeps the order of additions, for flame charts
+    struct profile_header header; // what is known about the weights
 };
 
-static inline struct stack stack_of(const id_vec *frames) {
-    return (struct stack){frames->at, frames->len};
-}
-static inline struct str stack_key(struct stack stack) {
-    return (struct str){(const char *)stack.frames, stack.depth * sizeof *stack.frames};
-}
-static inline struct stack stack_from_key(struct str key) {
-    return (struct stack){(const void *)key.ptr, key.len / sizeof(uint32_t)};
-}
-static inline uint32_t stack_leaf(struct stack stack) {
-    return stack.frames[stack.depth - 1];
-}
-size_t stack_common_depth(struct stack a, struct stack b);
+// Frees what a profile holds, and leaves it empty.
+void profile_free(struct profile *profile);
 
+// Returns whether the profile has weights before as well as after.
+static inline bool profile_is_diff(const struct profile *profile) {
+    return profile->columns.before > 0;
+}
+
+// Returns how many weights each row has.
+static inline size_t profile_columns(const struct profile *profile) {
+    return MAX(profile->columns.before + profile->columns.after, 1);
+}
+
+// Returns how many bytes each row takes.
+static inline size_t profile_row_size(const struct profile *profile) {
+    return sizeof(struct row) + profile_columns(profile) * sizeof(weight_t);
+}
+
+// Returns a row of an array whose rows have `size` bytes.
+static inline struct row *rows_at(const struct rows *rows, size_t size, size_t index) {
+    return (void *)((char *)rows->bytes + index * size);
+}
+
+// Returns one of the profile's `rows.len` rows. Adding to the profile may move it.
+static inline struct row *profile_row(const struct profile *profile, size_t index) {
+    return rows_at(&profile->rows, profile_row_size(profile), index);
+}
+
+// Returns the name that has this id.
 static inline struct str profile_name(const struct profile *profile, size_t id) {
     return intern_key(&profile->names, id);
 }
 
-// Interns a frame name, turning ';' into ':', and a tab or newline into a space.
-uint32_t name_intern(struct intern *names, struct str name);
-bool name_push(struct intern *names, id_vec *frames, struct str name);
+// Returns the sums of a row's columns before and after. To add up many rows exactly, add these,
+// and give the result to profile_means.
+static inline struct sides row_sums(const struct profile *profile, const struct row *row) {
+    struct sides sums = {0};
+    size_t column = 0;
+    for (; column < profile->columns.before; column++)
+        sums.before += row->weights[column];
+    for (; column < profile_columns(profile); column++)
+        sums.after += row->weights[column];
+    return sums;
+}
 
-// A name without its _[k], _[j], _[i] or _[w], which only choose a colour.
-struct str name_without_mark(struct str name);
+// Divides sums over all runs by the number of runs on their side.
+static inline struct sides profile_means(const struct profile *profile, struct sides sums) {
+    if (profile->columns.before > 1)
+        sums.before = weight_mean(sums.before, profile->columns.before);
+    if (profile->columns.after > 1)
+        sums.after = weight_mean(sums.after, profile->columns.after);
+    return sums;
+}
 
-// Adds weight to a stack, which is copied. Additions wait in a queue, which makes them twice as
-// fast, and `rows` lacks them until profile_flush.
-bool profile_queue(struct profile *profile, struct stack stack, weight_t weight, weight_t before);
+// Returns a row's weight before and after, which for runs are the means. In a plain profile the
+// weight is `after`, and `before` is 0.
+static inline struct sides row_sides(const struct profile *profile, const struct row *row) {
+    if (!profile_is_diff(profile))
+        return (struct sides){.after = row->weights[0]};
+    return profile_means(profile, row_sums(profile, row));
+}
+
+// The columns of a plain profile, and those of a diff with one weight a side.
+#define COLUMNS_OF_PLAIN ((struct runs){0, 0})
+#define COLUMNS_OF_DIFF ((struct runs){1, 1})
+
+// Changes the columns to one of those, or to the numbers of runs.
+// Rows that exist keep their last weight in the last column, and have 0 in the others.
+bool profile_set_columns(struct profile *profile, struct runs columns);
+
+// Adds weight to one column of a stack, which is copied. Additions wait in a queue, which makes
+// them twice as fast, and `rows` lacks them until profile_flush.
+bool profile_queue_column(struct profile *profile, struct stack stack, size_t column,
+                          weight_t weight);
+
+// Does the same for the last column, which is a plain profile's only one.
+bool profile_queue(struct profile *profile, struct stack stack, weight_t weight);
+
+// Does the same for all columns. `weights` has one for each.
+bool profile_queue_row(struct profile *profile, struct stack stack, const weight_t *weights);
+
+// Adds what waits in the profile's queue.
 bool profile_flush(struct profile *profile);
-// Adds a queue's rows, and empties it. It touches only `stacks` and `rows`.
+
+// Adds a queue's rows, and empties it. It changes only `stacks` and `rows`.
 bool profile_add_queue(struct profile *profile, struct row_queue *queue);
+
+// Frees a queue that was taken from a profile.
 void row_queue_free(struct row_queue *queue);
 
-// Fails if the profile has another unit. `place` is for the message.
-bool profile_set_unit(struct profile *profile, struct str unit, const char *place,
-                      struct diag *diag);
-
-// Changes a copy of a row's stack. Clearing `keep` removes the row; false stops with a failure.
+// Changes `frames`, which is a copy of the row's stack. Clearing `keep` removes the row. Returning
+// false stops with a failure.
 typedef bool restack_fn(void *context, const struct row *row, id_vec *frames, bool *keep);
-// Passes every row through `restack`, and merges those that become equal.
+
+// Passes every row through `restack`, in order, and merges those that become equal.
 bool profile_restack(struct profile *profile, restack_fn *restack, void *context);
 
-// Fails if a stack's sum is out of range.
+// Fails, with a description, if any weight of a row is out of range.
 bool profile_check_rows(const struct profile *profile, struct diag *diag);
-// Sums all rows into one without a stack. Fails if the sum is out of range.
-bool profile_total(const struct profile *profile, struct row *total, struct diag *diag);
 
-// Appends "root;caller;leaf".
-void stack_format(struct buf *out, const struct intern *names, struct stack stack);
-
-void profile_free(struct profile *profile);
+// Sums all rows; for runs, `total` has the means. Fails, with a description, if the sum of a
+// column is out of range.
+bool profile_total(const struct profile *profile, struct sides *total, struct diag *diag);

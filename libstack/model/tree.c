@@ -26,23 +26,38 @@ static size_t shared_depth(const struct tree *tree, struct stack one, struct sta
     return depth;
 }
 
+// Sets the running sums that follow a row from those that precede it.
+static void add_to_sums(const struct profile *profile, const struct row *row,
+                        const weight_t *previous, weight_t *next) {
+    size_t columns = profile_columns(profile);
+    for (size_t column = 0; column < columns; column++) {
+        next[column] = previous[column];
+        weight_add(&next[column], row->weights[column]);
+    }
+    struct sides sides = row_sides(profile, row);
+    next[columns] = previous[columns];
+    weight_add(&next[columns], MAX(weight_abs(sides.before), weight_abs(sides.after)));
+}
+
 bool tree_index(struct tree *tree) {
     size_t count = tree->order.len;
-    if (!vec_extend(&tree->shared, count) || !vec_reserve(&tree->sums, count + 1))
+    size_t stride = profile_columns(tree->profile) + 1;
+    if (!vec_extend(&tree->shared, count) || !vec_reserve(&tree->sums, (count + 1) * stride))
         return false;
-    struct amounts sum = {0};
+    tree->sums.len = (count + 1) * stride;
+    weight_t *sums = tree->sums.at;
+    memset(sums, 0, stride * sizeof *sums);
+
+    struct stack previous = {0};
     for (size_t i = 0; i < count; i++) {
         tree_prefetch(tree, i);
         const struct row *row = tree_row(tree, i);
-        if (i)
-            tree->shared.at[i] =
-                (uint32_t)shared_depth(tree, tree_row(tree, i - 1)->stack, row->stack);
-        tree->sums.at[tree->sums.len++] = sum;
-        weight_add(&sum.weight, row->weight);
-        weight_add(&sum.before, row->before);
-        weight_add(&sum.size, MAX(weight_abs(row->weight), weight_abs(row->before)));
+        if (i > 0)
+            tree->shared.at[i] = (uint32_t)shared_depth(tree, previous, row->stack);
+        add_to_sums(tree->profile, row, &sums[i * stride], &sums[(i + 1) * stride]);
+        previous = row->stack;
     }
-    return vec_push(&tree->sums, sum);
+    return true;
 }
 
 void tree_free(struct tree *tree) {

@@ -12,9 +12,9 @@ struct amounts {
 struct tree {
     const struct profile *profile;
     bool from_leaf;
-    id_vec order;             // of rows
-    id_vec shared;            // the frames that each shares with the one before
-    VEC(struct amounts) sums; // of the rows before each
+    id_vec order;       // of rows
+    id_vec shared;      // the frames that each shares with the one before
+    VEC(weight_t) sums; // for each row, over those before it: each column, and then the size
 };
 
 // The stacks from `start` to `end`, which share `depth` frames.
@@ -28,7 +28,7 @@ bool tree_index(struct tree *tree);
 void tree_free(struct tree *tree);
 
 static inline const struct row *tree_row(const struct tree *tree, size_t index) {
-    return &tree->profile->rows.at[tree->order.at[index]];
+    return profile_row(tree->profile, tree->order.at[index]);
 }
 static inline struct branch tree_root(const struct tree *tree) {
     return (struct branch){0, tree->order.len, 0};
@@ -59,10 +59,25 @@ static inline bool tree_is_self(const struct tree *tree, struct branch part) {
     return tree_row(tree, part.start)->stack.depth < part.depth;
 }
 
+// Returns the sum of one of the profile's columns over a branch.
+static inline weight_t tree_column(const struct tree *tree, struct branch branch, size_t column) {
+    size_t stride = profile_columns(tree->profile) + 1;
+    return tree->sums.at[branch.end * stride + column] -
+           tree->sums.at[branch.start * stride + column];
+}
+
+// Returns what a branch weighs. For runs, these are the means.
 static inline struct amounts tree_amounts(const struct tree *tree, struct branch branch) {
-    const struct amounts *from = &tree->sums.at[branch.start], *to = &tree->sums.at[branch.end];
-    return (struct amounts){to->weight - from->weight, to->before - from->before,
-                            to->size - from->size};
+    const struct profile *profile = tree->profile;
+    struct sides sums = {0};
+    size_t column = 0;
+    for (; column < profile->columns.before; column++)
+        sums.before += tree_column(tree, branch, column);
+    for (; column < profile_columns(profile); column++)
+        sums.after += tree_column(tree, branch, column);
+    struct sides means = profile_means(profile, sums);
+    weight_t size = tree_column(tree, branch, profile_columns(profile));
+    return (struct amounts){.weight = means.after, .before = means.before, .size = size};
 }
 
 // The name of a branch other than the root.

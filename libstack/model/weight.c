@@ -122,6 +122,11 @@ bool weight_scale(weight_t a, weight_t b, weight_t divisor, weight_t *result) {
     return true;
 }
 
+weight_t weight_mean(weight_t sum, size_t count) {
+    weight_t mean = (weight_abs(sum) + (weight_t)(count / 2)) / (weight_t)count;
+    return sum < 0 ? -mean : mean;
+}
+
 static void add_grouped(struct buf *out, uint64_t value) {
     if (value < 1000) {
         buf_u64(out, value);

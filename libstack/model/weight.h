@@ -42,6 +42,9 @@ enum number_status weight_parse_field(struct str text, weight_t *w);
 // a * b / divisor, rounded half to even. False if that does not fit, or the divisor is 0.
 bool weight_scale(weight_t a, weight_t b, weight_t divisor, weight_t *result);
 
+// Returns a sum divided by a count above zero, rounded to the nearest billionth.
+weight_t weight_mean(weight_t sum, size_t count);
+
 void weight_format(struct buf *out, weight_t w);         // 1234.5
 void weight_format_grouped(struct buf *out, weight_t w); // 1,234.5
 // "1.20 s" or "4.0 MiB" for the units that scale; for others, the grouped number alone.

@@ -3,8 +3,8 @@
 #include "model/tree.h"
 
 struct cuts {
-    const struct row *rows;
-    id_vec depths; // to keep, by row
+    size_t next_row; // rows are restacked in order
+    id_vec depths;   // to keep, by row
     uint32_t other;
 };
 
@@ -28,16 +28,16 @@ static bool find_cuts(const struct tree *tree, double percent, id_vec *depths) {
 }
 
 static bool cut_stack(void *context, const struct row *row, id_vec *frames, bool *keep) {
-    const struct cuts *cuts = context;
-    frames->len = cuts->depths.at[row - cuts->rows];
+    (void)row;
+    struct cuts *cuts = context;
+    frames->len = cuts->depths.at[cuts->next_row++];
     *keep = true;
     return frames->len || vec_push(frames, cuts->other);
 }
 
 bool profile_trim(struct profile *profile, double percent, int threads) {
     struct tree tree = {0};
-    struct cuts cuts = {.rows = profile->rows.at,
-                        .other = intern_add(&profile->names, STR("[other]"))};
+    struct cuts cuts = {.other = intern_add(&profile->names, STR("[other]"))};
     bool ok = cuts.other != NO_ID && tree_sort(&tree, profile, false, threads) &&
               tree_index(&tree) && find_cuts(&tree, percent, &cuts.depths);
     tree_free(&tree);

@@ -57,7 +57,7 @@ static bool finish(struct weigher *w) {
     for (size_t id = 0; id < intern_count(&s->pairing.stacks); id++) {
         weight_t held = (w->options->peak ? peak_held_at_peak : peak_held_now)(&s->peak, id);
         if (held &&
-            !profile_queue(w->profile, stack_from_key(intern_key(&s->pairing.stacks, id)), held, 0))
+            !profile_queue(w->profile, stack_from_key(intern_key(&s->pairing.stacks, id)), held))
             return false;
         any |= held != 0;
     }

@@ -109,7 +109,7 @@ bool weigher_add(struct weigher *w, struct stack stack, const char *leaf) {
     weight_t weight;
     bool taken;
     return weigher_assess(w, stack, leaf, &weight, &taken) &&
-           (!taken || profile_queue(w->profile, stack_of(&w->frames), weight, 0));
+           (!taken || profile_queue(w->profile, stack_of(&w->frames), weight));
 }
 
 void weigher_free(struct weigher *w) {

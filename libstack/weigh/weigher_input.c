@@ -142,17 +142,20 @@ static bool report_left_out(struct weigher *w) {
 // The input's unit holds only while the weights are the input's.
 static bool settle_unit(struct weigher *w) {
     const struct weigh_options *o = w->options;
-    const char *own = o->by ? NULL : o->mode && o->mode->unit ? o->mode->unit : w->profile->unit;
+    const char *own = o->by                      ? NULL
+                      : o->mode && o->mode->unit ? o->mode->unit
+                                                 : w->profile->header.unit;
     if (unit_scales(own) && unit_scales(o->unit) && !str_eq(str_of(own), str_of(o->unit)))
         return diag_fail(w->diag,
                          "%s: the weights are in %s, and --unit only names them; convert them too, "
                          "as in: --by 'weight / 1000' --unit us",
                          w->input_name, own);
-    if (!o->unit && own == w->profile->unit)
+    if (!o->unit && own == w->profile->header.unit)
         return true;
-    free(w->profile->unit);
-    w->profile->unit = NULL;
-    return profile_set_unit(w->profile, str_of(o->unit ? o->unit : own), "--unit", w->diag);
+    free(w->profile->header.unit);
+    w->profile->header.unit = NULL;
+    return profile_header_set_unit(&w->profile->header, str_of(o->unit ? o->unit : own), "--unit",
+                                   w->diag);
 }
 
 static const char *why_nothing_is_left(const struct weigher *w) {
@@ -177,6 +180,8 @@ bool weigher_finish(struct weigher *w) {
                   "%s: added up the weights of different events, such as %s and %s; choose with "
                   "--where, or part them with --root event",
                   w->input_name, buf_cstr(&w->first_event), buf_cstr(&w->other_event));
+    if (w->options->by || w->options->mode)
+        w->profile->header.period = (struct sides){0}; // it was that of the input's weights
     if (w->profile->rows.len)
         return settle_unit(w);
     return diag_fail(w->diag, "%s: no stacks are left; %s", w->input_name, why_nothing_is_left(w));
