@@ -17,8 +17,11 @@ struct build_id build_id_of(struct str bytes) {
 
 void build_id_path(struct buf *out, const struct build_id *id) {
     buf_text(out, ".build-id/");
-    for (size_t i = 0; i < id->size; i++)
-        buf_printf(out, "%02x%s", id->bytes[i], i ? "" : "/");
+    for (size_t i = 0; i < id->size; i++) {
+        buf_printf(out, "%02x", id->bytes[i]);
+        if (i == 0)
+            buf_char(out, '/');
+    }
 }
 
 static uint64_t round_up_to_4(uint32_t size) {
@@ -26,58 +29,84 @@ static uint64_t round_up_to_4(uint32_t size) {
 }
 
 struct build_id build_id_in_notes(struct str notes) {
-    for (struct cursor c = cursor_over(notes); c.rest.len;) {
-        uint32_t name_size = cursor_u32(&c), size = cursor_u32(&c), type = cursor_u32(&c);
-        struct str name = cursor_padded_text(&c, round_up_to_4(name_size)),
-                   body = cursor_bytes(&c, round_up_to_4(size));
+    struct cursor c = cursor_over(notes);
+    while (c.rest.len) {
+        uint32_t name_size = cursor_u32(&c);
+        uint32_t body_size = cursor_u32(&c);
+        uint32_t type = cursor_u32(&c);
+        struct str name = cursor_padded_text(&c, round_up_to_4(name_size));
+        struct str body = cursor_bytes(&c, round_up_to_4(body_size));
         if (type == NT_GNU_BUILD_ID && str_is(name, "GNU"))
-            return build_id_of(str_upto(body, size));
+            return build_id_of(str_upto(body, body_size));
     }
     return (struct build_id){0};
 }
 
 struct str elf_section_bytes(Elf_Scn *section) {
-    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-    return data && data->d_buf ? (struct str){data->d_buf, data->d_size} : STR("");
+    if (!section)
+        return STR("");
+    Elf_Data *data = elf_getdata(section, NULL);
+    if (!data || !data->d_buf)
+        return STR("");
+    return (struct str){data->d_buf, data->d_size};
 }
 
-static bool finish_opening(struct elf_file *file) {
-    if (!file->elf || elf_kind(file->elf) != ELF_K_ELF) {
-        elf_end(file->elf);
-        if (file->fd >= 0)
-            close(file->fd);
-        free(file->image);
-        *file = (struct elf_file){0};
-        return false;
+static struct build_id find_build_id(Elf *elf) {
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_NOTE)
+            continue;
+        struct build_id id = build_id_in_notes(elf_section_bytes(section));
+        if (id.size)
+            return id;
     }
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL;
-         !file->build_id.size && (section = elf_nextscn(file->elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
-            file->build_id = build_id_in_notes(elf_section_bytes(section));
-    return true;
+    return (struct build_id){0};
+}
+
+// Keeps the file if libelf took it for ELF, and otherwise leaves it closed.
+static bool finish_opening(struct elf_file *file) {
+    if (file->elf && elf_kind(file->elf) == ELF_K_ELF) {
+        file->build_id = find_build_id(file->elf);
+        return true;
+    }
+    elf_end(file->elf);
+    if (file->fd >= 0)
+        close(file->fd);
+    free(file->image);
+    *file = (struct elf_file){0};
+    return false;
 }
 
 bool elf_open(struct elf_file *file, const char *path) {
+    *file = (struct elf_file){0};
     // The path comes from a recording, and opening a device or a pipe could hang or do worse.
     struct stat status;
-    *file = (struct elf_file){.fd = !stat(path, &status) && S_ISREG(status.st_mode)
-                                        ? open(path, O_RDONLY | O_CLOEXEC)
-                                        : -1};
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
     elf_version(EV_CURRENT);
-    if (file->fd >= 0)
-        file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+    file->fd = fd;
+    file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     return finish_opening(file);
 }
 
 bool elf_open_own_vdso(struct elf_file *file) {
-    const ElfW(Ehdr) *header =
-        (const void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
-    size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
-    *file = (struct elf_file){.fd = -1, .image = size ? malloc(size) : NULL};
+    *file = (struct elf_file){0};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (!header)
+        return false;
+    // The section headers come last. libelf needs a copy that it may write to.
+    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    file->image = malloc(size);
+    if (!file->image)
+        return false;
+    memcpy(file->image, header, size);
     elf_version(EV_CURRENT);
-    if (header && file->image)
-        file->elf = elf_memory(memcpy(file->image, header, size), size);
+    file->fd = -1;
+    file->elf = elf_memory(file->image, size);
     return finish_opening(file);
 }
 
@@ -91,11 +120,25 @@ void elf_close(struct elf_file *file) {
 
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header) {
     size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names))
+    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
         return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-            str_is(str_of(elf_strptr(elf, names, header->sh_name)), name))
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+            continue;
+        if (str_is(str_of(elf_strptr(elf, names, header->sh_name)), name))
             return section;
+    }
     return NULL;
+}
+
+bool elf_has_section(Elf *elf, const char *name) {
+    GElf_Shdr header;
+    return elf_section(elf, name, &header) != NULL;
+}
+
+Elf_Data *elf_section_data(Elf *elf, const char *name, GElf_Shdr *header) {
+    Elf_Scn *section = elf_section(elf, name, header);
+    if (!section)
+        return NULL;
+    return elf_getdata(section, NULL);
 }

@@ -1,0 +1,95 @@
+#include "symbol/cfi.h"
+
+#include <dwarf.h>
+
+static bool fits_offset(Dwarf_Word word) {
+    return (int64_t)word == (int32_t)word;
+}
+
+// Tells whether an expression is the frame's address plus a constant, and if so sets `offset`.
+static bool is_offset_from_frame(const Dwarf_Op *ops, size_t count, int32_t *offset) {
+    if (count > 2 || ops[0].atom != DW_OP_call_frame_cfa)
+        return false;
+    if (count == 1) {
+        *offset = 0;
+        return true;
+    }
+    *offset = (int32_t)ops[1].number;
+    return ops[1].atom == DW_OP_plus_uconst && fits_offset(ops[1].number);
+}
+
+// Notes where a register is saved. Returns false if a simple rule cannot say that.
+static bool add_register(struct cfi_rule *rule, Dwarf_Frame *frame, int number) {
+    Dwarf_Op room[3];
+    Dwarf_Op *ops;
+    size_t count;
+    if (dwarf_frame_register(frame, number, room, &ops, &count) != 0)
+        return false;
+    if (count == 0) {
+        // Other undefined registers keep their values, since libdw says that of an untouched rbx.
+        bool is_undefined = ops != NULL;
+        if (is_undefined && number == rule->return_register)
+            rule->kind = RULE_OUTERMOST;
+        return true;
+    }
+    struct saved_register saved = {.number = (uint8_t)number};
+    if (!is_offset_from_frame(ops, count, &saved.offset))
+        return false;
+    if (rule->saved_count == MOST_SAVED)
+        return false;
+    rule->saved[rule->saved_count++] = saved;
+    return true;
+}
+
+// Notes where the frame is. Returns false unless that is a register plus a constant.
+static bool set_base(struct cfi_rule *rule, const struct arch *arch, Dwarf_Frame *frame) {
+    Dwarf_Op *ops;
+    size_t count;
+    if (dwarf_frame_cfa(frame, &ops, &count) != 0)
+        return false;
+    if (count != 1 || ops[0].atom != DW_OP_bregx)
+        return false;
+    if (ops[0].number >= arch->register_count || !fits_offset(ops[0].number2))
+        return false;
+    rule->base = (uint8_t)ops[0].number;
+    rule->offset = (int32_t)ops[0].number2;
+    return true;
+}
+
+// Fills in the rule. Returns false if it is an unusual one.
+static bool simplify(struct cfi_rule *rule, const struct arch *arch, Dwarf_Frame *frame) {
+    int return_register = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal_frame);
+    if (return_register < 0 || (size_t)return_register >= arch->register_count)
+        return false;
+    if (!set_base(rule, arch, frame))
+        return false;
+    rule->kind = RULE_SIMPLE;
+    rule->return_register = (uint8_t)return_register;
+
+    uint64_t needed = arch->preserved | register_bit(return_register);
+    for (int number = 0; (size_t)number < arch->register_count; number++) {
+        if (!(needed & register_bit(number)))
+            continue;
+        if (!add_register(rule, frame, number))
+            return false;
+    }
+    return true;
+}
+
+struct cfi_rule cfi_find_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address) {
+    struct cfi_rule rule = {.kind = RULE_NONE, .address = address};
+    Dwarf_Frame *frame = NULL;
+    if (dwarf_cfi_addrframe(cfi, address, &frame) != 0)
+        return rule;
+    if (!simplify(&rule, arch, frame))
+        rule.kind = RULE_UNUSUAL;
+    free(frame);
+    return rule;
+}
+
+void cfi_cache_free(struct cfi_cache *cache) {
+    libdw_unwinder_free(&cache->libdw);
+    dwarf_cfi_end(cache->eh_frame);
+    intern_free(&cache->addresses);
+    vec_free(&cache->rules);
+}
