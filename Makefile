@@ -21,7 +21,7 @@ BUILD ?= build
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # libdeflate is optional: zlib does its work, more slowly, without it or with DEFLATE= .
 DEFLATE = $(shell $(PKG_CONFIG) --exists libdeflate && echo libdeflate)
-PACKAGES = zlib libzstd libpcre2-8 $(DEFLATE)
+PACKAGES = zlib libzstd libpcre2-8 libutf8proc $(DEFLATE)
 READER_PACKAGES := libdw libelf libtraceevent
 # Expanded late, after `deps` has had its turn.
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibstack -Icmd -I$(BUILD) $(if $(DEFLATE),-DHAVE_LIBDEFLATE) \
@@ -106,8 +106,8 @@ fuzz: all
 	$(MAKE) CC=clang SANITIZE=fuzz BUILD=build/fuzz build/fuzz/fuzzer
 	BIN=$(abspath $(BUILD))/bin t/fuzz/run build/fuzz $(FUZZ)
 
-$(BUILD)/fuzzer: t/fuzz/targets.c $(BUILD)/cmd/common/memory.o $(BUILD)/libstack.a
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(ALL_LDFLAGS) -o $@ $^ $(LIBS_stackcollapse) $(LIBS)
+$(BUILD)/fuzzer: t/fuzz/targets.c $(BUILD)/libstack.a
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS_stackcollapse) $(LIBS)
 
 BIN_ROOT = $(DESTDIR)$(BINDIR)
 DOC_ROOT = $(DESTDIR)$(DATADIR)/doc/stacktools

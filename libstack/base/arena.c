@@ -18,7 +18,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
 #endif
 
-enum { SMALLEST_BLOCK = 4 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 8 << 20 };
+enum { ALIGNMENT = 8, SMALLEST_BLOCK = 4 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 8 << 20 };
 
 struct arena_block {
     struct arena_block *older;
@@ -33,20 +33,25 @@ void prefer_huge_pages(void *memory, size_t size) {
     size_t lead = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
     madvise((char *)memory - lead, size + lead, MADV_HUGEPAGE);
 #else
-    (void)memory, (void)size;
+    (void)memory;
+    (void)size;
 #endif
 }
 
 static bool add_block(struct arena *arena, size_t need) {
     size_t size = MIN(MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK);
     size = MAX(size, need + sizeof(struct arena_block));
+    size_t alignment = size < HUGE_PAGE ? ALIGNMENT : HUGE_PAGE;
     void *memory;
-    if (posix_memalign(&memory, size < HUGE_PAGE ? sizeof memory : HUGE_PAGE, size))
+    if (posix_memalign(&memory, alignment, size) != 0)
         return false;
     prefer_huge_pages(memory, size);
     struct arena_block *block = memory;
     block->older = arena->blocks;
-    *arena = (struct arena){block, block->bytes, size - sizeof *block, arena->total + size};
+    arena->blocks = block;
+    arena->next = block->bytes;
+    arena->left = size - sizeof *block;
+    arena->total += size;
     ASAN_POISON_MEMORY_REGION(arena->next, arena->left);
     return true;
 }
@@ -56,8 +61,9 @@ void *arena_alloc(struct arena *arena, size_t size) {
         memory_note_exhausted();
         return NULL;
     }
-    size_t padded = (size + 7) & ~(size_t)7;
-    if ((padded > arena->left || !arena->blocks) && !add_block(arena, padded))
+    size_t padded = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    bool has_room = arena->blocks && padded <= arena->left;
+    if (!has_room && !add_block(arena, padded))
         return NULL;
     void *memory = arena->next;
     arena->next += padded;

@@ -3,18 +3,21 @@
 
 #include "base/str.h"
 
-// The zero value is empty.
+// The owner of some allocations. The zero value is empty.
 struct arena {
-    struct arena_block *blocks; // newest first
-    char *next;                 // the unused part of the newest block
-    size_t left;
-    size_t total; // bytes in all blocks
+    struct arena_block *blocks; // They are linked from the newest to the oldest.
+    char *next;                 // The unused part of the newest block starts here.
+    size_t left;                // That part has so many bytes.
+    size_t total;               // All blocks together have so many.
 };
 
-// Uninitialised memory aligned to 8 bytes, or NULL.
+// Returns uninitialised memory that is aligned to 8 bytes, or NULL if memory runs out.
 void *arena_alloc(struct arena *arena, size_t size);
-// A copy with a NUL after it, or NULL.
+
+// Returns a copy of a text with a NUL after it, or NULL if memory runs out.
 char *arena_copy(struct arena *arena, struct str text);
+
+// Frees all allocations, and leaves the arena empty.
 void arena_free(struct arena *arena);
 
 // Asks for huge pages behind a large allocation: page faults would otherwise cost more than

@@ -3,6 +3,9 @@
 
 #include "base/buf.h"
 
+// Appends bytes as base64, with padding and without line breaks.
 void base64_encode(struct buf *out, struct str bytes);
-// Skips white space. False on any other stray character.
+
+// Appends the bytes that a text stands for, skipping white space. Returns false at any other stray
+// character; the caller describes that.
 bool base64_decode(struct buf *out, struct str text);

@@ -1,10 +1,14 @@
 #include "base/buf.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/unicode.h"
 #include "base/vec.h"
+
+enum { USUAL_PRINTF_SIZE = 128 };
 
 bool buf_grow(struct buf *buf, size_t extra) {
     if (extra < SIZE_MAX / 2 && vec_grow(&buf->ptr, &buf->cap, buf->len + extra + 1, 1))
@@ -16,7 +20,8 @@ bool buf_grow(struct buf *buf, size_t extra) {
 
 void buf_u64(struct buf *buf, uint64_t value) {
     char digits[20];
-    char *end = digits + sizeof digits, *first = end;
+    char *end = digits + sizeof digits;
+    char *first = end;
     do {
         *--first = (char)('0' + value % 10);
         value /= 10;
@@ -25,27 +30,47 @@ void buf_u64(struct buf *buf, uint64_t value) {
 }
 
 void buf_i64(struct buf *buf, int64_t value) {
-    if (value < 0)
+    uint64_t size = (uint64_t)value;
+    if (value < 0) {
         buf_char(buf, '-');
-    buf_u64(buf, value < 0 ? -(uint64_t)value : (uint64_t)value);
+        size = -size;
+    }
+    buf_u64(buf, size);
+}
+
+// The number of bytes that follow the first, in a character's UTF-8.
+static int trailing_bytes(uint32_t code_point) {
+    if (code_point < 0x80)
+        return 0;
+    if (code_point < 0x800)
+        return 1;
+    if (code_point < FIRST_PAIRED_CODE)
+        return 2;
+    return 3;
 }
 
 void buf_utf8(struct buf *buf, uint32_t code_point) {
     static const uint8_t lead[] = {0x00, 0xc0, 0xe0, 0xf0};
-    int trailing = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-    buf_char(buf, (char)(lead[trailing] | code_point >> 6 * trailing));
-    while (trailing--)
-        buf_char(buf, (char)(0x80 | (code_point >> 6 * trailing & 0x3f)));
+    assert(code_point <= LAST_CODE_POINT);
+    int trailing = trailing_bytes(code_point);
+    buf_char(buf, (char)(lead[trailing] | code_point >> UTF8_TRAIL_BITS * trailing));
+    for (int i = trailing - 1; i >= 0; i--) {
+        uint32_t bits = code_point >> UTF8_TRAIL_BITS * i & UTF8_TRAIL_MASK;
+        buf_char(buf, (char)(UTF8_TRAIL_MARK | bits));
+    }
 }
 
 void buf_printf(struct buf *buf, const char *format, ...) {
-    for (size_t room = 128; buf_reserve(buf, room);) {
+    size_t room = USUAL_PRINTF_SIZE;
+    while (buf_reserve(buf, room)) {
         va_list args;
         va_start(args, format);
         int size = vsnprintf(buf->ptr + buf->len, room + 1, format, args);
         va_end(args);
-        if (size < 0)
+        if (size < 0) {
+            memory_note_exhausted(); // or the text would pass 2 GiB
             break;
+        }
         if ((size_t)size <= room) {
             buf->len += (size_t)size;
             return;

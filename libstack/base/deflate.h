@@ -4,7 +4,10 @@
 
 #include "base/buf.h"
 
-// Replaces the buffer's contents. Favours speed.
+// Replaces the buffer's contents with the bytes as a zlib stream, favouring speed over size. It
+// fails only if memory runs out.
 bool deflate_whole(struct buf *out, struct str bytes);
-// False unless the stream is sound and gives exactly `size` bytes.
+
+// Unpacks a zlib stream into `out`. Returns false unless it is sound and gives exactly `size`
+// bytes; the caller describes that.
 bool inflate_whole(struct str stream, void *out, size_t size);

@@ -22,8 +22,11 @@ static bool set_tail(char path[PATH_MAX], size_t at, struct str tail) {
 }
 
 static bool is_same_directory(const char *a, const char *b) {
-    char real_a[PATH_MAX], real_b[PATH_MAX];
-    return realpath(a, real_a) && realpath(b, real_b) && !strcmp(real_a, real_b);
+    char real_a[PATH_MAX];
+    char real_b[PATH_MAX];
+    if (!realpath(a, real_a) || !realpath(b, real_b))
+        return false;
+    return strcmp(real_a, real_b) == 0;
 }
 
 static bool lists_our_descriptors(const char *directory) {
@@ -42,12 +45,16 @@ static int descriptor_named(const char *path, const char *directory) {
     uint64_t number;
     if (!str_to_u64(str_basename(str_of(path)), &number) || number > INT_MAX)
         return -1;
-    return lists_our_descriptors(directory) ? (int)number : -1;
+    if (!lists_our_descriptors(directory))
+        return -1;
+    return (int)number;
 }
 
 static bool is_in_proc(const char *directory) {
     struct statfs system;
-    return !statfs(directory, &system) && system.f_type == PROC_SUPER_MAGIC;
+    if (statfs(directory, &system) != 0)
+        return false;
+    return system.f_type == PROC_SUPER_MAGIC;
 }
 
 bool destination_find(struct destination *d, const char *path) {
@@ -57,20 +64,22 @@ bool destination_find(struct destination *d, const char *path) {
     for (int links = 0; links <= MOST_LINKS; links++) {
         struct str current = str_of(d->path);
         size_t name_start = current.len - str_basename(current).len;
-        char directory[PATH_MAX], link[PATH_MAX];
+        char directory[PATH_MAX];
         memcpy(directory, d->path, name_start);
         if (!set_tail(directory, name_start, STR(".")))
             return false;
         d->fd = descriptor_named(d->path, directory);
         if (d->fd >= 0)
             return true;
+        char link[PATH_MAX];
         ssize_t length = readlink(d->path, link, sizeof link);
         if (length <= 0)
             return true;
         d->is_proc_link = is_in_proc(directory);
         if (d->is_proc_link)
             return true;
-        if (!set_tail(d->path, link[0] == '/' ? 0 : name_start, (struct str){link, (size_t)length}))
+        size_t kept = link[0] == '/' ? 0 : name_start;
+        if (!set_tail(d->path, kept, (struct str){link, (size_t)length}))
             return false;
     }
     errno = ELOOP;

@@ -2,37 +2,49 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/decode.h"
-#include "base/line_ends.h"
 
-enum { READ_SIZE = 128 << 10, SMALLEST_READ = 4096, PIPE_SIZE = 1 << 20 };
+enum { PIPE_SIZE = 1 << 20 };
+
+// Like read, but outlasts signals, and waits on a descriptor that does not block.
+static ssize_t read_patiently(struct input *in, char *into, size_t size) {
+    for (;;) {
+        ssize_t got = read(in->fd, into, size);
+        if (got >= 0)
+            return got;
+        if (errno == EAGAIN)
+            input_ready(in, -1);
+        else if (errno != EINTR)
+            return -1;
+    }
+}
+
+// Whether the end has come early because the file was truncated.
+static bool has_shrunk(const struct input *in) {
+    if (in->bytes_read >= in->file_size)
+        return false;
+    // Files in /sys state a size that they do not have, but never change it.
+    struct stat now;
+    if (fstat(in->fd, &now) != 0)
+        return false;
+    return (uint64_t)now.st_size < in->file_size;
+}
 
 static ssize_t read_descriptor(struct input *in, char *into, size_t size) {
-    ssize_t got;
-    while ((got = read(in->fd, into, size)) < 0) {
-        if (errno == EAGAIN) {
-            input_ready(in, -1);
-        } else if (errno != EINTR) {
-            diag_describe(in->diag, "%s: cannot read: %s", in->name, strerror(errno));
-            return -1;
-        }
+    ssize_t got = read_patiently(in, into, size);
+    if (got < 0) {
+        diag_describe(in->diag, "%s: cannot read: %s", in->name, strerror(errno));
+        return -1;
     }
     in->bytes_read += (uint64_t)got;
-    if (!got && in->bytes_read < in->file_size) {
-        struct stat now;
-        // Files in /sys state a size that they do not have, but never change it.
-        if (!fstat(in->fd, &now) && (uint64_t)now.st_size < in->file_size) {
-            diag_describe(
-                in->diag,
-                "%s: the file shrank while it was read; wait for its writer, then try again",
-                in->name);
-            return -1;
-        }
+    if (got == 0 && has_shrunk(in)) {
+        diag_describe(in->diag,
+                      "%s: the file shrank while it was read; wait for its writer, then try again",
+                      in->name);
+        return -1;
     }
     if (in->diag->progress)
         in->diag->progress(in->name, in->bytes_read, in->file_size);
@@ -47,9 +59,11 @@ static void close_descriptor(struct input *in) {
 static const struct input_source descriptor_source = {read_descriptor, close_descriptor};
 
 bool input_open_raw(struct input *in, const char *path, struct diag *diag) {
-    bool standard = !strcmp(path, "-");
-    *in = (struct input){.name = standard ? "<stdin>" : path, .diag = diag};
-    in->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    *in = (struct input){.name = "<stdin>", .diag = diag, .fd = STDIN_FILENO};
+    if (strcmp(path, "-") != 0) {
+        in->name = path;
+        in->fd = open(path, O_RDONLY | O_CLOEXEC);
+    }
     struct stat status;
     if (in->fd >= 0)
         in->source = &descriptor_source;
@@ -66,161 +80,18 @@ bool input_open_raw(struct input *in, const char *path, struct diag *diag) {
 }
 
 bool input_open(struct input *in, const char *path, struct diag *diag) {
-    return input_open_raw(in, path, diag) && (in->is_directory || decode_as_needed(in));
+    if (!input_open_raw(in, path, diag))
+        return false;
+    if (in->is_directory)
+        return true;
+    return decode_as_needed(in);
 }
 
 bool input_open_memory(struct input *in, const char *name, struct str bytes, struct diag *diag) {
     *in = (struct input){.name = name, .diag = diag, .fd = -1, .ended = true};
     in->has_cr = str_index(bytes, '\r') < bytes.len;
     buf_add(&in->buffer, bytes);
-    return !in->buffer.failed && decode_as_needed(in);
-}
-
-void input_close(struct input *in) {
-    if (in->source && in->source->close)
-        in->source->close(in);
-    if (in->lower)
-        input_close(in->lower);
-    free(in->lower);
-    free(in->state);
-    buf_free(&in->buffer);
-    *in = (struct input){0};
-}
-
-bool input_push(struct input *in, const struct input_source *decoder, void *state) {
-    struct input *lower = malloc(sizeof *lower);
-    if (!lower) {
-        free(state);
+    if (in->buffer.failed)
         return false;
-    }
-    *lower = *in;
-    *in = (struct input){.name = lower->name,
-                         .diag = lower->diag,
-                         .compression = lower->compression,
-                         .source = decoder,
-                         .lower = lower,
-                         .state = state,
-                         .fd = lower->fd};
-    return true;
-}
-
-// Appends up to `size` bytes from the source.
-static bool pull(struct input *in, struct buf *into, size_t size) {
-    if (in->ended || in->failed)
-        return false;
-    size = MAX(size, SMALLEST_READ);
-    ssize_t got = buf_reserve(into, size) ? in->source->read(in, into->ptr + into->len, size) : -1;
-    in->failed = got < 0;
-    in->ended = got == 0;
-    if (got <= 0)
-        return false;
-    if (!in->has_cr)
-        in->has_cr = memchr(into->ptr + into->len, '\r', (size_t)got) != NULL;
-    into->len += (size_t)got;
-    return true;
-}
-
-bool input_more(struct input *in) {
-    struct str kept = input_buffered(in);
-    if (in->start && kept.len)
-        memmove(in->buffer.ptr, kept.ptr, kept.len);
-    in->buffer.len = kept.len;
-    in->start = 0;
-    return pull(in, &in->buffer, MAX(READ_SIZE, kept.len / 2));
-}
-
-struct str input_peek(struct input *in, size_t count) {
-    while (input_buffered(in).len < count && input_more(in))
-        continue;
-    return input_buffered(in);
-}
-
-bool input_ready(const struct input *in, int milliseconds) {
-    if (in->ended || in->failed)
-        return true;
-    if (in->lower && input_buffered(in->lower).len)
-        return true;
-    struct pollfd wait = {.fd = in->fd, .events = POLLIN};
-    return in->fd < 0 || poll(&wait, 1, milliseconds) != 0;
-}
-
-static bool refuse_long_line(struct input *in) {
-    in->failed = true;
-    return diag_fail(in->diag,
-                     "%s: a line is longer than the limit of 64 MiB; check that this is a profile, "
-                     "with its newlines",
-                     in->name);
-}
-
-// Turns lone carriage returns into newlines, in the text from index `start` to `end`. An earlier
-// call has seen the first `seen` bytes of that, so a very long line is not searched over and over.
-static void unify_line_ends(struct buf *buf, size_t start, size_t end, size_t seen, bool complete) {
-    size_t unsettled = start + seen - MIN(seen, LINE_END_CONTEXT);
-    if (unsettled < end && memchr(buf->ptr + unsettled, '\r', end - unsettled))
-        line_ends_unify(buf->ptr + start, end - start, complete);
-}
-
-// The length of the first buffered line, or of the whole buffer if that line may go on. No newline
-// precedes index `seen`.
-static size_t measure_line(struct input *in, size_t seen) {
-    struct str text = input_buffered(in);
-    size_t length = seen + str_index(str_from(text, seen), '\n');
-    if (!in->has_cr)
-        return length;
-    size_t unsettled = seen - MIN(seen, LINE_END_CONTEXT);
-    struct str line = str_from(str_upto(text, length), unsettled);
-    if (str_index(line, '\r') == line.len)
-        return length;
-    unify_line_ends(&in->buffer, in->start, in->start + MIN(length + 1, text.len), seen, in->ended);
-    return unsettled + str_index(str_from(text, unsettled), '\n');
-}
-
-bool input_line(struct input *in, struct str *line) {
-    size_t length = measure_line(in, 0);
-    while (length <= MAX_LINE && length == input_buffered(in).len && !in->ended && !in->failed) {
-        input_more(in);
-        length = measure_line(in, length);
-    }
-    if (length > MAX_LINE)
-        return refuse_long_line(in);
-    struct str text = input_buffered(in);
-    if (!text.len || in->failed)
-        return false;
-    in->line++;
-    in->line_cut = length == text.len;
-    input_consume(in, length + !in->line_cut);
-    *line = str_upto(text, length);
-    str_chop(line, "\r");
-    return true;
-}
-
-// Moves what follows the last newline back to the input. No newline precedes index `from`.
-static bool give_back_tail(struct input *in, struct buf *lines, size_t from) {
-    const char *newline =
-        lines->len > from ? memrchr(lines->ptr + from, '\n', lines->len - from) : NULL;
-    if (!newline)
-        return false;
-    size_t whole = (size_t)(newline + 1 - lines->ptr);
-    buf_add(&in->buffer, str_from(buf_str(lines), whole));
-    lines->len = whole;
-    return true;
-}
-
-bool input_lines(struct input *in, struct buf *lines, size_t size) {
-    buf_set(lines, input_buffered(in));
-    in->buffer.len = in->start = 0;
-    for (size_t seen = 0;;) {
-        if (in->has_cr)
-            unify_line_ends(lines, 0, lines->len, seen, in->ended);
-        if (give_back_tail(in, lines, seen - MIN(seen, LINE_END_CONTEXT)))
-            break;
-        seen = lines->len;
-        if (seen > MAX_LINE + LINE_END_CONTEXT || in->ended || in->failed)
-            break;
-        pull(in, lines, size);
-    }
-    if (lines->len > MAX_LINE && str_index(buf_str(lines), '\n') > MAX_LINE)
-        return refuse_long_line(in);
-    in->failed |= lines->failed || in->buffer.failed;
-    return lines->len && !in->failed;
+    return decode_as_needed(in);
 }

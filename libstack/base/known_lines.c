@@ -1,9 +1,18 @@
 #include "base/known_lines.h"
 
+#include <assert.h>
+
 #include "base/avx2.h"
 
 enum { FEWEST_BITS = 14, SLOTS_PER_LINE = 2, MOST_PROBES = 16 };
 enum { BLOCK = 32, BLOCKS_AT_ONCE = 4, BATCH = 64 };
+
+// The word at this index holds the digits that vary most in the address of a perf frame.
+enum { ADDRESS_WORD = 9 };
+
+// Odd numbers with well-mixed bits: a product's high bits depend on all bits of the other factor.
+#define WORD_MIXER 0xff51afd7ed558ccdu
+#define SLOT_MIXER 0x9e3779b97f4a7c15u
 
 typedef uint64_t block_t __attribute__((vector_size(BLOCK), aligned(1), may_alias));
 
@@ -13,10 +22,12 @@ size_t known_lines_room(const struct known_lines *known) {
 
 bool known_lines_reset(struct known_lines *known, size_t count) {
     known_lines_free(known);
-    for (known->bits = FEWEST_BITS; known_lines_room(known) < 2 * count;)
+    known->bits = FEWEST_BITS;
+    while (known_lines_room(known) < 2 * count)
         known->bits++;
     size_t slots = ((size_t)1 << known->bits) + MOST_PROBES; // so that probes never wrap
-    return (known->slots = calloc(slots, sizeof *known->slots)) != NULL;
+    known->slots = calloc(slots, sizeof *known->slots);
+    return known->slots != NULL;
 }
 
 void known_lines_free(struct known_lines *known) {
@@ -30,14 +41,15 @@ static inline uint64_t word_at(const char *text) {
     return word;
 }
 
-// A few bytes suffice, since a collision costs only time. A perf frame's address ends at byte 17.
+// A few bytes suffice, since a collision costs only time.
 static inline uint64_t sample_of(const char *line, size_t length) {
     uint64_t middle = word_at(line + length / 2) + length;
-    return word_at(line + 9) * 0xff51afd7ed558ccdu ^ middle;
+    return word_at(line + ADDRESS_WORD) * WORD_MIXER ^ middle;
 }
 
 static inline struct known_line *slot_for(const struct known_lines *known, uint64_t hash) {
-    return &known->slots[(hash ^ hash >> 32) * 0x9e3779b97f4a7c15u >> (64 - known->bits)];
+    uint64_t mixed = (hash ^ hash >> 32) * SLOT_MIXER;
+    return &known->slots[mixed >> (64 - known->bits)];
 }
 
 static inline const char *text_of(const struct known_line *slot) {
@@ -45,36 +57,50 @@ static inline const char *text_of(const struct known_line *slot) {
 }
 
 static struct known_line *first_slot(const struct known_lines *known, struct str line) {
-    return slot_for(known, line.len < BLOCK ? intern_hash(line) : sample_of(line.ptr, line.len));
+    if (line.len < BLOCK)
+        return slot_for(known, intern_hash(line));
+    return slot_for(known, sample_of(line.ptr, line.len));
 }
 
 void known_lines_add(struct known_lines *known, struct str line, uint32_t id) {
-    struct known_line *slot = first_slot(known, line);
-    for (int probe = 1; text_of(slot); probe++, slot++)
-        if (probe == MOST_PROBES)
-            return;
-    slot->length = (uint32_t)line.len;
-    slot->id = id;
-    atomic_store_explicit(&slot->text, line.ptr, memory_order_release);
+    assert(known->slots);
+    struct known_line *slots = first_slot(known, line);
+    for (int probe = 0; probe < MOST_PROBES; probe++) {
+        struct known_line *slot = &slots[probe];
+        if (text_of(slot))
+            continue;
+        slot->length = (uint32_t)line.len;
+        slot->id = id;
+        atomic_store_explicit(&slot->text, line.ptr, memory_order_release);
+        return;
+    }
 }
 
 uint32_t known_lines_find(const struct known_lines *known, struct str line) {
-    const struct known_line *slot = first_slot(known, line);
-    for (int probe = 0; probe < MOST_PROBES && text_of(slot); probe++, slot++)
-        if (str_eq((struct str){text_of(slot), slot->length}, line))
+    const struct known_line *slots = first_slot(known, line);
+    for (int probe = 0; probe < MOST_PROBES; probe++) {
+        const struct known_line *slot = &slots[probe];
+        const char *text = text_of(slot);
+        if (!text)
+            break;
+        if (str_eq((struct str){text, slot->length}, line))
             return slot->id;
+    }
     return NO_ID;
 }
 
 // For a block or more. The last blocks overlap.
 ALWAYS_INLINE bool equal_lines(const char *a, const char *b, size_t length) {
     block_t differing = {0};
-    size_t at = 0, last = length - BLOCK;
+    size_t at = 0;
+    size_t last = length - BLOCK;
     do {
 #pragma GCC unroll 4
-        for (int i = 0; i < BLOCKS_AT_ONCE; i++, at += BLOCK)
-            differing |=
-                *(const block_t *)(a + MIN(at, last)) ^ *(const block_t *)(b + MIN(at, last));
+        for (int i = 0; i < BLOCKS_AT_ONCE; i++) {
+            size_t offset = MIN(at, last);
+            differing |= *(const block_t *)(a + offset) ^ *(const block_t *)(b + offset);
+            at += BLOCK;
+        }
     } while (at < length);
     return !(differing[0] | differing[1] | differing[2] | differing[3]);
 }
@@ -84,30 +110,36 @@ ALWAYS_INLINE void find_batch(const struct known_lines *known, const char *text,
                               const uint32_t *ends, size_t count, uint32_t *ids) {
     static const char short_line[BLOCK];
     const struct known_line *slots[BATCH];
-    for (size_t i = 0, at = start; i < count; at = ends[i++] + 1) {
+    size_t at = start;
+    for (size_t i = 0; i < count; i++) {
         size_t length = ends[i] - at;
         slots[i] = slot_for(known, sample_of(length < BLOCK ? short_line : text + at, length));
         __builtin_prefetch(slots[i]);
+        at = ends[i] + 1;
     }
     for (size_t i = 0; i < count; i++) {
         uintptr_t line = (uintptr_t)text_of(slots[i]);
         __builtin_prefetch((const void *)line);               // NOLINT(performance-no-int-to-ptr)
         __builtin_prefetch((const void *)(line + 2 * BLOCK)); // NOLINT(performance-no-int-to-ptr)
     }
-    for (size_t i = 0, at = start; i < count; at = ends[i++] + 1) {
+    at = start;
+    for (size_t i = 0; i < count; i++) {
         size_t length = ends[i] - at;
         const char *line = text_of(slots[i]);
         bool found = line && length >= BLOCK && slots[i]->length == length &&
                      equal_lines(line, text + at, length);
         ids[i] = found ? slots[i]->id : NO_ID;
+        at = ends[i] + 1;
     }
 }
 
 ALWAYS_INLINE void find_all(const struct known_lines *known, const char *text,
                             const id_vec *newlines, uint32_t *ids) {
-    for (size_t first = 0; first < newlines->len; first += BATCH)
-        find_batch(known, text, first ? newlines->at[first - 1] + 1 : 0, newlines->at + first,
-                   MIN(BATCH, newlines->len - first), ids + first);
+    for (size_t first = 0; first < newlines->len; first += BATCH) {
+        size_t start = first ? newlines->at[first - 1] + 1 : 0;
+        size_t count = MIN(BATCH, newlines->len - first);
+        find_batch(known, text, start, newlines->at + first, count, ids + first);
+    }
 }
 
 #ifdef HAVE_AVX2_PATH

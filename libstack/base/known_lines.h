@@ -7,27 +7,36 @@
 
 #include "base/intern.h"
 
-// Written once, its text last.
+// A slot of the table. It is written once, its text last, so that readers need no lock.
 struct known_line {
-    _Atomic(const char *) text;
-    uint32_t length, id;
+    _Atomic(const char *) text; // It is NULL in an empty slot.
+    uint32_t length;            // The text has so many bytes.
+    uint32_t id;                // A look-up returns this.
 };
 
+// A table of lines, whose size changes only when it is reset.
 struct known_lines {
-    struct known_line *slots;
-    int bits; // of the number of slots
+    struct known_line *slots; // They are owned.
+    int bits;                 // The number of slots is about two to this power.
 };
 
 // Empties the table, and makes room for `count` lines and as many again. No other thread may be
 // using it. The zero value needs this first.
 bool known_lines_reset(struct known_lines *known, size_t count);
+
+// Returns how many lines the table can hold before it misses many.
 size_t known_lines_room(const struct known_lines *known);
+
+// Frees the table, but not the text of its lines.
 void known_lines_free(struct known_lines *known);
 
-// The line's text is borrowed.
+// Adds a line, whose text is borrowed, unless its part of the table is full.
 void known_lines_add(struct known_lines *known, struct str line, uint32_t id);
-// The line's id, or NO_ID.
+
+// Returns a line's id, or NO_ID.
 uint32_t known_lines_find(const struct known_lines *known, struct str line);
-// The same for each line that `newlines` ends. It is much faster, and misses a few more.
+
+// Stores in `ids` the id, or NO_ID, of each line of the text that `newlines` ends. It is much
+// faster than known_lines_find, and misses a few more.
 void known_lines_find_all(const struct known_lines *known, const char *text, const id_vec *newlines,
                           uint32_t *ids);

@@ -16,9 +16,11 @@ static bool is_perf_header(struct str text) {
     text = str_upto(text, str_index(text, '\t'));
     while (text.len) {
         struct str word = str_split(&text, ' ');
-        if (!str_take(&word, is_digit).len || !str_eat(&word, "."))
+        struct str seconds = str_take(&word, is_digit);
+        if (!seconds.len || !str_eat(&word, "."))
             continue;
-        if (str_take(&word, is_digit).len >= TIME_DECIMALS && str_is(word, ":"))
+        struct str decimals = str_take(&word, is_digit);
+        if (decimals.len >= TIME_DECIMALS && str_is(word, ":"))
             return true;
     }
     return false;
@@ -44,7 +46,9 @@ static bool is_in_payload(struct str before, struct str after) {
     after = str_upto(after, HEADER_WIDTH);
     struct str next = str_take(&after, is_line_byte);
     bool is_indented = str_starts(next, "\t") || str_starts(next, "  ");
-    return next.len && !is_indented && !str_starts(next, "#") && !is_perf_header(next);
+    if (!next.len || is_indented || str_starts(next, "#"))
+        return false;
+    return !is_perf_header(next);
 }
 
 // The index of the quote that closes a value, or the text's length if its line has none.
@@ -91,7 +95,9 @@ static bool ends_line(struct str text, size_t at) {
 static size_t settled_length(struct str text) {
     size_t far_from_end = text.len - MIN(text.len, LINE_END_CONTEXT);
     const char *newline = memrchr(text.ptr + far_from_end, '\n', text.len - far_from_end);
-    return newline ? (size_t)(newline - text.ptr) : far_from_end;
+    if (!newline)
+        return far_from_end;
+    return (size_t)(newline - text.ptr);
 }
 
 void line_ends_unify(char *text, size_t length, bool complete) {

@@ -3,20 +3,29 @@
 
 #include "base/str.h"
 
-// The zero value is empty.
+// A table that owns its values and copies of their keys. The zero value is empty.
 struct map {
-    struct map_node **buckets;
-    size_t bucket_count, count;
+    struct map_node **buckets; // Each is a chain, with its newest value first.
+    size_t bucket_count;       // It is a power of two, or 0.
+    size_t count;              // The map has so many values.
 };
 
-// Adds a zeroed value that never moves. It hides any older one with the same key until it is
-// removed.
+// Adds a zeroed value that never moves, or returns NULL if memory runs out. It hides any older one
+// with the same key until it is removed.
 void *map_push(struct map *map, struct str key, size_t value_size);
-// The newest value with this key, or NULL.
+
+// Returns the newest value with this key, or NULL.
 void *map_find(const struct map *map, struct str key);
-// Finds a value, or adds one.
+
+// Finds a value, or adds one as map_push does.
 void *map_ensure(struct map *map, struct str key, size_t value_size);
+
+// Removes and frees a value, which must be in this map.
 void map_remove(struct map *map, void *value);
-// The value after another, in no useful order; NULL gives the first.
+
+// Returns the value after another, in no useful order, or NULL after the last. NULL gives the
+// first.
 void *map_next(const struct map *map, const void *value);
+
+// Frees all values, but nothing that they point at, and leaves the map empty.
 void map_free(struct map *map);

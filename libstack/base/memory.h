@@ -1,6 +1,6 @@
 // The record of whether memory ran out, which lets a failure without a description be explained.
 //
-// The library has no mutable globals, so the program defines these two functions. Ours link
+// The library has no mutable globals, so the program defines these two functions. The tools link
 // cmd/common/memory.c, which also sees every malloc, calloc, realloc, strdup, strndup and
 // posix_memalign of our own code fail. So code that calls those just returns false.
 #pragma once

@@ -23,6 +23,20 @@ static bool is_same_content(const struct stat *a, const struct stat *b) {
     return is_same_file(a, b) && a->st_size == b->st_size && is_same_time(a->st_mtim, b->st_mtim);
 }
 
+// Whether an entry of /proc/PID/fd is this file, opened for writing.
+static bool descriptor_writes(int directory, const char *name, const struct stat *file) {
+    // The link's own mode tells how the file was opened.
+    struct stat link;
+    if (fstatat(directory, name, &link, AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    if (!(link.st_mode & S_IWUSR))
+        return false;
+    struct stat opened;
+    if (fstatat(directory, name, &opened, 0) != 0)
+        return false;
+    return is_same_file(&opened, file);
+}
+
 static bool process_writes(const char *pid, const struct stat *file) {
     char path[sizeof "/proc//fd" + NAME_MAX];
     snprintf(path, sizeof path, "/proc/%s/fd", pid);
@@ -30,14 +44,11 @@ static bool process_writes(const char *pid, const struct stat *file) {
     if (!descriptors)
         return false;
     bool writes = false;
-    for (struct dirent *entry; !writes && (entry = readdir(descriptors));) {
-        // The link's own mode tells how the file was opened.
-        struct stat link, opened;
-        if (fstatat(dirfd(descriptors), entry->d_name, &link, AT_SYMLINK_NOFOLLOW))
-            continue;
-        if (!(link.st_mode & S_IWUSR) || fstatat(dirfd(descriptors), entry->d_name, &opened, 0))
-            continue;
-        writes = is_same_file(&opened, file);
+    while (!writes) {
+        const struct dirent *entry = readdir(descriptors);
+        if (!entry)
+            break;
+        writes = descriptor_writes(dirfd(descriptors), entry->d_name, file);
     }
     closedir(descriptors);
     return writes;
@@ -49,21 +60,26 @@ static bool any_process_writes(const struct stat *file) {
     if (!processes)
         return false;
     bool writes = false;
-    for (struct dirent *entry; !writes && (entry = readdir(processes));)
+    while (!writes) {
+        const struct dirent *entry = readdir(processes);
+        if (!entry)
+            break;
         if (is_digit(entry->d_name[0]))
             writes = process_writes(entry->d_name, file);
+    }
     closedir(processes);
     return writes;
 }
 
 // These refuse a lease whenever the server has not delegated the file to us.
 static bool is_on_network(int fd) {
-    static const uint32_t nfs = NFS_SUPER_MAGIC, cifs = 0xff534d42, smb2 = 0xfe534d42;
+    static const uint32_t cifs = 0xff534d42;
+    static const uint32_t smb2 = 0xfe534d42;
     struct statfs system;
     if (fstatfs(fd, &system))
         return false;
     uint32_t type = (uint32_t)system.f_type;
-    return type == nfs || type == cifs || type == smb2;
+    return type == NFS_SUPER_MAGIC || type == cifs || type == smb2;
 }
 
 // Fails if the file is open for writing. The kernel knows: it grants a read lease only if not, and
@@ -119,12 +135,16 @@ static bool replace_plainly(const struct original *o, char *temporary, const cha
 static bool replace_if_unchanged(const struct original *o, char *temporary, const char *target,
                                  bool leased) {
     struct stat now;
-    if (lstat(target, &now) || !is_same_content(&now, &o->status) ||
-        !is_same_time(now.st_ctim, o->status.st_ctim))
+    if (lstat(target, &now) != 0)
+        return refuse_changed(o);
+    if (!is_same_content(&now, &o->status) || !is_same_time(now.st_ctim, o->status.st_ctim))
         return refuse_changed(o);
     // Someone may get in after that check. An exchange lets us look at what we displaced.
-    if (!exchange(temporary, target))
-        return errno == ENOENT ? refuse_changed(o) : replace_plainly(o, temporary, target);
+    if (!exchange(temporary, target)) {
+        if (errno == ENOENT)
+            return refuse_changed(o);
+        return replace_plainly(o, temporary, target);
+    }
     bool writer_waits = leased && fcntl(o->fd, F_GETLEASE) != F_RDLCK;
     if (!writer_waits && !lstat(temporary, &now) && is_same_content(&now, &o->status))
         return true;

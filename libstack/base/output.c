@@ -49,7 +49,9 @@ static bool open_replacement(struct output *out, const struct stat *old) {
     // Only root may give a file away; for others it is enough that the mode is kept.
     if (fchown(out->fd, old->st_uid, old->st_gid) && errno != EPERM && errno != EINVAL)
         return fail_with_errno(out, "keep the owner");
-    return !fchmod(out->fd, old->st_mode & 07777) || fail_with_errno(out, "keep the mode");
+    if (fchmod(out->fd, old->st_mode & ALLPERMS) != 0)
+        return fail_with_errno(out, "keep the mode");
+    return true;
 }
 
 // Shares the descriptor's position and its O_APPEND, which opening its name again would not.
@@ -59,13 +61,19 @@ static bool open_descriptor(struct output *out, int fd) {
         errno = EBADF;
         return fail_with_errno(out, "write");
     }
-    out->fd = fd == STDOUT_FILENO ? fd : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    return out->fd >= 0 || fail_with_errno(out, "open");
+    out->fd = fd;
+    if (fd != STDOUT_FILENO)
+        out->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (out->fd < 0)
+        return fail_with_errno(out, "open");
+    return true;
 }
 
 static bool open_directly(struct output *out, const char *path, int flags) {
     out->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags);
-    return out->fd >= 0 || fail_with_errno(out, "open");
+    if (out->fd < 0)
+        return fail_with_errno(out, "open");
+    return true;
 }
 
 static bool open_path(struct output *out, const char *path) {
@@ -86,21 +94,30 @@ static bool open_path(struct output *out, const char *path) {
     out->target = strdup(destination.path);        // a symbolic link stays one
     if (!out->target)
         return false;
-    return exists ? open_replacement(out, &old) : create_temporary(out, 0666);
+    if (exists)
+        return open_replacement(out, &old);
+    return create_temporary(out, DEFFILEMODE);
 }
 
 bool output_open(struct output *out, const char *path, struct diag *diag) {
-    bool is_standard = !path || !strcmp(path, "-");
-    *out = (struct output){.diag = diag, .name = is_standard ? "standard output" : path, .fd = -1};
-    bool ok = is_standard ? open_descriptor(out, STDOUT_FILENO) : open_path(out, path);
-    out->hides_controls = ok && isatty(out->fd);
-    return ok;
+    *out = (struct output){.diag = diag, .name = path, .fd = -1};
+    bool opened;
+    if (!path || strcmp(path, "-") == 0) {
+        out->name = "standard output";
+        opened = open_descriptor(out, STDOUT_FILENO);
+    } else {
+        opened = open_path(out, path);
+    }
+    if (opened)
+        out->hides_controls = isatty(out->fd);
+    return opened;
 }
 
 bool output_compress(struct output *out, enum compression kind) {
-    if (kind)
-        out->compressor = compressor_new(kind);
-    return !kind || out->compressor;
+    if (kind == COMPRESSION_NONE)
+        return true;
+    out->compressor = compressor_new(kind, out->name, out->diag);
+    return out->compressor != NULL;
 }
 
 static bool write_all(struct output *out, struct str bytes) {
@@ -137,7 +154,9 @@ static bool emit(struct output *out, struct str bytes, bool last) {
         out->failed = true;
     if (out->failed)
         return false;
-    return out->hides_controls ? write_without_controls(out, bytes) : write_all(out, bytes);
+    if (out->hides_controls)
+        return write_without_controls(out, bytes);
+    return write_all(out, bytes);
 }
 
 bool output_flush(struct output *out) {
@@ -155,7 +174,8 @@ bool output_write(struct output *out, struct str bytes) {
 }
 
 static bool replace_original(struct output *out) {
-    sigset_t all, usual;
+    sigset_t all;
+    sigset_t usual;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &usual);
     bool ok = original_replace(out->original, out->temporary, out->target);

@@ -1,5 +1,6 @@
 #include "base/pipeline.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -48,25 +49,37 @@ static struct worker *find_idle(struct worker *own) {
 }
 
 static struct worker *await_idle(struct run *run, struct worker *own) {
-    struct worker *worker = find_idle(own);
-    for (int spin = 0; !worker && spin < SPINS; spin++, worker = find_idle(own))
+    for (int spin = 0; spin < SPINS; spin++) {
+        struct worker *worker = find_idle(own);
+        if (worker)
+            return worker;
         sched_yield();
-    if (worker)
-        return worker;
+    }
     pthread_mutex_lock(&run->lock);
-    while (!(worker = find_idle(own)))
+    struct worker *worker = find_idle(own);
+    while (!worker) {
         pthread_cond_wait(&run->freed, &run->lock);
+        worker = find_idle(own);
+    }
     pthread_mutex_unlock(&run->lock);
     return worker;
 }
 
+// Locks a mutex, and sleeps only if that takes long.
+static void lock_eagerly(pthread_mutex_t *mutex) {
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (pthread_mutex_trylock(mutex) == 0)
+            return;
+        sched_yield();
+    }
+    pthread_mutex_lock(mutex);
+}
+
 static bool take_piece(struct run *run, struct worker *worker, size_t *number) {
-    int spin = 0;
-    while (spin < SPINS && pthread_mutex_trylock(&run->taking))
-        spin++, sched_yield();
-    if (spin == SPINS)
-        pthread_mutex_lock(&run->taking);
-    bool taken = !run->exhausted && !run->failed && run->pipeline->take(run->shared, worker->state);
+    lock_eagerly(&run->taking);
+    bool taken = false;
+    if (!run->exhausted && !run->failed)
+        taken = run->pipeline->take(run->shared, worker->state);
     run->exhausted = !taken;
     worker->busy = taken;
     *number = run->taken++;
@@ -74,19 +87,31 @@ static bool take_piece(struct run *run, struct worker *worker, size_t *number) {
     return taken;
 }
 
+static void commit_piece(struct run *run, struct worker *worker) {
+    if (run->failed)
+        return;
+    if (!worker->worked || !run->pipeline->commit(run->shared, worker->state))
+        run->failed = true;
+}
+
 // Commits every piece whose turn has come, unless another thread is doing that.
 static void finish_piece(struct run *run, struct worker *worker, size_t number) {
     pthread_mutex_lock(&run->lock);
+    assert(!run->finished[number % MOST_WORKERS]);
     run->finished[number % MOST_WORKERS] = worker;
-    while (!run->committing && (worker = run->finished[run->committed % MOST_WORKERS])) {
+    while (!run->committing) {
+        size_t turn = run->committed % MOST_WORKERS;
+        struct worker *next = run->finished[turn];
+        if (!next)
+            break;
         run->committing = true;
         pthread_mutex_unlock(&run->lock);
-        if (!run->failed && !(worker->worked && run->pipeline->commit(run->shared, worker->state)))
-            run->failed = true;
+        commit_piece(run, next);
         pthread_mutex_lock(&run->lock);
-        run->finished[run->committed++ % MOST_WORKERS] = NULL;
+        run->finished[turn] = NULL;
+        run->committed++;
         run->committing = false;
-        worker->busy = false;
+        next->busy = false;
         pthread_cond_broadcast(&run->freed);
     }
     pthread_mutex_unlock(&run->lock);
@@ -94,14 +119,20 @@ static void finish_piece(struct run *run, struct worker *worker, size_t number) 
 
 static void *run_pieces(void *argument) {
     struct run *run = argument;
-    struct worker *own = &run->workers[run->threads_started++ * WORKERS_PER_THREAD];
-    for (size_t number;;) {
+    size_t thread = atomic_fetch_add(&run->threads_started, 1);
+    struct worker *own = &run->workers[thread * WORKERS_PER_THREAD];
+    for (;;) {
         struct worker *worker = await_idle(run, own);
-        if (!worker->state && !(worker->state = calloc(1, run->pipeline->worker_size)))
+        if (!worker->state)
+            worker->state = calloc(1, run->pipeline->worker_size);
+        if (!worker->state)
             run->failed = true;
+        size_t number;
         if (!take_piece(run, worker, &number))
             return NULL;
-        worker->worked = !run->pipeline->work || run->pipeline->work(run->shared, worker->state);
+        worker->worked = true;
+        if (run->pipeline->work)
+            worker->worked = run->pipeline->work(run->shared, worker->state);
         finish_piece(run, worker, number);
     }
 }
@@ -113,13 +144,15 @@ bool pipeline_run(const struct pipeline *pipeline, void *shared, int threads) {
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .freed = PTHREAD_COND_INITIALIZER};
     pthread_t helpers[MOST_THREADS];
-    int started = 0; // a thread that cannot start costs only speed
-    while (started < MIN(threads, MOST_THREADS) - 1 &&
-           !pthread_create(&helpers[started], NULL, run_pieces, &run))
+    int started = 0;
+    while (started < MIN(threads, MOST_THREADS) - 1) {
+        if (pthread_create(&helpers[started], NULL, run_pieces, &run) != 0)
+            break; // a thread that cannot start costs only speed
         started++;
+    }
     run_pieces(&run);
-    while (started--)
-        pthread_join(helpers[started], NULL);
+    for (int i = 0; i < started; i++)
+        pthread_join(helpers[i], NULL);
     for (size_t i = 0; i < MOST_WORKERS; i++) {
         if (run.workers[i].state)
             pipeline->release(run.workers[i].state);
@@ -144,7 +177,10 @@ bool run_both(bool (*first)(void *), void *first_state, bool (*second)(void *), 
               int threads) {
     struct job job = {second, second_state, false};
     pthread_t helper;
-    if (threads < 2 || pthread_create(&helper, NULL, run_job, &job))
+    bool has_helper = false;
+    if (threads > 1)
+        has_helper = pthread_create(&helper, NULL, run_job, &job) == 0;
+    if (!has_helper)
         return first(first_state) && second(second_state);
     bool succeeded = first(first_state);
     pthread_join(helper, NULL);
@@ -153,7 +189,7 @@ bool run_both(bool (*first)(void *), void *first_state, bool (*second)(void *), 
 
 int default_threads(void) {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed)
-               ? 1
-               : MIN(CPU_COUNT(&allowed), USEFUL_THREADS);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return 1;
+    return MIN(CPU_COUNT(&allowed), USEFUL_THREADS);
 }

@@ -10,7 +10,8 @@
 enum { INPUT_SHARE = 8 };
 
 static size_t resource_limit(void) {
-    struct rlimit address_space, data;
+    struct rlimit address_space;
+    struct rlimit data;
     if (getrlimit(RLIMIT_AS, &address_space) != 0 || getrlimit(RLIMIT_DATA, &data) != 0)
         return SIZE_MAX;
     return MIN(address_space.rlim_cur, data.rlim_cur);

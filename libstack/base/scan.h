@@ -4,8 +4,9 @@
 #include "base/str.h"
 #include "base/vec.h"
 
-// Appends the index of every `byte` in `text`, which is shorter than 4 GiB.
+// Appends the index of every `byte` in `text`, which is shorter than 4 GiB. Returns false if memory
+// runs out.
 bool scan_positions(struct str text, char byte, id_vec *positions);
 
-// The number of leading bytes that two strings share.
+// Returns the number of leading bytes that two strings share.
 size_t scan_common_prefix(struct str a, struct str b);

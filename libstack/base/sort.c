@@ -26,6 +26,10 @@ static uint64_t unsorted_bits(const struct keyed *items, size_t count) {
     return descends ? differing : 0;
 }
 
+static inline size_t digit_of(struct keyed item, int shift) {
+    return (item.key >> shift) % DIGITS;
+}
+
 void sort_keyed_with(struct keyed *items, size_t count, struct keyed *scratch) {
     if (count <= INSERTION_LIMIT) {
         insertion_sort(items, count);
@@ -34,18 +38,25 @@ void sort_keyed_with(struct keyed *items, size_t count, struct keyed *scratch) {
     uint64_t differing = unsorted_bits(items, count);
     if (!differing)
         return;
+    // Deal the items out by the highest digit in which they differ.
     int shift = MAX(64 - __builtin_clzll(differing) - DIGIT_BITS, 0);
     size_t next[DIGITS + 1] = {0};
     for (size_t i = 0; i < count; i++)
-        next[(items[i].key >> shift) % DIGITS + 1]++;
+        next[digit_of(items[i], shift) + 1]++;
     for (size_t digit = 1; digit < DIGITS; digit++)
         next[digit] += next[digit - 1];
-    for (size_t i = 0; i < count; i++)
-        scratch[next[(items[i].key >> shift) % DIGITS]++] = items[i];
+    for (size_t i = 0; i < count; i++) {
+        size_t place = next[digit_of(items[i], shift)]++;
+        scratch[place] = items[i];
+    }
     memcpy(items, scratch, count * sizeof *items);
-    for (size_t digit = 0, start = 0; digit < DIGITS; start = next[digit++])
+    // Each entry of `next` is now the end of its pile.
+    size_t start = 0;
+    for (size_t digit = 0; digit < DIGITS; digit++) {
         if (next[digit] - start > 1)
             sort_keyed_with(items + start, next[digit] - start, scratch);
+        start = next[digit];
+    }
 }
 
 bool sort_keyed(keyed_vec *items) {
@@ -59,14 +70,15 @@ bool sort_keyed(keyed_vec *items) {
 
 size_t count_at_most(const void *array, size_t count, size_t element_size, uint64_t key) {
     size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
+    size_t high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
         uint64_t member;
         memcpy(&member, (const char *)array + middle * element_size, sizeof member);
         if (member <= key)
             low = middle + 1;
         else
-            count = middle;
+            high = middle;
     }
     return low;
 }

@@ -1,8 +1,14 @@
 #include "base/str.h"
 
+#include "base/unicode.h"
+
 size_t str_find(struct str s, const char *needle) {
-    const char *hit = s.len ? memmem(s.ptr, s.len, needle, strlen(needle)) : NULL;
-    return hit ? (size_t)(hit - s.ptr) : s.len;
+    if (!s.len)
+        return 0;
+    const char *hit = memmem(s.ptr, s.len, needle, strlen(needle));
+    if (!hit)
+        return s.len;
+    return (size_t)(hit - s.ptr);
 }
 
 size_t str_find_last(struct str s, const char *needle) {
@@ -15,26 +21,38 @@ size_t str_find_last(struct str s, const char *needle) {
 size_t str_count(struct str s, char c) {
     size_t count = 0;
     for (size_t i = 0; i < s.len; i++)
-        count += s.ptr[i] == c;
+        if (s.ptr[i] == c)
+            count++;
     return count;
 }
 
 int str_compare(struct str a, struct str b) {
-    int order = a.len && b.len ? memcmp(a.ptr, b.ptr, MIN(a.len, b.len)) : 0;
-    return order ? order : COMPARE(a.len, b.len);
+    size_t shared = MIN(a.len, b.len);
+    if (shared) {
+        int order = memcmp(a.ptr, b.ptr, shared);
+        if (order != 0)
+            return order;
+    }
+    return COMPARE(a.len, b.len);
 }
 
 struct str str_basename(struct str path) {
     size_t slash = str_find_last(path, "/");
-    return slash < path.len ? str_from(path, slash + 1) : path;
+    if (slash == path.len)
+        return path;
+    return str_from(path, slash + 1);
 }
 
 bool str_to_u64(struct str s, uint64_t *value) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < s.len; i++)
-        if (!is_digit(s.ptr[i]) || __builtin_mul_overflow(sum, 10, &sum) ||
-            __builtin_add_overflow(sum, s.ptr[i] - '0', &sum))
+    for (size_t i = 0; i < s.len; i++) {
+        if (!is_digit(s.ptr[i]))
             return false;
+        if (__builtin_mul_overflow(sum, 10, &sum))
+            return false;
+        if (__builtin_add_overflow(sum, s.ptr[i] - '0', &sum))
+            return false;
+    }
     *value = sum;
     return s.len > 0;
 }
@@ -55,8 +73,13 @@ uint64_t str_take_hex(struct str *s) {
         12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
     uint64_t sum = 0;
     size_t length = 0;
-    for (; length < s->len && values[(uint8_t)s->ptr[length]] && !(sum >> 60); length++)
-        sum = sum << 4 | (values[(uint8_t)s->ptr[length]] - 1u);
+    for (; length < s->len; length++) {
+        unsigned digit_plus_one = values[(uint8_t)s->ptr[length]];
+        bool is_full = sum > UINT64_MAX / 16;
+        if (!digit_plus_one || is_full)
+            break;
+        sum = sum << 4 | (digit_plus_one - 1);
+    }
     *s = str_from(*s, length);
     return sum;
 }
@@ -66,9 +89,23 @@ bool str_to_hex(struct str s, uint64_t *value) {
         str_eat(&s, "0X");
     struct str rest = s;
     uint64_t sum = str_take_hex(&rest);
-    if (!rest.len)
-        *value = sum;
-    return s.len && !rest.len;
+    if (rest.len)
+        return false;
+    *value = sum;
+    return s.len > 0;
+}
+
+// The length of the UTF-8 sequence that starts with this byte above ASCII, or 0 if none does.
+static size_t sequence_length(uint32_t lead) {
+    if (lead < 0xc0)
+        return 0;
+    if (lead < 0xe0)
+        return 2;
+    if (lead < 0xf0)
+        return 3;
+    if (lead < 0xf8)
+        return 4;
+    return 0;
 }
 
 size_t str_decode_utf8(struct str s, uint32_t *code_point) {
@@ -76,28 +113,34 @@ size_t str_decode_utf8(struct str s, uint32_t *code_point) {
     uint32_t code = (uint8_t)str_at(s, 0);
     *code_point = code;
     if (code < 0x80)
-        return s.len > 0;
-    if (code < 0xc0 || code >= 0xf8)
+        return MIN(s.len, 1);
+    size_t size = sequence_length(code);
+    if (!size)
         return 0;
-    size_t size = 2u + (code >= 0xe0) + (code >= 0xf0);
-    code &= 0x7fu >> size;
+    code &= 0x7fu >> size; // drops the bits that gave the length
     for (size_t i = 1; i < size; i++) {
         uint8_t next = (uint8_t)str_at(s, i);
-        if ((next & 0xc0) != 0x80)
+        if ((next & ~UTF8_TRAIL_MASK) != UTF8_TRAIL_MARK)
             return 0;
-        code = code << 6 | (next & 0x3f);
+        code = code << UTF8_TRAIL_BITS | (next & UTF8_TRAIL_MASK);
     }
-    if (code < smallest[size] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+    bool is_overlong = code < smallest[size];
+    if (is_overlong || code > LAST_CODE_POINT || is_surrogate(code))
         return 0;
     *code_point = code;
     return size;
 }
 
 size_t str_find_opening(struct str s) {
-    for (size_t i = s.len, depth = 0; i--;) {
-        depth += s.ptr[i] == ')';
-        if (s.ptr[i] == '(' && !--depth)
-            return i;
+    size_t depth = 0;
+    for (size_t i = s.len; i--;) {
+        if (s.ptr[i] == ')') {
+            depth++;
+        } else if (s.ptr[i] == '(') {
+            depth--;
+            if (depth == 0)
+                return i;
+        }
     }
     return s.len;
 }

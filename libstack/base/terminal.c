@@ -1,9 +1,14 @@
 #include "base/terminal.h"
 
-enum { REPLACEMENT = 0xfffd, FIRST_WIDE = 0x2e80 };
+#include <utf8proc.h>
+
+#include "base/unicode.h"
+
+// DEL and the C1 controls lie from the first of these up to the second.
+enum { DELETE = 0x7f, NO_BREAK_SPACE = 0xa0 };
 
 static bool is_control(uint32_t code) {
-    return code < ' ' || (code >= 0x7f && code < 0xa0);
+    return code < ' ' || (code >= DELETE && code < NO_BREAK_SPACE);
 }
 
 // Removes a character and returns it as it will be shown.
@@ -11,11 +16,28 @@ static uint32_t take_shown(struct str *text) {
     uint32_t code;
     size_t size = str_decode_utf8(*text, &code);
     *text = str_from(*text, MAX(size, 1));
-    return !size || is_control(code) ? REPLACEMENT : code;
+    if (!size || is_control(code))
+        return REPLACEMENT_CHARACTER;
+    return code;
 }
 
 static size_t columns_of(uint32_t code) {
-    return code >= FIRST_WIDE && code != REPLACEMENT ? 2 : 1;
+    if (code < DELETE)
+        return 1;
+    // Terminals give a spacing mark, such as most Indic vowel signs, a column; utf8proc does not.
+    if (utf8proc_category((utf8proc_int32_t)code) == UTF8PROC_CATEGORY_MC)
+        return 1;
+    return (size_t)utf8proc_charwidth((utf8proc_int32_t)code);
+}
+
+// Removes the combining marks at the start of a text, which have lost their letter.
+static void drop_marks(struct str *text) {
+    struct str rest = *text;
+    while (rest.len) {
+        if (columns_of(take_shown(&rest)) > 0)
+            return;
+        *text = rest;
+    }
 }
 
 size_t terminal_width(struct str text) {
@@ -27,7 +49,8 @@ size_t terminal_width(struct str text) {
 
 struct str terminal_fit(struct str text, size_t columns) {
     for (struct str rest = text; rest.len;) {
-        size_t length = text.len - rest.len, width = columns_of(take_shown(&rest));
+        size_t length = text.len - rest.len;
+        size_t width = columns_of(take_shown(&rest));
         if (width > columns)
             return str_upto(text, length);
         columns -= width;
@@ -43,6 +66,7 @@ void terminal_text(struct buf *out, struct str text, size_t columns) {
         buf_text(out, "...");
         while (width > kept - kept / 2)
             width -= columns_of(take_shown(&text));
+        drop_marks(&text);
     }
     while (text.len)
         buf_utf8(out, take_shown(&text));
@@ -75,7 +99,7 @@ void terminal_lines(struct buf *out, struct str text) {
         size_t length = terminal_harmless_length(text, &control_size);
         buf_add(out, str_upto(text, length));
         if (control_size)
-            buf_utf8(out, REPLACEMENT);
+            buf_utf8(out, REPLACEMENT_CHARACTER);
         text = str_from(text, length + control_size);
     }
 }

@@ -3,9 +3,11 @@
 
 #include "base/buf.h"
 
-// In columns. East Asian characters take two.
+// Returns the columns that a text takes, whatever the locale. East Asian characters and emoji take
+// two each, and combining marks none.
 size_t terminal_width(struct str text);
-// The start of a text that fits in so many columns.
+
+// Returns the longest start of a text that fits in so many columns.
 struct str terminal_fit(struct str text, size_t columns);
 // Appends text, with control characters and invalid UTF-8 as U+FFFD, and with "..." in place of
 // its middle if it is wider than `columns`.

@@ -1,5 +1,7 @@
 #include "base/vec.h"
 
+#include <assert.h>
+
 #include "base/arena.h"
 #include "base/memory.h"
 #include "base/str.h"
@@ -26,6 +28,7 @@ bool vec_grow(void *elements, size_t *cap, size_t need, size_t size) {
 }
 
 bool vec_zero_fill(void *elements, size_t *len, size_t *cap, size_t need, size_t size) {
+    assert(need > *len);
     if (need > *cap && !vec_grow(elements, cap, need, size))
         return false;
     char *memory;
