@@ -1,13 +1,17 @@
 #include "syntax/json.h"
 
+#include <assert.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
+// Records the first failure, and returns false. The text then ends there, so later calls fail too.
 static bool stop(struct json *j, const char *at, enum json_status status) {
     if (!j->status) {
         j->at = at;
-        j->status = status == JSON_INVALID && at == j->end ? JSON_CUT : status;
+        j->status = status;
+        if (status == JSON_INVALID && at == j->end)
+            j->status = JSON_CUT;
     }
     j->end = j->at;
     return false;
@@ -17,7 +21,8 @@ static inline char peek(struct json *j) {
     for (; j->at < j->end; j->at++) {
         if (*j->at > ' ' || !is_blank(*j->at))
             return *j->at;
-        j->newlines += *j->at == '\n';
+        if (*j->at == '\n')
+            j->newlines++;
     }
     stop(j, j->at, JSON_CUT);
     return '\0';
@@ -33,6 +38,7 @@ static inline bool expect(struct json *j, char byte) {
 char json_peek(struct json *j) {
     return peek(j);
 }
+
 bool json_expect(struct json *j, char byte) {
     return expect(j, byte);
 }
@@ -64,7 +70,9 @@ static size_t escape_length(const char *at, const char *end) {
     size_t length = strlen("\\u0000");
     if (text.len < length || at[1] != 'u')
         return 0;
-    return str_all(str_span(at + 2, at + length), is_hex) ? length : 0;
+    if (!str_all(str_span(at + 2, at + length), is_hex))
+        return 0;
+    return length;
 }
 
 // From a special byte that is not the closing quote.
@@ -96,7 +104,8 @@ static inline bool scan_string(struct json *j) {
 }
 
 static inline bool skip_digits(const char **at, const char *end) {
-    const char *start = *at, *next = start;
+    const char *start = *at;
+    const char *next = start;
     while (next < end && is_digit(*next))
         next++;
     *at = next;
@@ -106,9 +115,11 @@ static inline bool skip_digits(const char **at, const char *end) {
 // Scans a word, starting at `at`, that C, Python or JavaScript prints for a number not finite.
 static bool scan_nonfinite(struct json *j, const char *at) {
     static const char *const words[] = {"Infinity", "inf", "Inf", "INF", "NaN", "nan", "NAN"};
+    if (!j->tolerant)
+        return stop(j, at, JSON_INVALID);
     struct str text = str_span(at, j->end);
     const char *fault = at;
-    for (size_t i = 0; j->tolerant && i < sizeof words / sizeof *words; i++) {
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
         struct str word = str_of(words[i]);
         if (!str_eq(str_upto(text, word.len), str_upto(word, text.len)))
             continue;
@@ -124,7 +135,10 @@ static bool scan_nonfinite(struct json *j, const char *at) {
 }
 
 static inline bool scan_number(struct json *j) {
-    const char *at = j->at + (*j->at == '-'), *end = j->end;
+    const char *at = j->at;
+    const char *end = j->end;
+    if (*at == '-')
+        at++;
     if (at < end && *at == '0')
         at++;
     else if (!skip_digits(&at, end))
@@ -134,8 +148,10 @@ static inline bool scan_number(struct json *j) {
         if (!skip_digits(&at, end))
             return stop(j, at, JSON_INVALID);
     }
-    if (at < end && (*at | 0x20) == 'e') {
-        at += at + 1 < end && (at[1] == '+' || at[1] == '-') ? 2 : 1;
+    if (at < end && (*at | ASCII_CASE_BIT) == 'e') {
+        at++;
+        if (at < end && is_one_of(*at, "+-"))
+            at++;
         if (!skip_digits(&at, end))
             return stop(j, at, JSON_INVALID);
     }
@@ -144,9 +160,11 @@ static inline bool scan_number(struct json *j) {
 }
 
 static bool scan_word(struct json *j, const char *word) {
-    for (; *word; word++, j->at++)
+    for (; *word; word++) {
         if (j->at == j->end || *j->at != *word)
             return stop(j, j->at, JSON_INVALID);
+        j->at++;
+    }
     return true;
 }
 
@@ -162,11 +180,17 @@ static bool scan_literal(struct json *j) {
 }
 
 static bool scan_container(struct json *j, char bracket) {
-    struct str key, value;
     if (!json_enter(j, bracket))
         return false;
-    while (bracket == '{' ? json_member(j, &key, &value) : json_element(j, &value))
-        continue;
+    struct str key;
+    struct str value;
+    if (bracket == '{') {
+        while (json_member(j, &key, &value))
+            continue;
+    } else {
+        while (json_element(j, &value))
+            continue;
+    }
     return !j->status;
 }
 
@@ -199,31 +223,40 @@ static inline bool scan_key(struct json *j, struct str *key) {
 bool json_value(struct json *j, struct str *raw) {
     return scan_value(j, raw);
 }
+
 bool json_key(struct json *j, struct str *key) {
     return scan_key(j, key);
 }
 
 bool json_enter(struct json *j, char bracket) {
+    assert(bracket == '{' || bracket == '[');
     if (!expect(j, bracket))
         return false;
     j->fresh = true;
-    return ++j->depth <= JSON_MAX_DEPTH || stop(j, j->at, JSON_TOO_DEEP);
+    j->depth++;
+    if (j->depth > JSON_MAX_DEPTH)
+        return stop(j, j->at, JSON_TOO_DEEP);
+    return true;
 }
 
 // Passes the comma before an item, or leaves the container.
 static inline bool step(struct json *j, char closing) {
     bool fresh = j->fresh;
     j->fresh = false;
-    if (peek(j) != closing)
-        return fresh || expect(j, ',');
-    j->at++;
-    j->depth--;
-    return false;
+    if (peek(j) == closing) {
+        j->at++;
+        j->depth--;
+        return false;
+    }
+    if (fresh)
+        return true;
+    return expect(j, ',');
 }
 
 bool json_member(struct json *j, struct str *key, struct str *value) {
     return step(j, '}') && scan_key(j, key) && scan_value(j, value);
 }
+
 bool json_element(struct json *j, struct str *value) {
     return step(j, ']') && scan_value(j, value);
 }
@@ -275,115 +308,17 @@ struct json json_inside(struct str value, char bracket) {
 
 struct str json_get(struct str object, const char *key) {
     struct json j = json_inside(object, '{');
-    for (struct str name, value; json_member(&j, &name, &value);)
+    struct str name;
+    struct str value;
+    while (json_member(&j, &name, &value))
         if (str_is(name, key))
             return value;
     return STR("");
 }
 
-static uint32_t take_unit(struct str *text) {
-    uint64_t unit = 0;
-    str_to_hex(str_upto(*text, 4), &unit);
-    *text = str_from(*text, 4);
-    return (uint32_t)unit;
-}
-
-// After "\u". Half a surrogate pair is U+FFFD.
-static uint32_t take_code_point(struct str *text) {
-    uint32_t high = take_unit(text);
-    if (high >> 11 != 0xd800 >> 11)
-        return high;
-    struct str rest = *text;
-    uint32_t low = str_eat(&rest, "\\u") ? take_unit(&rest) : 0;
-    if (high >= 0xdc00 || low >> 10 != 0xdc00 >> 10)
-        return 0xfffd;
-    *text = rest;
-    return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
-}
-
-struct str json_unescape(struct str text, struct buf *scratch) {
-    if (str_index(text, '\\') == text.len)
-        return text;
-    scratch->len = 0;
-    for (buf_add(scratch, str_split(&text, '\\')); text.len;
-         buf_add(scratch, str_split(&text, '\\'))) {
-        char letter = text.ptr[0];
-        size_t control = str_index(STR("bfnrt"), letter);
-        text = str_from(text, 1);
-        if (letter == 'u')
-            buf_utf8(scratch, take_code_point(&text));
-        else
-            buf_char(scratch, (char)(control < strlen("bfnrt") ? "\b\f\n\r\t"[control] : letter));
-    }
-    return buf_str(scratch);
-}
-
-static struct str without_quotes(struct str value) {
-    return value.len > 1 && value.ptr[0] == '"' ? (struct str){value.ptr + 1, value.len - 2}
-                                                : value;
-}
-
-struct str json_text(struct str value, struct buf *scratch) {
-    return str_at(value, 0) == '"' ? json_unescape(without_quotes(value), scratch) : value;
-}
-
-// Most times are a few digits and at most `places` decimals.
-static bool parse_plain(struct str text, int places, int64_t *number) {
-    int64_t sum = 0;
-    int decimals = -1;
-    if (text.len + (size_t)places > 18 || !text.len)
-        return false;
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == '.' && decimals < 0)
-            decimals = 0;
-        else if (!is_digit(text.ptr[i]) || (decimals >= 0 && ++decimals > places))
-            return false;
-        else
-            sum = sum * 10 + (text.ptr[i] - '0');
-    }
-    for (int place = MAX(decimals, 0); place < places; place++)
-        sum *= 10;
-    *number = sum;
-    return true;
-}
-
-bool json_scaled(struct str value, int places, int64_t *number) {
-    value = without_quotes(value);
-    if (parse_plain(value, places, number))
-        return true;
-    weight_t exact, scale = 1;
-    while (places--)
-        scale *= 10;
-    // Half the range is left free, so that two times can be added or subtracted.
-    if (weight_parse(value, &exact) != NUMBER_OK ||
-        !weight_scale(exact, scale, WEIGHT_ONE, &exact) || weight_abs(exact) > INT64_MAX / 2)
-        return false;
-    *number = (int64_t)exact;
-    return true;
-}
-
 bool json_is_number(struct str text) {
+    if (!text.len)
+        return false;
     struct json j = json_over(text);
-    return text.len && scan_number(&j) && j.at == j.end;
-}
-
-void json_quote(struct buf *out, struct str text) {
-    buf_char(out, '"');
-    while (text.len) {
-        uint32_t code;
-        size_t size = str_decode_utf8(text, &code);
-        text = str_from(text, MAX(size, 1));
-        if (!size)
-            code = 0xfffd;
-        if (code == '"' || code == '\\')
-            buf_char(out, '\\');
-        if (code >= ' ' && code <= '~')
-            buf_char(out, (char)code);
-        else if (code <= 0xffff)
-            buf_printf(out, "\\u%04x", (unsigned)code);
-        else
-            buf_printf(out, "\\u%04x\\u%04x", 0xd800 + ((unsigned)(code - 0x10000) >> 10),
-                       0xdc00 + ((unsigned)code & 0x3ff));
-    }
-    buf_char(out, '"');
+    return scan_number(&j) && j.at == j.end;
 }

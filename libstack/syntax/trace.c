@@ -1,6 +1,8 @@
 #include "syntax/trace.h"
 
-enum { LARGEST_EVENT = 256 << 20 };
+#include <assert.h>
+
+enum { LARGEST_EVENT = 256 << 20, QUOTED_BYTES = 24 };
 
 enum place { AT_START, IN_OBJECT, IN_EVENTS, AT_END, FINISHED };
 
@@ -10,8 +12,11 @@ struct walk {
     void *context;
     struct trace_summary *summary;
     enum place place;
-    bool has_object, first_member, first_event;
-    uint64_t line, events;
+    bool has_object;   // the trace is no bare array
+    bool first_member; // no comma precedes the next member
+    bool first_event;  // nor the next event
+    uint64_t line;
+    uint64_t events;
     struct buf mended; // the latest step that was not valid JSON, put right
 };
 
@@ -19,10 +24,12 @@ struct walk {
 // text.
 struct step {
     enum place next;
-    bool is_event, stray_comma;
+    bool is_event;
+    bool stray_comma;  // a comma follows the last event
     bool second_trace; // another trace starts here
     struct trace_event event;
-    struct str key, value; // of a member
+    struct str key;   // of a member
+    struct str value; // likewise
 };
 
 static void note_member(struct trace_event *event, struct str key, struct str value) {
@@ -69,11 +76,18 @@ static void scan_inner_array(struct json *j, struct step *step) {
     j->status = inner.status == JSON_TOO_DEEP ? JSON_TOO_DEEP : JSON_INVALID;
 }
 
+// Passes a comma, and returns whether the array ends right after it.
+static bool pass_comma_to_end(struct json *j) {
+    if (!json_expect(j, ','))
+        return false;
+    return json_peek(j) == ']';
+}
+
 static void scan_event(const struct walk *w, struct json *j, struct step *step) {
     const char *lead = j->at;
     step->second_trace = json_peek(j) == '[';
     if (json_peek(j) != ']' && !w->first_event)
-        step->stray_comma = json_expect(j, ',') && json_peek(j) == ']';
+        step->stray_comma = pass_comma_to_end(j);
     if (json_peek(j) == ']') {
         j->at++;
         step->next = w->has_object ? IN_OBJECT : AT_END;
@@ -88,10 +102,12 @@ static void scan_event(const struct walk *w, struct json *j, struct step *step) 
         return;
     }
     json_enter(j, '{');
-    struct str key = {0}, value;
+    struct str key = {0};
+    struct str value;
     while (json_member(j, &key, &value) && !is_outer_member(key))
         note_member(&step->event, key, value);
-    step->second_trace |= is_outer_member(key);
+    if (is_outer_member(key))
+        step->second_trace = true;
     step->event.lead = str_span(lead, start);
     step->event.raw = str_span(start, j->at);
 }
@@ -100,37 +116,64 @@ static void scan_member(const struct walk *w, struct json *j, struct step *step)
     if (json_peek(j) == '}') {
         j->at++;
         step->next = AT_END;
-    } else if ((w->first_member || json_expect(j, ',')) && json_key(j, &step->key)) {
-        if (str_is(step->key, "traceEvents") && json_expect(j, '['))
-            step->next = IN_EVENTS;
-        else if (json_value(j, &step->value))
-            json_peek(j); // a number might go on
+        return;
     }
-    if (!j->status && step->value.len)
+    if (!w->first_member && !json_expect(j, ','))
+        return;
+    if (!json_key(j, &step->key))
+        return;
+    if (str_is(step->key, "traceEvents") && json_expect(j, '[')) {
+        step->next = IN_EVENTS;
+        return;
+    }
+    if (!json_value(j, &step->value))
+        return;
+    json_peek(j); // a number might go on
+    if (!j->status)
         j->at = str_end(step->value);
 }
 
+static void scan_start(struct json *j, struct step *step) {
+    if (json_peek(j) == '{') {
+        step->next = IN_OBJECT;
+        json_expect(j, '{');
+    } else {
+        step->next = IN_EVENTS;
+        json_expect(j, '[');
+    }
+}
+
+// Only white space may follow the trace.
+static void scan_end(const struct walk *w, struct json *j, struct step *step) {
+    step->second_trace = is_one_of(json_peek(j), "[{");
+    if (!j->status) {
+        j->status = JSON_INVALID;
+    } else if (w->in->ended) {
+        j->status = JSON_OK;
+        step->next = FINISHED;
+    }
+}
+
 static void scan_step(const struct walk *w, struct json *j, struct step *step) {
+    assert(w->place != FINISHED);
     *step = (struct step){.next = w->place};
-    j->depth = w->has_object + (w->place == IN_EVENTS);
+    j->depth = w->has_object ? 1 : 0;
     if (w->place == IN_EVENTS) {
+        j->depth++;
         scan_event(w, j, step);
     } else if (w->place == IN_OBJECT) {
         scan_member(w, j, step);
     } else if (w->place == AT_START) {
-        step->next = json_peek(j) == '{' ? IN_OBJECT : IN_EVENTS;
-        json_expect(j, step->next == IN_OBJECT ? '{' : '[');
+        scan_start(j, step);
     } else {
-        step->second_trace = is_one_of(json_peek(j), "[{");
-        if (!j->status)
-            j->status = JSON_INVALID;
-        else if (w->in->ended)
-            j->status = JSON_OK, step->next = FINISHED;
+        scan_end(w, j, step);
     }
 }
 
 static bool hand_text(const struct walk *w, struct str text) {
-    return !w->visitor->text || w->visitor->text(w->context, text);
+    if (!w->visitor->text)
+        return true;
+    return w->visitor->text(w->context, text);
 }
 
 static bool report_repair(struct walk *w, const char *what) {
@@ -148,16 +191,21 @@ static bool take_step(struct walk *w, const struct step *step, struct str text) 
         w->events++;
         return w->visitor->event(w->context, &step->event);
     }
-    w->has_object |= step->next == IN_OBJECT;
+    if (step->next == IN_OBJECT)
+        w->has_object = true;
     w->first_member = w->place == AT_START;
     w->first_event = true;
-    w->summary->has_events |= step->next == IN_EVENTS;
+    if (step->next == IN_EVENTS)
+        w->summary->has_events = true;
     w->place = step->next;
     if (step->stray_comma)
         return report_repair(w, "a comma follows the last event") &&
                hand_text(w, str_from(text, str_index(text, ',') + 1));
-    return hand_text(w, text) && (!step->value.len || !w->visitor->member ||
-                                  w->visitor->member(w->context, step->key, step->value));
+    if (!hand_text(w, text))
+        return false;
+    if (!step->value.len || !w->visitor->member)
+        return true;
+    return w->visitor->member(w->context, step->key, step->value);
 }
 
 static bool close_interrupted(struct walk *w) {
@@ -176,8 +224,9 @@ static bool close_interrupted(struct walk *w) {
     if (!is_legal && !report_repair(w, "the JSON is cut short"))
         return false;
     w->summary->repaired = true;
-    return hand_text(w, w->place == IN_EVENTS ? STR("\n]") : STR("")) &&
-           hand_text(w, w->has_object ? STR("}\n") : STR("\n"));
+    if (w->place == IN_EVENTS && !hand_text(w, STR("\n]")))
+        return false;
+    return hand_text(w, w->has_object ? STR("}\n") : STR("\n"));
 }
 
 static bool is_padding(char c) {
@@ -199,7 +248,7 @@ static bool refuse(const struct walk *w, const struct json *j) {
             "%s:%" PRIu64
             ": an event is larger than the limit of 256 MiB; check that this is a trace",
             name, w->line);
-    struct str near = str_upto(str_span(j->at, str_end(input_buffered(w->in))), 24);
+    struct str near = str_upto(str_span(j->at, str_end(input_buffered(w->in))), QUOTED_BYTES);
     near = str_split(&near, '\n');
     return diag_fail(
         w->in->diag,
@@ -255,6 +304,16 @@ static void read_more(struct input *in) {
     input_peek(in, MIN(2 * size + 1, (size_t)LARGEST_EVENT + 1));
 }
 
+// Whether a scan of this text failed only because the text ends.
+static bool is_cut(const struct walk *w, const struct json *j, struct str text) {
+    if (j->status == JSON_CUT)
+        return true;
+    if (j->status != JSON_INVALID || w->place == AT_START)
+        return false;
+    // A crash can leave a newline or zeros after the cut.
+    return str_all(str_span(j->at, str_end(text)), is_padding);
+}
+
 static bool walk_steps(struct walk *w) {
     struct input *in = w->in;
     while (w->place != FINISHED && !in->failed) {
@@ -270,10 +329,7 @@ static bool walk_steps(struct walk *w) {
                 return false;
             continue;
         }
-        // A crash can leave a newline or zeros after the cut.
-        bool cut = j.status == JSON_CUT || (j.status == JSON_INVALID && w->place != AT_START &&
-                                            str_all(str_span(j.at, str_end(text)), is_padding));
-        if (!cut || text.len > LARGEST_EVENT)
+        if (!is_cut(w, &j, text) || text.len > LARGEST_EVENT)
             return refuse(w, &j);
         if (in->ended && w->place == AT_END)
             return report_repair(w, "zeros follow the JSON");
