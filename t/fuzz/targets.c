@@ -1,8 +1,11 @@
 // libFuzzer targets, one for each parser; FUZZ_TARGET chooses. An input's length picks among the
-// options, so that one corpus reaches them all.
+// options, so that one corpus reaches them all. Besides crashes, they find failures that are not
+// described.
+#include <stdio.h>
 #include <zlib.h>
 
 #include "base/base64.h"
+#include "base/memory.h"
 #include "collect/control.h"
 #include "counters/convert.h"
 #include "counters/report.h"
@@ -23,8 +26,30 @@ struct trial {
     struct profile profile;
 };
 
+// The sanitizer ends the run where malloc fails, so only the library's own notes need recording.
+static bool exhausted;
+
+void memory_note_exhausted(void) {
+    exhausted = true;
+}
+
+bool memory_was_exhausted(void) {
+    return exhausted;
+}
+
+// Passes on a step's result, but aborts if the step failed without saying why.
+static bool check(const struct trial *t, bool succeeded, const char *step) {
+    if (succeeded || t->diag.failed || exhausted)
+        return succeeded;
+    fprintf(stderr, "SUMMARY: an undescribed failure of %s\n", step);
+    abort();
+}
+
+#define CHECK(t, step) check(t, step, #step)
+
 static void collapse(struct trial *t, const char *format) {
-    bool detailed = t->bytes.len & 1, events = t->bytes.len & 2;
+    bool detailed = t->bytes.len & 1;
+    bool events = t->bytes.len & 2;
     struct read_options options = {
         .reading = {.threads = 1,
                     .search = {.symfs = "/nonexistent", .kallsyms = getenv("FUZZ_KALLSYMS")}},
@@ -35,14 +60,16 @@ static void collapse(struct trial *t, const char *format) {
     };
     struct collector *collector =
         collector_new(&options, &t->profile, events ? &t->out : NULL, &t->diag);
-    if (collector && read_input(&t->in, format, collector) && collector_finish(collector))
-        folded_write(&t->profile, &t->out, 1);
+    if (CHECK(t, collector != NULL) && CHECK(t, read_input(&t->in, format, collector)) &&
+        CHECK(t, collector_finish(collector)))
+        CHECK(t, folded_write(&t->profile, &t->out, 1));
     collector_free(collector);
 }
 
 // Mutations never get past zlib's checksum, so the input is what lies inside.
 static void collapse_packed(struct trial *t) {
-    struct buf deflated = {0}, svg = {0};
+    struct buf deflated = {0};
+    struct buf svg = {0};
     uLongf size = compressBound(t->bytes.len);
     if (!buf_reserve(&deflated, size) ||
         compress2((Bytef *)deflated.ptr, &size, (const Bytef *)t->bytes.ptr, t->bytes.len, 0) !=
@@ -52,7 +79,7 @@ static void collapse_packed(struct trial *t) {
     base64_encode(&svg, (struct str){deflated.ptr, size});
     buf_text(&svg, PACKED_PART_CLOSING PACKED_CLOSING);
     input_close(&t->in);
-    if (input_open_memory(&t->in, "packed", buf_str(&svg), &t->diag))
+    if (CHECK(t, input_open_memory(&t->in, "packed", buf_str(&svg), &t->diag)))
         collapse(t, "svg");
     buf_free(&deflated);
     buf_free(&svg);
@@ -72,16 +99,16 @@ static void draw(struct trial *t) {
                           .heaviest_first = t->bytes.len & 2,
                           .threads = 1};
     struct diff_guess guess = {0};
-    if (folded_read(&t->in, &t->profile, &guess, 1, "fuzz") &&
-        folded_settle(&guess, &t->profile, &t->diag) && guess.lines)
-        svg_write(&t->profile, &style, &t->out);
+    if (CHECK(t, folded_read(&t->in, &t->profile, &guess, 1, "fuzz")) &&
+        CHECK(t, folded_settle(&guess, &t->profile, &t->diag)) && guess.lines)
+        CHECK(t, svg_write(&t->profile, &style, &t->out));
 }
 
 static void run_weigher(struct trial *t, struct weigh_options options) {
     struct weigher weigher;
-    if (weigher_start(&weigher, &options, &t->profile, &t->diag) &&
-        weigher_read(&weigher, &t->in) && weigher_finish(&weigher))
-        folded_write(&t->profile, &t->out, 1);
+    if (CHECK(t, weigher_start(&weigher, &options, &t->profile, &t->diag)) &&
+        CHECK(t, weigher_read(&weigher, &t->in)) && CHECK(t, weigher_finish(&weigher)))
+        CHECK(t, folded_write(&t->profile, &t->out, 1));
     weigher_free(&weigher);
 }
 
@@ -101,25 +128,29 @@ static void weigh_by_expression(struct trial *t) {
     struct buf text = {0};
     buf_add(&text, t->bytes);
     input_close(&t->in);
-    if (input_open_memory(&t->in, "events",
-                          STR("a;b\tn=3 size=0xffffffffffffffff ret=-0.5 event=\"a b\"\n"),
-                          &t->diag))
+    if (CHECK(t, input_open_memory(&t->in, "events",
+                                   STR("a;b\tn=3 size=0xffffffffffffffff ret=-0.5 event=\"a b\"\n"),
+                                   &t->diag)))
         run_weigher(t, (struct weigh_options){.by = buf_cstr(&text), .threads = 1});
     buf_free(&text);
 }
 
 static void convert_counters(struct trial *t) {
     if (t->bytes.len & 1)
-        counters_convert(&t->in, &t->out,
-                         &(struct conversion){.prefix = "counters.", .keep = t->bytes.len & 2});
+        CHECK(t, counters_convert(
+                     &t->in, &t->out,
+                     &(struct conversion){.prefix = "counters.", .keep = t->bytes.len & 2}));
     else
-        counters_report(&t->in, &t->out, "counters.",
-                        t->bytes.len & 2 ? REPORT_CSV : REPORT_SUMMARY_WITH_SPARKLINES);
+        CHECK(t, counters_report(&t->in, &t->out, "counters.",
+                                 t->bytes.len & 2 ? REPORT_CSV : REPORT_SUMMARY_WITH_SPARKLINES));
 }
 
 static void read_jit(struct trial *t) {
     struct jit_table table = {0};
-    (str_starts(t->bytes, "DTiJ") ? jit_read_dump : jit_read_map)(&table, &t->in);
+    if (str_starts(t->bytes, "DTiJ"))
+        CHECK(t, jit_read_dump(&table, &t->in));
+    else
+        CHECK(t, jit_read_map(&table, &t->in));
     jit_table_finish(&table);
     vec_each (code, &table.codes) {
         struct source_frame frame;
@@ -130,25 +161,31 @@ static void read_jit(struct trial *t) {
     jit_table_free(&table);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void run_target(struct trial *t, const char *target) {
     static const struct {
         const char *name;
         void (*run)(struct trial *);
     } others[] = {{"packed", collapse_packed},    {"folded", draw},
                   {"events", weigh_events},       {"expression", weigh_by_expression},
                   {"counters", convert_counters}, {"jit", read_jit}};
-    const char *target = getenv("FUZZ_TARGET");
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (str_is(str_of(target), others[i].name)) {
+            others[i].run(t);
+            return;
+        }
+    }
+    // Any name that is no reader's detects the format.
+    bool is_format = target && reader_named(target);
+    collapse(t, is_format ? target : NULL);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    exhausted = false;
     struct trial t = {.bytes = {(const char *)data, size}};
-    bool ready = output_open(&t.out, "/dev/null", &t.diag) &&
-                 input_open_memory(&t.in, "input", t.bytes, &t.diag);
-    size_t other = 0;
-    while (other < COUNT_OF(others) && !str_is(str_of(target), others[other].name))
-        other++;
-    if (ready && other < COUNT_OF(others))
-        others[other].run(&t);
-    else if (ready)
-        collapse(&t, target && reader_named(target) ? target
-                                                    : NULL); // any other name detects the format
+    bool ready = CHECK(&t, output_open(&t.out, "/dev/null", &t.diag)) &&
+                 CHECK(&t, input_open_memory(&t.in, "input", t.bytes, &t.diag));
+    if (ready)
+        run_target(&t, getenv("FUZZ_TARGET"));
     input_close(&t.in);
     output_close(&t.out);
     profile_free(&t.profile);
