@@ -17,6 +17,10 @@ static void make_known(struct text_frames *frames, uint32_t id) {
         known_lines_add(&frames->known, line, id);
 }
 
+void text_frames_init(struct text_frames *frames, struct collector *collector) {
+    *frames = (struct text_frames){.collector = collector};
+}
+
 bool text_frames_make_room(struct text_frames *frames) {
     frames->full = false;
     if (is_too_large(frames))
@@ -44,14 +48,17 @@ static bool name_frame(struct text_frames *frames, struct str line) {
         .whole = whole,
     };
     ids_reverse(frames->expansions.at + first, frame.count);
-    if (frame.count == 1)
-        frame.name = frames->expansions.at[--frames->expansions.len];
+    if (frame.count == 1) {
+        frame.name = frames->expansions.at[first];
+        frames->expansions.len = first;
+    }
     return vec_push(&frames->all, frame);
 }
 
 uint32_t text_frames_add(struct text_frames *frames, struct str line) {
     uint32_t id = intern_add(&frames->lines, line);
-    if (id != frames->all.len)
+    bool is_new = id == frames->all.len;
+    if (!is_new)
         return id;
     if (!name_frame(frames, line))
         return NO_ID;

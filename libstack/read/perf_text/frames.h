@@ -5,32 +5,43 @@
 #include "base/known_lines.h"
 #include "collect/native.h"
 
+// What one frame line stands for.
 struct text_frame {
-    uint32_t name;  // the only name, or the index of the first in `expansions`
-    uint32_t count; // of names
-    enum frame_class kind;
-    bool placed; // has a symbol or an object, so that a source line means something
-    bool whole;  // ends in an object, so that none of its line is missing
-    bool torn;   // ends in one of perf's messages; it has no names, and its sample is damaged
+    uint32_t name;         // This is the only name, or else the index of the first in `expansions`.
+    uint32_t count;        // It has so many names.
+    enum frame_class kind; // This is what it says about the recording's health.
+    bool placed;           // It has a symbol or an object, so that a source line means something.
+    bool whole;            // It ends in an object, so that none of its line is missing.
+    bool torn;             // It ends in a message of perf's, has no names, and spoils its sample.
 };
 
-// Set `collector`, and call text_frames_make_room.
+// The table of frame lines.
 struct text_frames {
-    struct collector *collector;
-    struct known_lines known; // the whole lines of call chains among `lines`
-    atomic_bool full;         // asks for text_frames_make_room
-    struct intern lines;
-    VEC(struct text_frame) all; // by the id of the line
-    id_vec expansions;          // leaf first
+    struct collector *collector; // This gives out the names.
+    struct known_lines known;    // This recognises those of `lines` that are lines of call chains.
+    atomic_bool full;            // The table asks for a call of text_frames_make_room.
+    struct intern lines;         // This gives each frame's text its id.
+    VEC(struct text_frame) all;  // These are indexed by that id.
+    id_vec expansions;           // These are the names of frames that have several, leaf first.
 };
 
-// While no other thread looks, and no id is held: it may forget them all.
+// Makes an empty table. Call text_frames_make_room before using it.
+void text_frames_init(struct text_frames *frames, struct collector *collector);
+
+// Makes room for more frames, and may forget all that it has. No other thread may be looking, and
+// no id may be held. Returns false if memory ran out.
 bool text_frames_make_room(struct text_frames *frames);
-// The id of a frame's text, new or not.
+
+// Returns the id of a frame's text, new or not, or NO_ID on failure.
 uint32_t text_frames_add(struct text_frames *frames, struct str line);
+
+// Frees what the table holds.
 void text_frames_free(struct text_frames *frames);
 
+// Returns the frame's `count` names, leaf first. They are valid until the table next changes.
 static inline const uint32_t *text_frame_names(const struct text_frames *frames,
                                                const struct text_frame *frame) {
-    return frame->count == 1 ? &frame->name : frames->expansions.at + frame->name;
+    if (frame->count == 1)
+        return &frame->name;
+    return frames->expansions.at + frame->name;
 }

@@ -1,4 +1,5 @@
-// The grammar of single lines of `perf script` text, in all its -F layouts.
+// The grammar of single lines of `perf script` text, in all its -F layouts. All results borrow
+// their text from the line.
 #pragma once
 
 #include "collect/native.h"
@@ -6,41 +7,48 @@
 // The kernel's limit on a thread's name.
 enum { LONGEST_COMM = 15 };
 
+// The line that begins a sample:
 // [comm] [pid/tid] [[cpu]] [misc] [time:] [period] [event:] [payload] [frame]
 struct sample_header {
-    struct event event;    // the period is its weight
-    bool is_side;          // a PERF_RECORD_* line, which `event.name` names
-    struct str line, time; // as printed
-    struct str payload;
-    struct str frame; // where a sample has no call chain
+    struct event event; // This holds the columns up to the event. The period is its weight.
+    bool is_side;       // It is a PERF_RECORD_* line, which `event.name` names, and no sample.
+    struct str line;    // This is the whole line.
+    struct str time;    // This is the time as it is printed, and may be empty.
+    struct str payload; // This is what a tracepoint or probe printed, and may be empty.
+    struct str frame;   // A sample without a call chain may have its one frame here.
 };
 
+// The kinds of line.
 enum perf_line {
-    PERF_BLANK,       // or whatever -F prints in its place
-    PERF_IGNORED,     // a comment, say
-    PERF_HEADER,      // any unindented text passes for one, as -F comm prints just a name
-    PERF_FRAME,       // of a call chain
-    PERF_LOOSE_FRAME, // of a chain that lost its tabs, or a whole sample of -F ip,sym
-    PERF_SRCLINE,
-    PERF_FIELD, // of a tracepoint, which simpleperf prints below the frames
-    PERF_BAD_FRAME,
+    PERF_BLANK,       // It is empty, or is whatever -F prints in place of the empty line.
+    PERF_IGNORED,     // It says nothing about samples, like a comment.
+    PERF_HEADER,      // Any unindented text passes for a header, as -F comm prints just a name.
+    PERF_FRAME,       // It is a frame of a call chain.
+    PERF_LOOSE_FRAME, // It is a frame that lost its tab, or a whole sample of -F ip,sym.
+    PERF_SRCLINE,     // It gives the source line of the frame above.
+    PERF_FIELD,       // It is a tracepoint's field, which simpleperf prints below the frames.
+    PERF_BAD_FRAME,   // It is indented like a frame, but does not start with an address.
 };
 
-// Fills `header` for a header.
+// Returns the kind of a line. `header` is meaningful afterwards only if that is PERF_HEADER.
 enum perf_line perf_classify(struct str line, struct sample_header *header);
 
-// Fills `header` if the line is an earlier header's but for the time.
+// Tells whether the line is an earlier header's but for the time, and if so fills `header`. That
+// is much faster than perf_classify. The result borrows its text from the earlier line.
 bool perf_repeat_header(const struct sample_header *earlier, struct str line,
                         struct sample_header *header);
 
-// Whether a header has fields that stray text would not.
+// Tells whether a header has fields that stray text would not.
 bool sample_header_is_sure(const struct sample_header *header);
 
 // Splits a PERF_FIELD line, and returns false for any other.
 bool perf_parse_field(struct str line, struct str *key, struct str *value);
 
+// Takes a frame's text apart. The symbol of the result is never empty.
 struct native_frame perf_parse_frame(struct str line);
+
 // Tells whether a frame's object is one that perf prints, and not some other text in parentheses.
 bool perf_frame_is_whole(const struct native_frame *frame);
-// The "file:line" of a source line.
+
+// Returns the "file:line" of a source line, which is empty if perf did not know it.
 struct str perf_parse_srcline(struct str line);

@@ -4,20 +4,26 @@
 #include "collect/native.h"
 #include "symbol/binary.h"
 
-// The zero value, with `binaries.search` set, is ready.
+// The binaries that frames have named, and the answers so far.
 struct text_lookup {
-    struct binary_set binaries;
-    struct intern names; // a binary's address and a symbol's tidy name
-    VEC(uint64_t) starts;
-    VEC(const struct binary *) indexed;
-    struct intern lines; // a frame line, and whether it is a leaf
-    id_vec ends;         // of each line's run of `expansions`
-    id_vec expansions;
-    source_vec frames;
-    struct buf key;
+    struct binary_set binaries;         // These have been looked for.
+    VEC(const struct binary *) indexed; // The symbols of these are in `names`.
+    struct intern names;                // A key is a pointer to a binary, and a tidy symbol.
+    VEC(uint64_t) starts;               // This holds the address of each of `names`.
+    struct intern lines;                // A key is a frame line, and whether it is a leaf.
+    id_vec ends;                        // Each line's run of `expansions` ends here.
+    id_vec expansions;                  // These are the names that the lines stand for.
+    source_vec frames;                  // This is scratch space for one address's functions.
+    struct buf key;                     // This is scratch space for a key.
 };
 
-// Appends a frame line's names, leaf first; none if its binary has nothing to add.
-bool text_lookup_frame(struct text_lookup *t, struct collector *c, struct str line, bool is_leaf,
-                       id_vec *frames);
-void text_lookup_free(struct text_lookup *t);
+// Makes an empty lookup, which searches for binaries as the collector's options say.
+void text_lookup_init(struct text_lookup *lookup, struct collector *collector);
+
+// Appends a frame line's names, leaf first, or none if its binary has nothing to add. Returns false
+// on failure.
+bool text_lookup_frame(struct text_lookup *lookup, struct collector *collector, struct str line,
+                       bool is_leaf, id_vec *frames);
+
+// Frees what the lookup holds.
+void text_lookup_free(struct text_lookup *lookup);

@@ -2,6 +2,7 @@
 
 #include "read/perf_text/message.h"
 
+// Once a layout has these fields, every header has them.
 enum { IDENTITY = HAS_TIME | HAS_TID };
 
 bool text_lacks_last_object(const struct text_state *s) {
@@ -13,27 +14,47 @@ bool text_has_known_event(const struct text_state *s) {
 }
 
 bool text_resumes_sample(const struct text_sample *sample) {
-    return sample->open && sample->ended && (sample->has_header || sample->interrupted);
+    if (!sample->open || !sample->ended)
+        return false;
+    return sample->has_header || sample->interrupted;
+}
+
+// Returns the fields that the next header should have.
+static unsigned expected_fields(const struct text_state *s) {
+    const struct text_sample *sample = &s->sample;
+    if (sample->open && sample->has_header && !sample->fault)
+        return sample->header.event.has;
+    return s->layout;
+}
+
+// Tells whether a doubtful header stands amid a call chain, where it is unlikely to be one.
+static bool breaks_into_chain(const struct text_state *s, const struct event *event) {
+    if (!text_sample_is_growing(&s->sample) || !s->sample.has_chain)
+        return false;
+    bool layout_has_no_headers = s->seen_sample && !s->seen_header;
+    return layout_has_no_headers || event->comm.len > LONGEST_COMM;
+}
+
+// Tells whether a header has just the columns of the one before.
+static bool keeps_layout(const struct text_state *s, const struct sample_header *header) {
+    const struct event *event = &header->event;
+    if (event->comm.len > LONGEST_COMM || header->payload.len)
+        return false;
+    bool has_name = event->name.len > 0;
+    return event->has == expected_fields(s) && has_name == s->had_name;
 }
 
 bool text_is_stray(const struct text_state *s, const struct sample_header *header,
                    struct str text) {
-    const struct text_sample *sample = &s->sample;
     const struct event *event = &header->event;
-    if (event->has & HAS_TIME && event->name.len)
+    if ((event->has & HAS_TIME) && event->name.len)
         return false;
-    bool follows_header = sample->open && sample->has_header && !sample->fault;
-    unsigned expected = follows_header ? sample->header.event.has : s->layout;
-    bool too_long = event->comm.len > LONGEST_COMM;
     if (!sample_header_is_sure(header)) {
-        if (expected & IDENTITY & ~event->has)
-            return true;
-        bool amid_chain = sample->open && sample->has_chain && !sample->ended;
-        if (amid_chain && (too_long || (s->seen_sample && !s->seen_header)))
+        unsigned missing = expected_fields(s) & ~event->has;
+        if ((missing & IDENTITY) || breaks_into_chain(s, event))
             return true;
     }
-    bool as_before = event->has == expected && (event->name.len > 0) == s->had_name;
-    if (as_before && !too_long && !header->payload.len)
+    if (keeps_layout(s, header))
         return false;
     text = str_trim_end(text);
     return perf_message_start(text) < text.len;
@@ -54,19 +75,23 @@ bool text_last_line_is_whole(const struct text_state *s, bool stray_is_message) 
 
 bool text_header_stops_short(const struct text_state *s) {
     const struct text_sample *sample = &s->sample;
-    if (!sample->open || sample->ended || s->frames.len)
+    if (!text_sample_is_growing(sample) || s->frames.len)
         return false;
     return s->had_name && !sample->header.event.name.len;
 }
 
 bool text_is_remnant(const struct text_state *s, const struct sample_header *header) {
-    bool lacks_fields = s->layout & (IDENTITY | HAS_COMM) & ~header->event.has;
-    return s->line_torn || (lacks_fields && (s->after_stray || text_header_stops_short(s)));
+    if (s->line_torn)
+        return true;
+    unsigned missing = s->layout & ~header->event.has;
+    if (!(missing & (IDENTITY | HAS_COMM)))
+        return false;
+    return s->after_stray || text_header_stops_short(s);
 }
 
 bool text_continues_frame(const struct text_state *s, struct str text) {
-    const struct text_sample *sample = &s->sample;
-    if (!sample->open || sample->ended || !sample->has_header || !str_eat(&text, "\t"))
+    if (!text_sample_is_growing(&s->sample) || !s->sample.has_header)
         return false;
-    return str_starts(text, "  ") || str_starts(text, "ffff");
+    // A frame starts with a tab, and then padding or a kernel address.
+    return str_starts(text, "\t  ") || str_starts(text, "\tffff");
 }

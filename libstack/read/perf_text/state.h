@@ -55,6 +55,11 @@ struct text_state {
     struct text_lookup lookup; // This finds inlined frames in the binaries.
 };
 
+// Tells whether the sample has begun, and no blank line has ended it.
+static inline bool text_sample_is_growing(const struct text_sample *sample) {
+    return sample->open && !sample->ended;
+}
+
 // Tells whether the last frame lacks its object, in a layout that has them.
 bool text_lacks_last_object(const struct text_state *s);
 
