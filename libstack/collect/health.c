@@ -1,6 +1,7 @@
 #include "collect/health.h"
 
 enum {
+    // This is the default of kernel.perf_event_max_stack.
     DEFAULT_MAX_STACK = 127,
     // Most stacks end in a stray frame or two; this much is more than that.
     UNKNOWN_PERCENT = 30,
@@ -19,16 +20,21 @@ void health_count(struct health *health, const uint32_t frames[FRAME_CLASSES], b
         depth += frames[kind];
     }
     health->samples++;
-    health->without_chain += !has_chain;
-    health->cut +=
-        depth == depth_limit(health) || depth - frames[FRAME_INLINED] == depth_limit(health);
+    if (!has_chain)
+        health->without_chain++;
+    // The kernel's limit counts only real frames, but that of perf script counts inlined ones too.
+    uint64_t limit = depth_limit(health);
+    if (depth == limit || depth - frames[FRAME_INLINED] == limit)
+        health->cut++;
 }
 
 uint64_t health_percent(const struct health *health, enum frame_class kind) {
     uint64_t all = 0;
     for (int each = 0; each < FRAME_CLASSES; each++)
         all += health->frames[each];
-    return all ? 100 * health->frames[kind] / all : 0;
+    if (!all)
+        return 0;
+    return 100 * health->frames[kind] / all;
 }
 
 static void report_unknown(const struct health *health, struct diag *diag, const char *name) {
@@ -54,16 +60,18 @@ static void report_unknown(const struct health *health, struct diag *diag, const
     }
 }
 
+static const char *cure_for_cuts(const struct health *health) {
+    if (depth_limit(health) < DEFAULT_MAX_STACK)
+        return "record with a larger depth in --call-graph";
+    return "raise kernel.perf_event_max_stack, and --max-stack if you use perf script";
+}
+
 static void report_cuts(const struct health *health, struct diag *diag, const char *name) {
     if (health->cut)
-        diag_warn(
-            diag,
-            "%s: %" PRIu64 " of %" PRIu64 " stacks were cut at %" PRIu64
-            " frames and lack their roots; %s",
-            name, health->cut, health->samples, depth_limit(health),
-            depth_limit(health) < DEFAULT_MAX_STACK
-                ? "record with a larger depth in --call-graph"
-                : "raise kernel.perf_event_max_stack, and --max-stack if you use perf script");
+        diag_warn(diag,
+                  "%s: %" PRIu64 " of %" PRIu64 " stacks were cut at %" PRIu64
+                  " frames and lack their roots; %s",
+                  name, health->cut, health->samples, depth_limit(health), cure_for_cuts(health));
     if (health->cut_by_copy)
         diag_warn(diag,
                   "%s: %" PRIu64 " of %" PRIu64

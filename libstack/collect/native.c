@@ -3,8 +3,14 @@
 #include "model/tier.h"
 #include "symbol/tidy.h"
 
+// The length of a 64-bit address in hex.
+enum { ADDRESS_DIGITS = 16 };
+
 static bool is_numbered(struct str name, const char *prefix, const char *suffix) {
-    return str_eat(&name, prefix) && str_chop(&name, suffix) && is_digit(str_at(name, 0));
+    if (!str_starts(name, prefix))
+        return false;
+    struct str rest = str_from(name, strlen(prefix));
+    return is_digit(str_at(rest, 0)) && str_ends(rest, suffix);
 }
 
 static bool is_jit_map(struct str object) {
@@ -22,14 +28,30 @@ static bool is_anonymous(struct str object) {
            str_starts(object, "[heap") || str_starts(object, "[stack");
 }
 
+// A module may be stored compressed.
+static struct str without_compression_suffix(struct str file) {
+    static const char *const suffixes[] = {".xz", ".gz", ".zst"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (str_chop(&file, suffixes[i]))
+            break;
+    return file;
+}
+
 // As in stackcollapse-perf.pl, the vdso counts as kernel.
 bool native_is_kernel(struct str object) {
-    struct str file = str_basename(object);
+    if (str_is(object, UNKNOWN_NAME))
+        return false;
     if (str_starts(object, "["))
-        return !str_is(object, UNKNOWN_NAME) && !is_anonymous(object) && !native_is_jit(object);
-    if (!str_chop(&file, ".xz") && !str_chop(&file, ".gz"))
-        str_chop(&file, ".zst");
+        return !is_anonymous(object) && !native_is_jit(object);
+    struct str file = without_compression_suffix(str_basename(object));
     return str_starts(file, "vmlinux") || str_ends(file, "vmlinux") || str_ends(file, ".ko");
+}
+
+static bool is_kernel_address(struct str digits) {
+    // All ones is where an unwinder gave up.
+    if (str_is(digits, "ffffffffffffffff"))
+        return false;
+    return digits.len == ADDRESS_DIGITS && str_starts(digits, "ffff");
 }
 
 enum frame_class native_classify(const struct native_frame *frame) {
@@ -39,10 +61,9 @@ enum frame_class native_classify(const struct native_frame *frame) {
         return FRAME_KNOWN;
     if (native_is_jit(frame->object) || str_starts(frame->object, "//anon"))
         return FRAME_UNKNOWN_JIT;
-    // All ones is where an unwinder gave up.
-    bool in_kernel = frame->address.len == 16 && str_starts(frame->address, "ffff") &&
-                     !str_is(frame->address, "ffffffffffffffff");
-    return in_kernel ? FRAME_UNKNOWN_KERNEL : FRAME_UNKNOWN_USER;
+    if (is_kernel_address(frame->address))
+        return FRAME_UNKNOWN_KERNEL;
+    return FRAME_UNKNOWN_USER;
 }
 
 // In JIT code even "RegExp::x" is a pattern, and no member of a C++ class.
@@ -50,21 +71,32 @@ static bool is_jit_regexp(struct str symbol) {
     return str_starts(symbol, "RegExp:") || symbol_is_regexp(symbol);
 }
 
-// perf-map-agent joins an inlined method to its caller with "->". Other arrows belong to names.
+// Returns the index of the "->" with which perf-map-agent joins an inlined method to its caller, or
+// the length. Other arrows belong to names.
+static size_t find_inlining_arrow(struct str symbol) {
+    if (is_jit_regexp(symbol))
+        return symbol.len;
+    size_t arrow = str_find(symbol, "->");
+    bool has_both_sides = arrow > 0 && arrow + strlen("->") < symbol.len;
+    if (!has_both_sides || str_ends(str_upto(symbol, arrow), "operator"))
+        return symbol.len;
+    return arrow;
+}
+
 static struct str take_outermost(struct str *symbol) {
-    size_t arrow = is_jit_regexp(*symbol) ? symbol->len : str_find(*symbol, "->");
-    struct str outer = str_upto(*symbol, arrow);
-    if (arrow + 2 >= symbol->len || !outer.len || str_ends(outer, "operator"))
-        outer = *symbol;
-    *symbol = str_from(*symbol, outer.len + 2);
+    struct str outer = str_upto(*symbol, find_inlining_arrow(*symbol));
+    *symbol = str_from(*symbol, outer.len + strlen("->"));
     return outer;
 }
 
 // A JVM agent's Ljava/util/List;add(I)V is java.util.List.add, as perf inject has it.
 static bool add_jvm_method(struct buf *name, struct str symbol) {
-    struct str method = symbol, class = str_split(&method, ';');
-    if (!str_eat(&class, "L") || str_has(class, " ") ||
-        !(is_word(str_at(method, 0)) || str_starts(method, "<")) || !str_has(method, "("))
+    struct str method = symbol;
+    struct str class = str_split(&method, ';');
+    if (!str_eat(&class, "L"))
+        return false;
+    bool has_method_name = is_word(str_at(method, 0)) || str_starts(method, "<");
+    if (str_has(class, " ") || !has_method_name || !str_has(method, "("))
         return false;
     for (size_t i = 0; i < class.len; i++)
         buf_char(name, (char)(class.ptr[i] == '/' ? '.' : class.ptr[i]));
@@ -110,64 +142,82 @@ static struct frame describe(const struct native_frame *native) {
 }
 
 static bool push_jit_methods(struct collector *c, const struct native_frame *native,
-                             id_vec *frames) {
+                             struct buf *name, id_vec *frames) {
     struct frame frame = describe(native);
-    struct buf name = {0};
-    bool ok = true;
-    for (struct str rest = native->symbol; ok && rest.len;) {
+    struct str rest = native->symbol;
+    while (rest.len) {
         struct str method = take_outermost(&rest);
-        name.len = 0;
+        name->len = 0;
         if (!str_is(method, UNKNOWN_NAME))
-            add_jit_name(&name, method);
-        frame.function = buf_str(&name);
+            add_jit_name(name, method);
+        if (name->failed)
+            return false;
+        frame.function = buf_str(name);
+        // The source line is that of the innermost method.
         if (!rest.len) {
             frame.file = native->file;
             frame.line = native->line;
         }
-        ok = !name.failed && collector_push(c, frames, &frame);
+        if (!collector_push(c, frames, &frame))
+            return false;
         frame.flags |= FRAME_IS_INLINED | FRAME_SHOWS_INLINED;
     }
-    buf_free(&name);
-    return ok;
+    return true;
+}
+
+static bool remember_tidy(struct tidy_cache *cache, struct str symbol, struct str tidy) {
+    const char *copy = arena_copy(&cache->text, tidy);
+    if (!copy)
+        return false;
+    struct str *known = map_push(&cache->names, STR_OBJECT(symbol), sizeof *known);
+    if (!known)
+        return false;
+    *known = (struct str){copy, tidy.len};
+    return true;
 }
 
 // Sets `tidy` to the symbol as it is shown. That may lie in `scratch`.
 static bool tidy_symbol(const struct native_frame *native, struct buf *scratch, struct str *tidy) {
     struct tidy_cache *cache = native->tidied;
-    struct str *known = cache ? map_find(&cache->names, STR_OBJECT(native->symbol)) : NULL;
-    if (known) {
-        *tidy = *known;
-        return true;
+    if (cache) {
+        const struct str *known = map_find(&cache->names, STR_OBJECT(native->symbol));
+        if (known) {
+            *tidy = *known;
+            return true;
+        }
     }
     symbol_tidy(scratch, native->symbol);
+    if (scratch->failed)
+        return false;
     *tidy = buf_str(scratch);
-    if (scratch->failed || !cache)
-        return !scratch->failed;
-    const char *copy = arena_copy(&cache->text, *tidy);
-    if (!copy)
-        return false;
-    known = map_push(&cache->names, STR_OBJECT(native->symbol), sizeof *known);
-    if (!known)
-        return false;
-    *known = (struct str){copy, tidy->len};
-    return true;
+    if (!cache)
+        return true;
+    return remember_tidy(cache, native->symbol, *tidy);
+}
+
+static bool push_function(struct collector *c, const struct native_frame *native,
+                          struct buf *scratch, id_vec *frames) {
+    struct frame frame = describe(native);
+    frame.file = native->file;
+    frame.line = native->line;
+    if (stays_mangled(native)) {
+        frame.function = native->symbol;
+    } else if (!str_is(native->symbol, UNKNOWN_NAME)) {
+        if (!tidy_symbol(native, scratch, &frame.function))
+            return false;
+    }
+    return collector_push(c, frames, &frame);
 }
 
 bool native_push(struct collector *c, const struct native_frame *native, id_vec *frames) {
     if (!native->symbol.len)
         return true;
-    if (is_from_jit(native) && !stays_mangled(native))
-        return push_jit_methods(c, native, frames);
-    struct frame frame = describe(native);
-    frame.file = native->file;
-    frame.line = native->line;
     struct buf scratch = {0};
-    bool ok = true;
-    if (stays_mangled(native))
-        frame.function = native->symbol;
-    else if (!str_is(native->symbol, UNKNOWN_NAME))
-        ok = tidy_symbol(native, &scratch, &frame.function);
-    ok = ok && collector_push(c, frames, &frame);
+    bool ok;
+    if (is_from_jit(native) && !stays_mangled(native))
+        ok = push_jit_methods(c, native, &scratch, frames);
+    else
+        ok = push_function(c, native, &scratch, frames);
     buf_free(&scratch);
     return ok;
 }

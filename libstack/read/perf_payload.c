@@ -4,36 +4,55 @@ enum { POINTER_DIGITS = 16 };
 
 // The kernel's %p, and %lx of a kernel address, print 16 digits without 0x.
 static bool parse_bare_pointer(struct str text, uint64_t *value) {
-    return text.len == POINTER_DIGITS && (text.ptr[0] == '0' || !str_all(text, is_digit)) &&
-           str_to_hex(text, value);
+    if (text.len != POINTER_DIGITS)
+        return false;
+    bool is_decimal = text.ptr[0] != '0' && str_all(text, is_digit);
+    if (is_decimal)
+        return false;
+    return str_to_hex(text, value);
 }
 
 static bool parse_number(struct str text, weight_t *number) {
-    uint64_t pointer = 0;
-    if (str_is(text, "(nil)") || parse_bare_pointer(text, &pointer)) {
+    if (str_is(text, "(nil)")) {
+        *number = 0;
+        return true;
+    }
+    uint64_t pointer;
+    if (parse_bare_pointer(text, &pointer)) {
         *number = pointer * WEIGHT_ONE;
         return true;
     }
     struct str digits = text;
     str_eat(&digits, "-");
-    return (str_starts(digits, "0x") || str_all(digits, is_digit)) &&
-           weight_parse_field(text, number) == NUMBER_OK;
+    if (!str_starts(digits, "0x") && !str_all(digits, is_digit))
+        return false;
+    return weight_parse_field(text, number) == NUMBER_OK;
+}
+
+// Reads a number that was printed as 64 unsigned bits as the two's complement that it is.
+static weight_t as_signed(weight_t number) {
+    if (number <= INT64_MAX * WEIGHT_ONE)
+        return number;
+    return number - ((weight_t)1 << 64) * WEIGHT_ONE;
+}
+
+static struct str without_quotes(struct str text) {
+    if (text.len < 2 || text.ptr[0] != '"' || str_last(text) != '"')
+        return text;
+    return (struct str){text.ptr + 1, text.len - 2};
 }
 
 static void add_value(struct buf *fields, struct str key, struct str value, bool is_signed) {
-    struct str rest = value, first = str_word(&rest);
+    struct str rest = value;
+    struct str first = str_word(&rest);
     rest = str_trim(rest);
+    // A unit or a remark may follow a number, as in "delay=5 [ns]".
+    bool may_be_number = !rest.len || is_one_of(rest.ptr[0], "[(");
     weight_t number;
-    // A unit or a remark may follow, as in "delay=5 [ns]".
-    if ((!rest.len || is_one_of(rest.ptr[0], "[(")) && parse_number(first, &number)) {
-        if (is_signed && number > INT64_MAX * WEIGHT_ONE)
-            number -= ((weight_t)1 << 64) * WEIGHT_ONE;
-        field_add_number(fields, key, number);
-        return;
-    }
-    if (value.len > 1 && value.ptr[0] == '"' && str_last(value) == '"')
-        value = (struct str){value.ptr + 1, value.len - 2};
-    field_add(fields, key, value);
+    if (may_be_number && parse_number(first, &number))
+        field_add_number(fields, key, is_signed ? as_signed(number) : number);
+    else
+        field_add(fields, key, without_quotes(value));
 }
 
 static void add_hex(struct buf *fields, struct str key, struct str digits) {
@@ -44,18 +63,22 @@ static void add_hex(struct buf *fields, struct str key, struct str digits) {
 
 // Removes "key=" or "key: " from the start of the text, and returns the key.
 static struct str take_key(struct str *text, char separator) {
-    struct str rest = *text, key = str_take(&rest, is_word);
+    struct str rest = *text;
+    struct str key = str_take(&rest, is_word);
     if (!key.len || is_digit(key.ptr[0]) || str_at(rest, 0) != separator)
         return STR("");
-    if (separator == ':' && rest.len > 1 && rest.ptr[1] != ' ')
+    rest = str_from(rest, 1);
+    bool runs_on = rest.len && rest.ptr[0] != ' ';
+    if (separator == ':' && runs_on)
         return STR("");
-    *text = str_from(rest, 1);
+    *text = rest;
     return key;
 }
 
 // A value runs up to the next key, since process names hold spaces.
 static struct str take_value(struct str *text, char separator) {
-    struct str whole = *text, rest = whole;
+    struct str whole = *text;
+    struct str rest = whole;
     if (str_eat(&rest, "\""))
         str_split(&rest, '"');
     else
@@ -69,20 +92,33 @@ static struct str take_value(struct str *text, char separator) {
     }
     *text = rest;
     struct str value = str_trim(str_upto(whole, whole.len - rest.len));
-    if (rest.len && !str_chop(&value, " ==>"))
+    if (!rest.len)
+        return value;
+    if (!str_chop(&value, " ==>"))
         str_chop(&value, ",");
     return value;
 }
 
+// System calls print "key: value", and most other events "key=value".
+static char find_separator(struct str text) {
+    struct str rest = text;
+    struct str key = take_key(&rest, ':');
+    if (!key.len)
+        return '=';
+    if (str_starts(rest, " 0x") || !str_has(text, "="))
+        return ':';
+    return '=';
+}
+
+// `returns` says that the event is the end of a system call, whose `ret` is signed.
 static void add_pairs(struct buf *fields, struct str text, bool returns) {
-    struct str probe = text;
-    char separator = take_key(&probe, ':').len && !str_has(text, "=") ? ':' : '=';
-    probe = text;
-    if (take_key(&probe, ':').len && str_starts(probe, " 0x"))
-        separator = ':';
+    char separator = find_separator(text);
     while (text.len) {
-        struct str key = take_key(&text, separator), value = take_value(&text, separator);
-        add_value(fields, key.len ? key : STR("payload"), value, returns && str_is(key, "ret"));
+        struct str key = take_key(&text, separator);
+        struct str value = take_value(&text, separator);
+        if (!key.len)
+            key = STR("payload");
+        add_value(fields, key, value, returns && str_is(key, "ret"));
     }
 }
 
@@ -91,7 +127,8 @@ static struct str add_probe_addresses(struct buf *fields, struct str text) {
     struct str rest = text;
     if (!str_eat(&rest, "("))
         return text;
-    struct str inside = str_split(&rest, ')'), first = str_word(&inside);
+    struct str inside = str_split(&rest, ')');
+    struct str first = str_word(&inside);
     if (!str_all(first, is_hex))
         return text;
     add_hex(fields, inside.len ? STR("__probe_func") : STR("__probe_ip"), first);
@@ -101,10 +138,13 @@ static struct str add_probe_addresses(struct buf *fields, struct str text) {
 
 // "254,0 WS 4096 () 153362432 + 8 ... [io]"; only some events have the bytes and the command.
 static bool add_block_request(struct buf *fields, struct str text) {
-    struct str after = str_from(text, str_find(text, " + ") + strlen(" + ")),
-               before = str_upto(text, str_find(text, " + "));
-    struct str device = str_word(&before), rwbs = str_word(&before),
-               sector = str_word_back(&before), bytes = str_word(&before);
+    size_t plus = str_find(text, " + ");
+    struct str before = str_upto(text, plus);
+    struct str after = str_from(text, plus + strlen(" + "));
+    struct str device = str_word(&before);
+    struct str rwbs = str_word(&before);
+    struct str sector = str_word_back(&before);
+    struct str bytes = str_word(&before);
     if (!after.len || !str_has(device, ",") || !str_all(sector, is_digit))
         return false;
     field_add(fields, STR("dev"), device);
@@ -125,15 +165,21 @@ static bool add_raw_syscall(struct buf *fields, struct str text) {
         add_value(fields, STR("ret"), text, true);
     if (!str_eat(&text, " (") || !str_chop(&text, ")"))
         return true;
-    for (char key[] = "arg0"; text.len && key[3] <= '9'; key[3]++)
+    for (char digit = '0'; text.len && digit <= '9'; digit++) {
+        const char key[] = {'a', 'r', 'g', digit, '\0'};
         add_hex(fields, str_of(key), str_split(&text, ','));
+    }
     return true;
 }
 
 // One side of "app:12 [120] S ==> swapper/1:0 [120]", as libtraceevent's plugin prints a switch.
 static void add_switch_side(struct buf *fields, const char *const keys[4], struct str text) {
-    struct str last = str_word_back(&text), state = str_starts(last, "[") ? STR("") : last;
-    struct str priority = state.len ? str_word_back(&text) : last;
+    struct str state = STR("");
+    struct str priority = str_word_back(&text);
+    if (!str_starts(priority, "[")) {
+        state = priority;
+        priority = str_word_back(&text);
+    }
     text = str_trim(text);
     size_t colon = str_find_last(text, ":");
     str_eat(&priority, "[");
@@ -144,15 +190,25 @@ static void add_switch_side(struct buf *fields, const char *const keys[4], struc
 }
 
 static bool add_short_switch(struct buf *fields, struct str text) {
+    static const char *const previous[] = {"prev_comm", "prev_pid", "prev_prio", "prev_state"};
+    static const char *const next[] = {"next_comm", "next_pid", "next_prio", NULL};
     size_t arrow = str_find(text, " ==> ");
     if (arrow == text.len || str_starts(text, "prev_comm="))
         return false;
-    add_switch_side(fields,
-                    (const char *const[]){"prev_comm", "prev_pid", "prev_prio", "prev_state"},
-                    str_upto(text, arrow));
-    add_switch_side(fields, (const char *const[]){"next_comm", "next_pid", "next_prio", NULL},
-                    str_from(text, arrow + strlen(" ==> ")));
+    add_switch_side(fields, previous, str_upto(text, arrow));
+    add_switch_side(fields, next, str_from(text, arrow + strlen(" ==> ")));
     return true;
+}
+
+// Adds the fields of an event that prints them without names. Tells whether it was one.
+static bool add_unnamed(struct buf *fields, struct str event, struct str payload) {
+    if (str_starts(event, "block:"))
+        return add_block_request(fields, payload);
+    if (str_starts(event, "raw_syscalls:"))
+        return add_raw_syscall(fields, payload);
+    if (str_is(event, "sched:sched_switch"))
+        return add_short_switch(fields, payload);
+    return false;
 }
 
 void perf_payload_fields(struct buf *fields, struct str event, struct str payload) {
@@ -163,11 +219,10 @@ void perf_payload_fields(struct buf *fields, struct str event, struct str payloa
         add_value(fields, STR("ret"), str_word(&payload), true);
         return;
     }
-    if ((str_starts(event, "block:") && add_block_request(fields, payload)) ||
-        (str_starts(event, "raw_syscalls:") && add_raw_syscall(fields, payload)) ||
-        (str_is(event, "sched:sched_switch") && add_short_switch(fields, payload)))
+    if (add_unnamed(fields, event, payload))
         return;
-    add_pairs(fields, add_probe_addresses(fields, payload), returns);
+    payload = add_probe_addresses(fields, payload);
+    add_pairs(fields, payload, returns);
 }
 
 void perf_payload_field(struct buf *fields, struct str key, struct str value) {
@@ -188,8 +243,13 @@ bool perf_add_sample(struct collector *collector, uint32_t metric, struct event 
 }
 
 bool perf_add_switch(struct collector *collector, struct event event, bool out, bool preempted) {
-    event.name = out ? STR("switch-out") : STR("switch-in");
-    event.fields = !out ? STR("") : preempted ? STR(" preempt=1") : STR(" preempt=0");
+    if (out) {
+        event.name = STR("switch-out");
+        event.fields = preempted ? STR(" preempt=1") : STR(" preempt=0");
+    } else {
+        event.name = STR("switch-in");
+        event.fields = STR("");
+    }
     event.stack = (struct stack){0};
     event.has &= ~(unsigned)HAS_WEIGHT;
     return collector_add_side(collector, &event);

@@ -5,6 +5,24 @@
 // Once a layout has these fields, every header has them.
 enum { IDENTITY = HAS_TIME | HAS_TID };
 
+void text_state_init(struct text_state *s, struct input *in, struct collector *collector) {
+    *s = (struct text_state){.in = in, .collector = collector, .damage.in = in};
+    s->drops_inlined = !collector_needs_inlines(collector, true);
+    s->looks_up =
+        collector_needs_inlines(collector, false) || collector_reading(collector)->context;
+    text_frames_init(&s->distinct, collector);
+    text_lookup_init(&s->lookup, collector);
+}
+
+void text_state_free(struct text_state *s) {
+    text_frames_free(&s->distinct);
+    text_lookup_free(&s->lookup);
+    vec_free(&s->frames);
+    buf_free(&s->header_text);
+    buf_free(&s->field_lines);
+    buf_free(&s->fields);
+}
+
 bool text_lacks_last_object(const struct text_state *s) {
     return s->seen_object && s->frames.len && !s->sample.last_whole;
 }

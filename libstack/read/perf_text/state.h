@@ -55,6 +55,12 @@ struct text_state {
     struct text_lookup lookup; // This finds inlined frames in the binaries.
 };
 
+// Makes the state for the start of an input.
+void text_state_init(struct text_state *s, struct input *in, struct collector *collector);
+
+// Frees what the state holds.
+void text_state_free(struct text_state *s);
+
 // Tells whether the sample has begun, and no blank line has ended it.
 static inline bool text_sample_is_growing(const struct text_sample *sample) {
     return sample->open && !sample->ended;

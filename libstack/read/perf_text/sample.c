@@ -1,0 +1,184 @@
+#include "read/perf_text/sample.h"
+
+#include <assert.h>
+
+#include "read/perf_payload.h"
+
+#define NO_HEADER_TEXT "these frames have no header"
+
+// Gives the event the fields of its payload, and those that came on lines of their own.
+static bool gather_fields(struct text_state *s, struct event *event) {
+    s->fields.len = 0;
+    perf_payload_fields(&s->fields, event->name, s->sample.header.payload);
+    buf_add(&s->fields, buf_str(&s->field_lines));
+    event->fields = buf_str(&s->fields);
+    return !s->fields.failed;
+}
+
+static bool hand_on(struct text_state *s) {
+    struct collector *collector = s->collector;
+    struct event *event = &s->sample.header.event;
+    uint32_t metric = perf_metric(collector, event->name);
+    if (metric == NO_ID)
+        return false;
+    if (!collector_push_thread(collector, &s->frames, event))
+        return false;
+    if (collector_uses(collector, metric))
+        health_count(&s->health, s->sample.classes, s->sample.has_chain);
+    ids_reverse(s->frames.at, s->frames.len);
+    event->stack = stack_of(&s->frames);
+    if (collector_needs_fields(collector) && !gather_fields(s, event))
+        return false;
+    return perf_add_sample(collector, metric, event);
+}
+
+// Later lines are judged by the layout of the last good sample.
+static void learn_layout(struct text_state *s) {
+    const struct text_sample *sample = &s->sample;
+    s->seen_sample = true;
+    if (sample->has_header)
+        s->seen_header = true;
+    s->layout = sample->header.event.has;
+    s->had_name = sample->header.event.name.len > 0;
+    s->had_chain = sample->has_chain;
+}
+
+bool text_finish_sample(struct text_state *s) {
+    struct text_sample *sample = &s->sample;
+    if (!sample->open)
+        return true;
+    sample->open = false;
+    bool is_plausible = s->frames.len || s->seen_header || sample_header_is_sure(&sample->header);
+    if (!is_plausible)
+        text_spoil(sample, STRAY_TEXT);
+    if (sample->fault)
+        return damage_note(&s->damage, sample->line, sample->fault);
+    s->damage.good++;
+    learn_layout(s);
+    return hand_on(s);
+}
+
+void text_spoil(struct text_sample *sample, const char *fault) {
+    if (!sample->fault)
+        sample->fault = fault;
+}
+
+bool text_start_sample(struct text_state *s, const struct sample_header *header, uint64_t line) {
+    struct text_sample *sample = &s->sample;
+    // Text that begins amid a sample looks like a layout without headers, until one comes.
+    bool began_amid_sample = !s->seen_sample && sample->open && !sample->has_header;
+    if (header && began_amid_sample)
+        sample->fault = NO_HEADER_TEXT;
+    if (!text_finish_sample(s))
+        return false;
+    s->frames.len = 0;
+    s->field_lines.len = 0;
+    if (header) {
+        *sample =
+            (struct text_sample){.open = true, .has_header = true, .line = line, .header = *header};
+        return true;
+    }
+    *sample = (struct text_sample){.open = true, .line = line};
+    if (s->seen_header)
+        sample->fault = NO_HEADER_TEXT;
+    return true;
+}
+
+static bool append_names(struct text_state *s, const struct text_frame *frame) {
+    return ids_append(&s->frames, text_frame_names(&s->distinct, frame), frame->count);
+}
+
+static uint64_t address_in(struct str line) {
+    uint64_t address = 0;
+    str_to_hex(str_word(&line), &address);
+    return address;
+}
+
+// For --inline, --context and --no-inline, which depend on the frame before.
+static bool add_frame_in_context(struct text_state *s, uint32_t id) {
+    const struct text_frame *frame = &s->distinct.all.at[id];
+    struct text_sample *sample = &s->sample;
+    if (frame->torn) {
+        text_spoil(sample, TORN_TEXT);
+        return true;
+    }
+    struct str line = intern_key(&s->distinct.lines, id);
+    uint64_t address = address_in(line);
+    bool follows_inlined = s->frames.len && sample->last_inlined;
+    bool expanded_by_perf = follows_inlined && address == sample->last_address;
+    bool is_leaf = !s->frames.len || sample->last_in_kernel;
+    if (expanded_by_perf && s->drops_inlined)
+        s->frames.len--;
+    sample->classes[frame->kind]++;
+    sample->last_inlined = frame->kind == FRAME_INLINED;
+    sample->last_in_kernel = address > INT64_MAX; // The kernel has the upper half.
+    sample->last_address = address;
+
+    if (s->looks_up && !expanded_by_perf) {
+        size_t depth = s->frames.len;
+        if (!text_lookup_frame(&s->lookup, s->collector, line, is_leaf, &s->frames))
+            return false;
+        if (s->frames.len > depth) {
+            sample->last_placed = false;
+            return true;
+        }
+    }
+    sample->last_placed = frame->placed;
+    return append_names(s, frame);
+}
+
+// Adds the leading frames that are one known function each, and returns their number. Nearly all
+// frames pass through this loop, so it touches nothing else. Room must have been reserved.
+static uint32_t add_plain_frames(struct text_state *s, const uint32_t *ids, uint32_t count) {
+    assert(s->frames.cap - s->frames.len >= count);
+    const struct text_frame *all = s->distinct.all.at;
+    uint32_t *names = s->frames.at + s->frames.len;
+    uint32_t added = 0;
+    for (; added < count; added++) {
+        const struct text_frame *frame = &all[ids[added]];
+        if (frame->count != 1 || frame->kind != FRAME_KNOWN)
+            break;
+        names[added] = frame->name;
+    }
+    s->frames.len += added;
+    s->sample.classes[FRAME_KNOWN] += added;
+    return added;
+}
+
+static bool add_unusual_frame(struct text_state *s, uint32_t id) {
+    const struct text_frame *frame = &s->distinct.all.at[id];
+    if (frame->torn) {
+        text_spoil(&s->sample, TORN_TEXT);
+        return true;
+    }
+    s->sample.classes[frame->kind]++;
+    return append_names(s, frame);
+}
+
+bool text_add_frames(struct text_state *s, const uint32_t *ids, uint32_t count) {
+    assert(s->sample.open);
+    assert(count > 0);
+    if (s->frames.len > MAX_DEPTH)
+        return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name,
+                         s->sample.line);
+    const struct text_frame *first = &s->distinct.all.at[ids[0]];
+    const struct text_frame *last = &s->distinct.all.at[ids[count - 1]];
+    s->sample.last_whole = last->whole;
+    if (first->whole || last->whole)
+        s->seen_object = true;
+    if (s->drops_inlined || s->looks_up) {
+        for (uint32_t i = 0; i < count; i++)
+            if (!add_frame_in_context(s, ids[i]))
+                return false;
+        return true;
+    }
+    s->sample.last_placed = last->placed;
+    for (uint32_t done = 0; done < count; done++) {
+        if (!vec_reserve(&s->frames, count - done))
+            return false;
+        done += add_plain_frames(s, ids + done, count - done);
+        if (done < count && !add_unusual_frame(s, ids[done]))
+            return false;
+    }
+    return true;
+}
