@@ -2,39 +2,44 @@
 // Nested pairs under one key close from the inside out.
 #include "weigh/pairing.h"
 
+// A start that waits for its end.
 struct opening {
     weight_t time;
-    uint32_t stack;
-    size_t size;
-    char fields[]; // packed
+    uint32_t stack; // This is an id in the pairing's `stacks`.
+    size_t size;    // This is the size of `fields`.
+    char fields[];  // These are the start's fields, packed.
 };
 
 struct state {
     struct pairing pairing;
-    int time;
+    int time; // This is the slot of that field.
     struct buf packed;
     uint64_t pairs;
 };
 
 static bool start(struct weigher *w) {
     struct state *s = w->state;
-    struct field_list *keys = &w->options->keys;
-    int duration;
-    if (!weigher_want(w, STR("time"), true, &s->time) ||
-        !weigher_want(w, STR("duration"), false, &duration))
+    if (!weigher_want(w, STR("time"), true, &s->time) || !weigher_offer_duration(w))
         return false;
-    w->slots.seen |= (uint64_t)1 << duration | 1 << SLOT_WEIGHT;
-    return keys->count || weigher_want(w, STR("tid"), true, &keys->slots[keys->count++]);
+    struct field_list *keys = &w->options->keys;
+    if (keys->count)
+        return true;
+    keys->count = 1;
+    return weigher_want(w, STR("tid"), true, &keys->slots[0]);
 }
 
 static bool open_pair(struct weigher *w, struct stack stack, weight_t time) {
     struct state *s = w->state;
     s->packed.len = 0;
     record_pack(&w->record, &s->packed);
+    if (s->packed.failed)
+        return false;
     uint32_t id = intern_add(&s->pairing.stacks, stack_key(stack));
+    if (id == NO_ID)
+        return false;
     struct opening *opening =
         map_push(&s->pairing.open, buf_str(&s->pairing.key), sizeof *opening + s->packed.len);
-    if (id == NO_ID || !opening || s->packed.failed)
+    if (!opening)
         return false;
     opening->time = time;
     opening->stack = id;
@@ -52,9 +57,10 @@ static bool close_pair(struct weigher *w, struct stack own_stack, weight_t time)
     }
     s->pairs++;
     struct stack stack = stack_from_key(intern_key(&s->pairing.stacks, opening->stack));
+    if (!stack.depth)
+        stack = own_stack;
     record_unpack(&w->record, (struct str){opening->fields, opening->size});
-    bool ok = weigher_set_duration(w, time - opening->time) &&
-              weigher_add(w, stack.depth ? stack : own_stack, NULL);
+    bool ok = weigher_add_duration(w, stack, NULL, time - opening->time);
     map_remove(&s->pairing.open, opening);
     return ok;
 }
@@ -62,12 +68,16 @@ static bool close_pair(struct weigher *w, struct stack own_stack, weight_t time)
 static bool accept(struct weigher *w, struct stack stack) {
     struct state *s = w->state;
     enum role role;
-    weight_t time;
-    bool timed = false;
-    if (!pairing_classify(&s->pairing, w, &role) ||
-        (role && !weigher_number(w, s->time, &time, &timed)))
+    if (!pairing_classify(&s->pairing, w, &role))
         return false;
-    return !timed || (role == ROLE_OPENS ? open_pair : close_pair)(w, stack, time);
+    if (role == ROLE_NONE)
+        return true;
+    weight_t time;
+    if (!weigher_number(w, s->time, &time))
+        return true;
+    if (role == ROLE_OPENS)
+        return open_pair(w, stack, time);
+    return close_pair(w, stack, time);
 }
 
 static bool finish(struct weigher *w) {
@@ -78,11 +88,14 @@ static bool finish(struct weigher *w) {
         return weigher_cannot_answer(
             w, "no start has an end with the same key",
             "if they happen on different threads, name a field that they share with --key");
-    uint64_t starts = s->pairing.open.count, ends = s->pairing.unpaired;
-    return !(starts + ends) || diag_loss(w->diag,
-                                         "%s: left out %" PRIu64 " unpaired start%s and %" PRIu64
-                                         " unpaired end%s; a few are usual at a recording's edges",
-                                         w->input_name, starts, plural(starts), ends, plural(ends));
+    uint64_t starts = s->pairing.open.count;
+    uint64_t ends = s->pairing.unpaired;
+    if (!starts && !ends)
+        return true;
+    return diag_loss(w->diag,
+                     "%s: left out %" PRIu64 " unpaired start%s and %" PRIu64
+                     " unpaired end%s; a few are usual at a recording's edges",
+                     w->input_name, starts, plural(starts), ends, plural(ends));
 }
 
 static void release(void *state) {

@@ -10,22 +10,23 @@ static struct value evaluate(const struct context *c, int index);
 
 static struct value number(weight_t n) {
     return (struct value){
-        .outcome = weight_fits(n) ? OUTCOME_OK : OUTCOME_OVERFLOW, .slot = -1, .number = n};
+        .outcome = weight_fits(n) ? OUTCOME_OK : OUTCOME_OVERFLOW, .slot = NO_SLOT, .number = n};
 }
 static struct value truth(bool holds) {
     return number(holds ? WEIGHT_ONE : 0);
 }
 static struct value fault(enum outcome outcome) {
-    return (struct value){.outcome = outcome, .slot = -1};
+    return (struct value){.outcome = outcome, .slot = NO_SLOT};
 }
 
 static struct value as_number(struct value value) {
     if (value.outcome || !value.is_text)
         return value;
     enum number_status status = weight_parse_field(value.text, &value.number);
-    value.outcome = status == NUMBER_OK        ? OUTCOME_OK
-                    : status == NUMBER_INVALID ? OUTCOME_NOT_A_NUMBER
-                                               : OUTCOME_OVERFLOW;
+    if (status == NUMBER_INVALID)
+        value.outcome = OUTCOME_NOT_A_NUMBER;
+    else if (status != NUMBER_OK)
+        value.outcome = OUTCOME_OVERFLOW;
     value.is_text = false;
     return value;
 }
@@ -34,41 +35,77 @@ static struct value evaluate_number(const struct context *c, int index) {
     return as_number(evaluate(c, index));
 }
 
-static struct value calculate(const struct context *c, const struct node *node) {
-    struct value a = evaluate_number(c, node->left), b = evaluate_number(c, node->right);
-    if (a.outcome || b.outcome)
-        return a.outcome ? a : b;
-    if (node->op == OP_ADD)
-        return number(a.number + b.number);
-    if (node->op == OP_SUBTRACT)
-        return number(a.number - b.number);
-    if (node->op != OP_MULTIPLY && !b.number)
+// Returns a * b / divisor.
+static struct value scale(weight_t a, weight_t b, weight_t divisor) {
+    if (!divisor)
         return fault(OUTCOME_DIVISION_BY_ZERO);
-    if (node->op == OP_REMAINDER)
-        return number(a.number % b.number);
     weight_t result;
-    bool fits = node->op == OP_MULTIPLY ? weight_scale(a.number, b.number, WEIGHT_ONE, &result)
-                                        : weight_scale(a.number, WEIGHT_ONE, b.number, &result);
-    return fits ? number(result) : fault(OUTCOME_OVERFLOW);
+    if (!weight_scale(a, b, divisor, &result))
+        return fault(OUTCOME_OVERFLOW);
+    return number(result);
+}
+
+static struct value calculate(const struct context *c, const struct node *node) {
+    struct value a = evaluate_number(c, node->left);
+    struct value b = evaluate_number(c, node->right);
+    if (a.outcome)
+        return a;
+    if (b.outcome)
+        return b;
+    switch (node->op) {
+    case OP_ADD:
+        return number(a.number + b.number);
+    case OP_SUBTRACT:
+        return number(a.number - b.number);
+    case OP_MULTIPLY:
+        return scale(a.number, b.number, WEIGHT_ONE);
+    case OP_DIVIDE:
+        return scale(a.number, WEIGHT_ONE, b.number);
+    default:
+        assert(node->op == OP_REMAINDER);
+        if (!b.number)
+            return fault(OUTCOME_DIVISION_BY_ZERO);
+        return number(a.number % b.number);
+    }
 }
 
 static bool order_satisfies(int order, enum operation op) {
-    if (order == 0)
-        return op == OP_EQUAL || op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL;
-    return op == OP_UNEQUAL || (order < 0 ? op == OP_LESS || op == OP_LESS_EQUAL
-                                          : op == OP_GREATER || op == OP_GREATER_EQUAL);
+    switch (op) {
+    case OP_EQUAL:
+        return order == 0;
+    case OP_UNEQUAL:
+        return order != 0;
+    case OP_LESS:
+        return order < 0;
+    case OP_LESS_EQUAL:
+        return order <= 0;
+    case OP_GREATER:
+        return order > 0;
+    default:
+        assert(op == OP_GREATER_EQUAL);
+        return order >= 0;
+    }
 }
 
-// As text if a side is a quoted string, or both are fields and not both numbers.
+// Compares as text if a side is a quoted string, or both are fields and not both numbers.
 static struct value compare(const struct context *c, const struct node *node) {
-    struct value a = evaluate(c, node->left), b = evaluate(c, node->right);
-    if (a.outcome || b.outcome)
-        return a.outcome ? a : b;
-    struct value x = as_number(a), y = as_number(b);
-    if (a.is_text && b.is_text && (a.slot < 0 || b.slot < 0 || x.outcome || y.outcome))
-        return truth(order_satisfies(str_compare(a.text, b.text), node->op));
-    if (x.outcome || y.outcome)
-        return x.outcome ? x : y;
+    struct value a = evaluate(c, node->left);
+    struct value b = evaluate(c, node->right);
+    if (a.outcome)
+        return a;
+    if (b.outcome)
+        return b;
+    struct value x = as_number(a);
+    struct value y = as_number(b);
+    if (a.is_text && b.is_text) {
+        bool is_quoted = a.slot == NO_SLOT || b.slot == NO_SLOT;
+        if (is_quoted || x.outcome || y.outcome)
+            return truth(order_satisfies(str_compare(a.text, b.text), node->op));
+    }
+    if (x.outcome)
+        return x;
+    if (y.outcome)
+        return y;
     return truth(order_satisfies(COMPARE(x.number, y.number), node->op));
 }
 
@@ -77,14 +114,32 @@ static struct value match(const struct context *c, const struct node *node) {
     if (subject.outcome)
         return subject;
     struct buf digits = {0};
-    if (!subject.is_text)
+    if (!subject.is_text) {
         weight_format(&digits, subject.number);
-    bool matched,
-        ok = pattern_match(c->nodes[node->right].pattern,
-                           subject.is_text ? subject.text : buf_str(&digits), &matched, c->diag) &&
-             !digits.failed;
+        subject.text = buf_str(&digits);
+    }
+    bool matched = false;
+    bool ok = !digits.failed &&
+              pattern_match(c->nodes[node->right].pattern, subject.text, &matched, c->diag);
     buf_free(&digits);
-    return ok ? truth(matched == (node->op == OP_MATCH)) : fault(OUTCOME_FAILED);
+    if (!ok)
+        return fault(OUTCOME_FAILED);
+    return truth(matched == (node->op == OP_MATCH));
+}
+
+static struct value negate(const struct context *c, const struct node *node) {
+    struct value operand = evaluate_number(c, node->left);
+    if (operand.outcome)
+        return operand;
+    if (node->op == OP_NOT)
+        return truth(!operand.number);
+    return number(-operand.number);
+}
+
+static struct value field_value(const struct record *record, int slot) {
+    if (!record_has(record, slot))
+        return (struct value){.outcome = OUTCOME_LACKS_FIELD, .slot = slot};
+    return (struct value){.slot = slot, .is_text = true, .text = record->values[slot]};
 }
 
 // Either side may settle the answer, even if the other has none.
@@ -98,7 +153,11 @@ static struct value combine(const struct context *c, const struct node *node) {
     struct value b = evaluate_number(c, node->right);
     if (!b.outcome && (b.number != 0) == settles)
         return truth(settles);
-    return b.outcome ? b : a.outcome ? a : truth(!settles);
+    if (b.outcome)
+        return b;
+    if (a.outcome)
+        return a;
+    return truth(!settles);
 }
 
 static struct value evaluate(const struct context *c, int index) {
@@ -107,17 +166,18 @@ static struct value evaluate(const struct context *c, int index) {
     case OP_NUMBER:
         return number(node->number);
     case OP_STRING:
-        return (struct value){.slot = -1, .is_text = true, .text = node->text};
+        return (struct value){.slot = NO_SLOT, .is_text = true, .text = node->text};
     case OP_FIELD:
-        return (struct value){record_has(c->record, node->slot) ? OUTCOME_OK : OUTCOME_LACKS_FIELD,
-                              node->slot, true, c->record->values[node->slot], 0};
+        return field_value(c->record, node->slot);
     case OP_NEGATE:
-    case OP_NOT: {
-        struct value operand = evaluate_number(c, node->left);
-        return operand.outcome      ? operand
-               : node->op == OP_NOT ? truth(!operand.number)
-                                    : number(-operand.number);
-    }
+    case OP_NOT:
+        return negate(c, node);
+    case OP_ADD:
+    case OP_SUBTRACT:
+    case OP_MULTIPLY:
+    case OP_DIVIDE:
+    case OP_REMAINDER:
+        return calculate(c, node);
     case OP_MATCH:
     case OP_NO_MATCH:
         return match(c, node);
@@ -125,7 +185,7 @@ static struct value evaluate(const struct context *c, int index) {
     case OP_OR:
         return combine(c, node);
     default:
-        return node->op <= OP_REMAINDER ? calculate(c, node) : compare(c, node);
+        return compare(c, node);
     }
 }
 

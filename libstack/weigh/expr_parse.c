@@ -26,7 +26,8 @@ struct parser {
 };
 
 static int syntax_error(struct parser *p, const char *place, const char *what) {
-    size_t column = (size_t)(place - p->whole.ptr), skipped = column - MIN(column, SHOWN_BEFORE);
+    size_t column = (size_t)(place - p->whole.ptr);
+    size_t skipped = column - MIN(column, SHOWN_BEFORE);
     diag_describe(p->diag, "%s: column %zu: %s\n  %.*s\n  %*s^", p->option, column + 1, what,
                   STR_ARG(str_upto(str_from(p->whole, skipped), 2 * SHOWN_BEFORE)),
                   (int)(column - skipped), "");
@@ -36,7 +37,9 @@ static int syntax_error(struct parser *p, const char *place, const char *what) {
 static int add_node(struct parser *p, struct node node) {
     if (p->expr->nodes.len == MOST_NODES)
         return syntax_error(p, p->rest.ptr, "the expression is too long");
-    return vec_push(&p->expr->nodes, node) ? (int)p->expr->nodes.len - 1 : -1;
+    if (!vec_push(&p->expr->nodes, node))
+        return -1;
+    return (int)p->expr->nodes.len - 1;
 }
 
 static bool is_name_byte(char c) {
@@ -44,8 +47,9 @@ static bool is_name_byte(char c) {
 }
 
 static int parse_number(struct parser *p) {
-    struct str start = p->rest, text = str_take(&p->rest, is_name_byte);
-    bool in_exponent = (str_last(text) | 0x20) == 'e' && !str_starts(text, "0x") &&
+    struct str start = p->rest;
+    struct str text = str_take(&p->rest, is_name_byte);
+    bool in_exponent = is_one_of(str_last(text), "eE") && !str_starts(text, "0x") &&
                        is_one_of(str_at(p->rest, 0), "+-");
     if (in_exponent) {
         p->rest = str_from(p->rest, 1);
@@ -63,7 +67,8 @@ static int parse_string(struct parser *p) {
     char *copy = arena_copy(&p->expr->strings, p->rest);
     if (!copy)
         return -1;
-    size_t length = 0, at = 1;
+    size_t length = 0;
+    size_t at = 1;
     for (; at < p->rest.len && start[at] != start[0]; at++) {
         if (start[at] == '\\' && str_at(p->rest, at + 1) == '\\')
             copy[length++] = start[at++];
@@ -79,36 +84,54 @@ static int parse_string(struct parser *p) {
 
 static int parse_field(struct parser *p) {
     const char *start = p->rest.ptr;
-    bool quoted = str_eat(&p->rest, "`");
-    if (quoted && !str_has(p->rest, "`"))
-        return syntax_error(p, start, "this name has no closing backquote");
-    struct str name = quoted ? str_split(&p->rest, '`') : str_take(&p->rest, is_name_byte);
+    struct str name;
+    if (str_eat(&p->rest, "`")) {
+        if (!str_has(p->rest, "`"))
+            return syntax_error(p, start, "this name has no closing backquote");
+        name = str_split(&p->rest, '`');
+    } else {
+        name = str_take(&p->rest, is_name_byte);
+    }
     if (!name.len)
         return syntax_error(p, start, "expected a number, a field, a string or (");
     int slot = slots_add(p->slots, name, true);
-    return slot < 0 ? syntax_error(p, start, "too many different fields")
-                    : add_node(p, (struct node){.op = OP_FIELD, .slot = slot});
+    if (slot == NO_SLOT)
+        return syntax_error(p, start, "too many different fields");
+    return add_node(p, (struct node){.op = OP_FIELD, .slot = slot});
 }
 
 static int parse_level(struct parser *p, int level);
+
+static int parse_group(struct parser *p) {
+    int inner = parse_level(p, 0);
+    if (inner < 0)
+        return -1;
+    if (!str_eat(&p->rest, ")"))
+        return syntax_error(p, p->rest.ptr, "expected an operator or )");
+    return inner;
+}
+
+static int parse_unary(struct parser *p, enum operation op) {
+    int operand = parse_level(p, UNARY_LEVEL);
+    if (operand < 0)
+        return -1;
+    return add_node(p, (struct node){.op = op, .left = operand});
+}
 
 static int parse_operand(struct parser *p) {
     str_take(&p->rest, is_blank);
     char first = str_at(p->rest, 0);
     if (is_digit(first) || first == '.')
         return parse_number(p);
-    if (first == '"' || first == '\'')
+    if (is_one_of(first, "\"'"))
         return parse_string(p);
-    if (!is_one_of(first, "(-!"))
-        return parse_field(p);
-    p->rest = str_from(p->rest, 1);
-    int inner = parse_level(p, first == '(' ? 0 : UNARY_LEVEL);
-    if (inner < 0)
-        return -1;
-    if (first != '(')
-        return add_node(p, (struct node){.op = first == '-' ? OP_NEGATE : OP_NOT, .left = inner});
-    return str_eat(&p->rest, ")") ? inner
-                                  : syntax_error(p, p->rest.ptr, "expected an operator or )");
+    if (str_eat(&p->rest, "("))
+        return parse_group(p);
+    if (str_eat(&p->rest, "-"))
+        return parse_unary(p, OP_NEGATE);
+    if (str_eat(&p->rest, "!"))
+        return parse_unary(p, OP_NOT);
+    return parse_field(p);
 }
 
 static const struct infix *peek_infix(struct parser *p) {
@@ -121,8 +144,10 @@ static const struct infix *peek_infix(struct parser *p) {
 
 static bool compile_pattern(struct parser *p, struct node *operand, const char *place) {
     struct pattern_fault fault;
-    if (operand->op != OP_STRING)
-        return syntax_error(p, place, "expected a pattern in quotes") >= 0;
+    if (operand->op != OP_STRING) {
+        syntax_error(p, place, "expected a pattern in quotes");
+        return false;
+    }
     operand->pattern = pattern_compile(operand->text, false, &fault);
     if (!operand->pattern && fault.message[0])
         syntax_error(p, place + 1 + fault.offset, fault.message);
@@ -131,17 +156,22 @@ static bool compile_pattern(struct parser *p, struct node *operand, const char *
 
 // An operand, and the operators after it that bind at least as tightly as `level`.
 static int parse_level(struct parser *p, int level) {
-    if (++p->nesting > MOST_NESTING)
+    if (p->nesting == MOST_NESTING)
         return syntax_error(p, p->rest.ptr, "the expression is nested too deeply");
+    p->nesting++;
     int left = parse_operand(p);
-    for (const struct infix *infix;
-         left >= 0 && (infix = peek_infix(p)) && infix->level >= level;) {
+    while (left >= 0) {
+        const struct infix *infix = peek_infix(p);
+        if (!infix || infix->level < level)
+            break;
         str_eat(&p->rest, infix->text);
         str_take(&p->rest, is_blank);
         const char *place = p->rest.ptr;
         int right = parse_level(p, infix->level + 1);
+        if (right < 0)
+            return -1;
         bool matches = infix->op == OP_MATCH || infix->op == OP_NO_MATCH;
-        if (right < 0 || (matches && !compile_pattern(p, &p->expr->nodes.at[right], place)))
+        if (matches && !compile_pattern(p, &p->expr->nodes.at[right], place))
             return -1;
         left = add_node(p, (struct node){.op = infix->op, .left = left, .right = right});
     }
@@ -154,9 +184,13 @@ bool expr_compile(struct expr *expr, const char *text, const char *option, struc
     struct parser p = {expr, slots, diag, option, str_of(text), str_of(text), 0};
     if (parse_level(&p, 0) < 0)
         return false;
-    return !p.rest.len || syntax_error(&p, p.rest.ptr,
-                                       p.rest.ptr[0] == '=' ? "expected an operator; equality is =="
-                                                            : "expected an operator") >= 0;
+    if (!p.rest.len)
+        return true;
+    if (str_starts(p.rest, "="))
+        syntax_error(&p, p.rest.ptr, "expected an operator; equality is ==");
+    else
+        syntax_error(&p, p.rest.ptr, "expected an operator");
+    return false;
 }
 
 void expr_free(struct expr *expr) {

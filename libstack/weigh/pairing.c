@@ -3,9 +3,11 @@
 #include "model/metric.h"
 
 static bool any_matches(struct str alternatives, struct str event) {
-    while (alternatives.len)
-        if (metric_matches(str_split(&alternatives, '|'), event))
+    while (alternatives.len) {
+        struct str name = str_split(&alternatives, '|');
+        if (metric_matches(name, event))
             return true;
+    }
     return false;
 }
 
@@ -18,23 +20,30 @@ static void add_to_key(struct pairing *p, struct str value) {
     else
         buf_add(&p->key, value);
     buf_char(&p->key, '\0');
-    p->key_is_null &= is_number && !number;
+    if (!is_number || number != 0)
+        p->key_is_null = false;
 }
 
 bool pairing_classify(struct pairing *p, struct weigher *w, enum role *role) {
-    const struct field_list *keys = &w->options->keys;
     struct str event = record_text(&w->record, SLOT_EVENT);
-    *role = any_matches(w->options->first, event)    ? ROLE_OPENS
-            : any_matches(w->options->second, event) ? ROLE_CLOSES
-                                                     : ROLE_NONE;
-    p->opened += *role == ROLE_OPENS;
-    p->closed += *role == ROLE_CLOSES;
+    if (any_matches(w->options->first, event)) {
+        *role = ROLE_OPENS;
+        p->opened++;
+    } else if (any_matches(w->options->second, event)) {
+        *role = ROLE_CLOSES;
+        p->closed++;
+    } else {
+        *role = ROLE_NONE;
+        return true;
+    }
     p->key.len = 0;
     p->key_is_null = true;
-    for (size_t i = 0; *role && i < keys->count; i++) {
+    const struct field_list *keys = &w->options->keys;
+    for (size_t i = 0; i < keys->count; i++) {
         if (!record_has(&w->record, keys->slots[i])) {
             *role = ROLE_NONE;
-            return weigher_lacks(w, keys->slots[i]);
+            weigher_lacks(w, keys->slots[i]);
+            return true;
         }
         add_to_key(p, w->record.values[keys->slots[i]]);
     }

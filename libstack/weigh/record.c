@@ -1,35 +1,49 @@
 #include "weigh/record.h"
 
+// What precedes each value in a packed record.
+struct packed_head {
+    uint32_t slot;
+    uint32_t length;
+};
+
 static int find_slot(const struct slots *slots, struct str name) {
     for (size_t i = 0; i < slots->count; i++) {
         struct str own = slots->at[i].name;
-        if (own.len == name.len && own.ptr[0] == name.ptr[0] && str_eq(own, name))
+        // This runs for every field of every event, and the first byte saves most calls of memcmp.
+        if (own.len != name.len || own.ptr[0] != name.ptr[0])
+            continue;
+        if (str_eq(own, name))
             return (int)i;
     }
-    return -1;
+    return NO_SLOT;
 }
 
 int slots_add(struct slots *slots, struct str name, bool required) {
     int slot = find_slot(slots, name);
-    if (slot < 0 && slots->count == MOST_SLOTS)
-        return -1;
-    if (slot < 0)
-        slots->at[slot = (int)slots->count++].name = name;
-    slots->at[slot].required |= required;
+    if (slot == NO_SLOT) {
+        if (slots->count == MOST_SLOTS)
+            return NO_SLOT;
+        slot = (int)slots->count;
+        slots->count++;
+        slots->at[slot].name = name;
+    }
+    if (required)
+        slots->at[slot].required = true;
     return slot;
 }
 
 bool record_parse(struct record *record, const struct slots *slots, struct str fields) {
     record->present = 0;
-    for (struct field field;;) {
+    while (true) {
+        struct field field;
         enum field_status status = field_next(&fields, &field);
         if (status != FIELD_FOUND)
             return status == FIELD_END;
         int slot = find_slot(slots, field.key);
-        if (slot < 0)
+        if (slot == NO_SLOT)
             continue;
         record->values[slot] = field_text(&field, &record->scratch[slot]);
-        record->present |= (uint64_t)1 << slot;
+        record->present |= slot_bit(slot);
     }
 }
 
@@ -38,7 +52,7 @@ bool record_set_number(struct record *record, int slot, weight_t number) {
     text->len = 0;
     weight_format(text, number);
     record->values[slot] = buf_str(text);
-    record->present |= (uint64_t)1 << slot;
+    record->present |= slot_bit(slot);
     return !text->failed;
 }
 
@@ -48,19 +62,25 @@ bool record_number(const struct record *record, int slot, weight_t *number) {
 }
 
 void record_pack(const struct record *record, struct buf *packed) {
-    for (uint64_t left = record->present; left; left &= left - 1) {
-        uint32_t head[2] = {(uint32_t)__builtin_ctzll(left)};
-        head[1] = (uint32_t)record->values[head[0]].len;
+    uint64_t left = record->present;
+    while (left) {
+        int lowest = __builtin_ctzll(left);
+        left &= ~slot_bit(lowest);
+        struct str value = record->values[lowest];
+        struct packed_head head = {(uint32_t)lowest, (uint32_t)value.len};
         buf_add(packed, STR_OBJECT(head));
-        buf_add(packed, record->values[head[0]]);
+        buf_add(packed, value);
     }
 }
 
 void record_unpack(struct record *record, struct str packed) {
-    for (uint32_t head[2]; packed.len; packed = str_from(packed, sizeof head + head[1])) {
-        memcpy(head, packed.ptr, sizeof head);
-        record->values[head[0]] = (struct str){packed.ptr + sizeof head, head[1]};
-        record->present |= (uint64_t)1 << head[0];
+    while (packed.len) {
+        struct packed_head head;
+        assert(packed.len >= sizeof head);
+        memcpy(&head, packed.ptr, sizeof head);
+        record->values[head.slot] = (struct str){packed.ptr + sizeof head, head.length};
+        record->present |= slot_bit((int)head.slot);
+        packed = str_from(packed, sizeof head + head.length);
     }
 }
 

@@ -3,8 +3,16 @@
 
 bool weigher_want(struct weigher *w, struct str name, bool required, int *slot) {
     *slot = slots_add(&w->slots, name, required);
-    return *slot >= 0 ||
-           diag_fail(w->diag, "the options name more than %d different fields", MOST_SLOTS);
+    if (*slot == NO_SLOT)
+        return diag_fail(w->diag, "the options name more than %d different fields", MOST_SLOTS);
+    return true;
+}
+
+bool weigher_offer_duration(struct weigher *w) {
+    if (!weigher_want(w, STR("duration"), false, &w->duration))
+        return false;
+    w->slots.seen |= slot_bit(w->duration) | slot_bit(SLOT_WEIGHT);
+    return true;
 }
 
 static bool want_all(struct weigher *w, struct field_list *list) {
@@ -16,100 +24,135 @@ static bool want_all(struct weigher *w, struct field_list *list) {
 
 bool weigher_start(struct weigher *w, struct weigh_options *o, struct profile *profile,
                    struct diag *diag) {
-    *w = (struct weigher){.options = o, .diag = diag, .profile = profile};
+    *w = (struct weigher){.options = o, .diag = diag, .profile = profile, .duration = NO_SLOT};
     slots_add(&w->slots, STR("event"), false);
     slots_add(&w->slots, STR("weight"), false);
-    if ((o->by && !expr_compile(&w->by, o->by, "--by", &w->slots, diag)) ||
-        (o->where && !expr_compile(&w->where, o->where, "--where", &w->slots, diag)) ||
-        !want_all(w, &o->roots) || !want_all(w, &o->leaves) || !want_all(w, &o->keys))
+    if (o->by && !expr_compile(&w->by, o->by, "--by", &w->slots, diag))
         return false;
-    return !o->mode || ((w->state = calloc(1, o->mode->state_size)) && o->mode->start(w));
+    if (o->where && !expr_compile(&w->where, o->where, "--where", &w->slots, diag))
+        return false;
+    if (!want_all(w, &o->roots) || !want_all(w, &o->leaves) || !want_all(w, &o->keys))
+        return false;
+    if (!o->mode)
+        return true;
+    w->state = calloc(1, o->mode->state_size);
+    if (!w->state)
+        return false;
+    return o->mode->start(w);
 }
 
-static bool leave_out(struct weigher *w, struct value value) {
+static void count_left_out(struct weigher *w, enum outcome outcome, int slot) {
+    assert(outcome < COUNT_OF(w->left_out));
+    struct left_out *left_out = &w->left_out[outcome];
+    if (!left_out->count)
+        *left_out = (struct left_out){.input_name = w->input_name, .line = w->line, .slot = slot};
+    left_out->count++;
+}
+
+// Deals with an event for which an expression has no value.
+static enum assessment leave_out(struct weigher *w, struct value value) {
     if (value.outcome == OUTCOME_FAILED)
-        return false;
-    if (value.outcome == OUTCOME_OVERFLOW)
-        return diag_fail(w->diag,
-                         "%s:%" PRIu64 ": a value overflows " WEIGHT_LIMIT_TEXT
-                         "; divide before you multiply",
-                         w->input_name, w->line);
-    struct left_out *left_out = &w->left_out[value.outcome];
-    if (!left_out->count++)
-        *left_out = (struct left_out){1, w->line, w->input_name, value.slot};
-    return true;
+        return ASSESSED_FAILED;
+    if (value.outcome == OUTCOME_OVERFLOW) {
+        diag_describe(w->diag,
+                      "%s:%" PRIu64 ": a value overflows " WEIGHT_LIMIT_TEXT
+                      "; divide before you multiply",
+                      w->input_name, w->line);
+        return ASSESSED_FAILED;
+    }
+    count_left_out(w, value.outcome, value.slot);
+    return ASSESSED_LEFT_OUT;
 }
 
-bool weigher_lacks(struct weigher *w, int slot) {
-    return leave_out(w, (struct value){.outcome = OUTCOME_LACKS_FIELD, .slot = slot});
+void weigher_lacks(struct weigher *w, int slot) {
+    count_left_out(w, OUTCOME_LACKS_FIELD, slot);
 }
 
-bool weigher_number(struct weigher *w, int slot, weight_t *number, bool *found) {
-    *found = record_number(&w->record, slot, number);
-    return *found || leave_out(w, (struct value){.outcome = record_has(&w->record, slot)
-                                                                ? OUTCOME_NOT_A_NUMBER
-                                                                : OUTCOME_LACKS_FIELD,
-                                                 .slot = slot});
-}
-
-bool weigher_set_duration(struct weigher *w, weight_t ns) {
-    int duration;
-    if (!weigher_want(w, STR("duration"), false, &duration))
-        return false;
-    return record_set_number(&w->record, SLOT_WEIGHT, ns) &&
-           record_set_number(&w->record, duration, ns);
+bool weigher_number(struct weigher *w, int slot, weight_t *number) {
+    if (record_number(&w->record, slot, number))
+        return true;
+    if (record_has(&w->record, slot))
+        count_left_out(w, OUTCOME_NOT_A_NUMBER, slot);
+    else
+        weigher_lacks(w, slot);
+    return false;
 }
 
 // An event without the field keeps its weight, under a frame that says so.
 static bool add_field_frames(struct weigher *w, const struct field_list *list) {
     for (size_t i = 0; i < list->count; i++) {
-        struct str value = record_text(&w->record, list->slots[i]);
-        w->scratch.len = 0;
-        if (!value.len)
+        struct str name = record_text(&w->record, list->slots[i]);
+        if (!name.len) {
+            w->scratch.len = 0;
             buf_printf(&w->scratch, "[no %.*s]", STR_ARG(list->names[i]));
-        if (w->scratch.failed ||
-            !name_push(&w->profile->names, &w->frames, value.len ? value : buf_str(&w->scratch)))
+            if (w->scratch.failed)
+                return false;
+            name = buf_str(&w->scratch);
+        }
+        if (!name_push(&w->profile->names, &w->frames, name))
             return false;
     }
     return true;
 }
 
-static bool find_weight(struct weigher *w, weight_t *weight, bool *taken) {
-    *taken = false;
-    if (w->where.nodes.len) {
-        struct value passes = expr_evaluate(&w->where, &w->record, w->diag);
-        if (passes.outcome)
-            return leave_out(w, passes);
-        w->rejected += !passes.number;
-        if (!passes.number)
-            return true;
-    }
-    *weight = WEIGHT_ONE;
-    if (!w->by.nodes.len)
-        return record_has(&w->record, SLOT_WEIGHT) ? weigher_number(w, SLOT_WEIGHT, weight, taken)
-                                                   : (*taken = true);
-    struct value value = expr_evaluate(&w->by, &w->record, w->diag);
-    *weight = value.number;
-    *taken = !value.outcome;
-    return *taken || leave_out(w, value);
+static bool build_stack(struct weigher *w, struct stack stack, const char *leaf) {
+    w->frames.len = 0;
+    if (!add_field_frames(w, &w->options->roots))
+        return false;
+    if (!ids_append(&w->frames, stack.frames, stack.depth))
+        return false;
+    if (leaf && !name_push(&w->profile->names, &w->frames, str_of(leaf)))
+        return false;
+    return add_field_frames(w, &w->options->leaves);
 }
 
-bool weigher_assess(struct weigher *w, struct stack stack, const char *leaf, weight_t *weight,
-                    bool *taken) {
-    if (!find_weight(w, weight, taken))
-        return false;
-    w->frames.len = 0;
-    return !*taken || (add_field_frames(w, &w->options->roots) &&
-                       ids_append(&w->frames, stack.frames, stack.depth) &&
-                       (!leaf || name_push(&w->profile->names, &w->frames, str_of(leaf))) &&
-                       add_field_frames(w, &w->options->leaves));
+static enum assessment find_weight(struct weigher *w, weight_t *weight) {
+    if (w->where.nodes.len) {
+        struct value passes = expr_evaluate(&w->where, &w->record, w->diag);
+        if (passes.outcome != OUTCOME_OK)
+            return leave_out(w, passes);
+        if (!passes.number) {
+            w->rejected++;
+            return ASSESSED_LEFT_OUT;
+        }
+    }
+    if (w->by.nodes.len) {
+        struct value value = expr_evaluate(&w->by, &w->record, w->diag);
+        if (value.outcome != OUTCOME_OK)
+            return leave_out(w, value);
+        *weight = value.number;
+    } else if (!record_has(&w->record, SLOT_WEIGHT)) {
+        *weight = WEIGHT_ONE;
+    } else if (!weigher_number(w, SLOT_WEIGHT, weight)) {
+        return ASSESSED_LEFT_OUT;
+    }
+    return ASSESSED_TAKEN;
+}
+
+enum assessment weigher_assess(struct weigher *w, struct stack stack, const char *leaf,
+                               weight_t *weight) {
+    enum assessment assessment = find_weight(w, weight);
+    if (assessment != ASSESSED_TAKEN)
+        return assessment;
+    if (!build_stack(w, stack, leaf))
+        return ASSESSED_FAILED;
+    return ASSESSED_TAKEN;
 }
 
 bool weigher_add(struct weigher *w, struct stack stack, const char *leaf) {
-    weight_t weight;
-    bool taken;
-    return weigher_assess(w, stack, leaf, &weight, &taken) &&
-           (!taken || profile_queue(w->profile, stack_of(&w->frames), weight));
+    weight_t weight = 0;
+    enum assessment assessment = weigher_assess(w, stack, leaf, &weight);
+    if (assessment != ASSESSED_TAKEN)
+        return assessment == ASSESSED_LEFT_OUT;
+    return profile_queue(w->profile, stack_of(&w->frames), weight);
+}
+
+bool weigher_add_duration(struct weigher *w, struct stack stack, const char *leaf, weight_t ns) {
+    if (!record_set_number(&w->record, SLOT_WEIGHT, ns))
+        return false;
+    if (!record_set_number(&w->record, w->duration, ns))
+        return false;
+    return weigher_add(w, stack, leaf);
 }
 
 void weigher_free(struct weigher *w) {

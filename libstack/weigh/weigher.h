@@ -5,86 +5,134 @@
 #include "weigh/census.h"
 #include "weigh/expr.h"
 
+// The limit on each of --root, --leaf and --key.
 enum { MOST_LISTED_FIELDS = 8 };
 
+// The fields that one option names.
 struct field_list {
-    struct str names[MOST_LISTED_FIELDS];
-    int slots[MOST_LISTED_FIELDS];
-    size_t count;
+    struct str names[MOST_LISTED_FIELDS]; // These are borrowed.
+    int slots[MOST_LISTED_FIELDS];        // weigher_start sets these.
+    size_t count;                         // So many are in use.
 };
 
+// What the user asks for. All text is borrowed.
 struct weigh_options {
-    const struct mode *mode;       // NULL weighs each event by itself
-    const char *by, *where, *unit; // may be NULL
-    struct field_list roots, leaves, keys;
-    struct str first, second; // the events that a mode pairs; | separates alternatives
-    bool peak, list;
-    enum diff_mode diff;
-    int threads;
+    const struct mode *mode;  // If this is NULL, each event is weighed by itself.
+    const char *by;           // This expression gives the weight, and may be NULL.
+    const char *where;        // This expression chooses the events, and may be NULL.
+    const char *unit;         // This names the unit of the result, and may be NULL.
+    struct field_list roots;  // The values of these become frames before the stack.
+    struct field_list leaves; // The values of these become frames after it.
+    struct field_list keys;   // Two events pair up if they agree in these.
+    struct str first;         // This event opens a pair. A | separates alternatives.
+    struct str second;        // This one closes it.
+    bool peak;                // --live weighs what was held at the peak, and not at the end.
+    bool list;                // Nothing is weighed, and only the census is taken.
+    enum diff_mode diff;      // This says whether folded input may be taken for a diff.
+    int threads;              // So many threads may read the input.
 };
 
 // The slots that every weigher has.
 enum { SLOT_EVENT, SLOT_WEIGHT };
 
+// The events that were left out for one reason.
+struct left_out {
+    uint64_t count;         // There were so many.
+    const char *input_name; // The first was in this input.
+    uint64_t line;          // It was on this line.
+    int slot;               // This field was to blame, or NO_SLOT.
+};
+
+// The state of one run, which may read several inputs.
 struct weigher {
-    struct weigh_options *options;
-    struct diag *diag;
-    struct profile *profile;
-    struct slots slots;
-    struct expr by, where;
-    void *state; // the mode's
+    struct weigh_options *options; // These are borrowed.
+    struct diag *diag;             // Failures and warnings go here.
+    struct profile *profile;       // The weighed stacks go here.
+    struct slots slots;            // These are the fields that the options and the mode need.
+    struct expr by;                // This is --by, compiled.
+    struct expr where;             // This is --where, compiled.
+    void *state;                   // This belongs to the mode.
+    int duration;                  // This is the slot that weigher_offer_duration made.
 
-    struct record record; // the current event's fields
-    const char *input_name;
-    uint64_t line;
-    id_vec frames;
-    struct buf scratch;
-    struct census census;
-    struct buf first_event, other_event; // of those whose own weights are added up
-    bool has_periods;                    // or they are only counted
-    uint64_t events, folded_lines, diff_lines, rejected;
-    struct left_out {
-        uint64_t count, line;
-        const char *input_name;
-        int slot;
-    } left_out[OUTCOME_OVERFLOW]; // by outcome
+    struct record record;   // These are the current event's fields.
+    const char *input_name; // It comes from this input.
+    uint64_t line;          // It is on this line.
+    id_vec frames;          // This is the stack that weigher_assess made.
+    struct buf scratch;     // This holds text for the length of one step.
+
+    struct census census;   // This knows which events and fields there have been.
+    struct buf first_event; // This names the first event whose own weight was added.
+    struct buf other_event; // This names a different one that was added to it, if any.
+    bool has_periods;       // Some of those weights were not 1.
+    uint64_t events;        // There were so many good lines.
+    uint64_t folded_lines;  // So many of them were folded text.
+    uint64_t diff_lines;    // So many of those looked like a diff's.
+    uint64_t rejected;      // So many events did not pass --where.
+    struct left_out left_out[OUTCOME_OVERFLOW]; // These are indexed by the outcome.
 };
 
+// A way to make weights out of several events. Its functions return false on failure.
 struct mode {
-    const char *option;
-    const char *unit;  // of its weights, unless --by changes them; may be NULL
-    size_t state_size; // starts as zeros
-    bool (*start)(struct weigher *w);
-    bool (*accept)(struct weigher *w, struct stack stack); // the event in w->record
-    bool (*finish)(struct weigher *w);
-    void (*release)(void *state);
+    const char *option; // This option chooses it.
+    const char *unit;  // This is the unit of its weights, unless --by changes them. It may be NULL.
+    size_t state_size; // It needs so many bytes of state, which start as zeros.
+    bool (*start)(struct weigher *w);                      // This asks for the fields it needs.
+    bool (*accept)(struct weigher *w, struct stack stack); // This takes the event in w->record.
+    bool (*finish)(struct weigher *w);                     // This follows the last event.
+    void (*release)(void *state);                          // This frees what the state holds.
 };
 
-extern const struct mode off_cpu_mode, wall_mode, between_mode, live_mode;
+// The modes of --off-cpu, --wall, --between and --live.
+extern const struct mode off_cpu_mode;
+extern const struct mode wall_mode;
+extern const struct mode between_mode;
+extern const struct mode live_mode;
 
-// Compiles the options. A failure here is bad usage.
+// Initialises the weigher and compiles the options. A failure here is bad usage.
 bool weigher_start(struct weigher *w, struct weigh_options *options, struct profile *profile,
                    struct diag *diag);
+
+// Weighs all of one input, which is events or folded text. Returns false on failure.
 bool weigher_read(struct weigher *w, struct input *in);
-// Reports what was left out. Fails if the input could not answer.
+
+// Completes the profile, and reports what was left out. Fails if the input could not answer.
 bool weigher_finish(struct weigher *w);
+
+// Frees what the weigher holds, even if weigher_start failed.
 void weigher_free(struct weigher *w);
 
-// For modes:
+// The rest is for modes.
 
-// Gives a field a slot. `required` fields are an error if no event has them.
+// What became of an event.
+enum assessment {
+    ASSESSED_TAKEN,    // It has a weight, and its frames are in the weigher's `frames`.
+    ASSESSED_LEFT_OUT, // It does not count.
+    ASSESSED_FAILED,   // The run cannot go on.
+};
+
+// Gives a field a slot, and fails if there is no room. A `required` field is an error at the end if
+// no event had it.
 bool weigher_want(struct weigher *w, struct str name, bool required, int *slot);
+
+// Declares that the mode makes the fields `weight` and `duration`. Fails as weigher_want does.
+bool weigher_offer_duration(struct weigher *w);
+
 // Counts the current event as left out for the lack of a field.
-bool weigher_lacks(struct weigher *w, int slot);
-// Reads a field that must be a number; `found` is cleared, and the event counted, if it is not.
-bool weigher_number(struct weigher *w, int slot, weight_t *number, bool *found);
-// Makes a length of time the current record's `weight` and `duration`.
-bool weigher_set_duration(struct weigher *w, weight_t ns);
-// Applies --where, --by, --root and --leaf to the current record. If it is taken, its frames are
-// in w->frames. `leaf` is a last frame to add, or NULL.
-bool weigher_assess(struct weigher *w, struct stack stack, const char *leaf, weight_t *weight,
-                    bool *taken);
-// The same, and adds it to the profile.
+void weigher_lacks(struct weigher *w, int slot);
+
+// Tells whether a field is a number, and sets `number`. If not, the event is counted as left out.
+bool weigher_number(struct weigher *w, int slot, weight_t *number);
+
+// Applies --where, --by, --root and --leaf to the current record. `leaf` is a frame to add to the
+// stack, or NULL.
+enum assessment weigher_assess(struct weigher *w, struct stack stack, const char *leaf,
+                               weight_t *weight);
+
+// Assesses the current record, and adds it to the profile if it is taken. Returns false on failure.
 bool weigher_add(struct weigher *w, struct stack stack, const char *leaf);
+
+// Does the same, after making a length of time the record's `weight` and `duration`.
+bool weigher_add_duration(struct weigher *w, struct stack stack, const char *leaf, weight_t ns);
+
 // Fails, naming the events that the input has and what it would need.
 bool weigher_cannot_answer(struct weigher *w, const char *lack, const char *cure);

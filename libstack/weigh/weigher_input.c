@@ -3,18 +3,20 @@
 #include "model/metric.h"
 #include "weigh/weigher.h"
 
-// A slot that the user named and no event has had so far, or -1.
+// Returns a slot that the user named and no event has had so far, or NO_SLOT.
 static int unseen_slot(const struct weigher *w) {
-    for (size_t i = 0; i < w->slots.count; i++)
-        if (w->slots.at[i].required && !(w->slots.seen >> i & 1))
-            return (int)i;
-    return -1;
+    for (int slot = 0; slot < (int)w->slots.count; slot++)
+        if (w->slots.at[slot].required && !(w->slots.seen & slot_bit(slot)))
+            return slot;
+    return NO_SLOT;
 }
 
+// A census is slow, so it takes only what --list or a message may yet need.
 static bool take_census(struct weigher *w, struct str fields) {
-    bool brief = !w->options->list && unseen_slot(w) < 0;
-    return (brief && !w->options->mode) ||
-           census_count(&w->census, record_text(&w->record, SLOT_EVENT), fields, brief);
+    bool needs_fields = w->options->list || unseen_slot(w) != NO_SLOT;
+    if (!needs_fields && !w->options->mode)
+        return true;
+    return census_count(&w->census, record_text(&w->record, SLOT_EVENT), fields, !needs_fields);
 }
 
 // With no option to tell them apart, the weights of different events are added up.
@@ -22,17 +24,29 @@ static void watch_for_mixing(struct weigher *w) {
     const struct weigh_options *o = w->options;
     if (o->by || o->where || o->roots.count || o->leaves.count)
         return;
-    struct str event = record_text(&w->record, SLOT_EVENT),
-               weight = record_text(&w->record, SLOT_WEIGHT);
+    struct str event = record_text(&w->record, SLOT_EVENT);
+    struct str weight = record_text(&w->record, SLOT_WEIGHT);
     if (!event.len)
         return;
-    w->has_periods |= weight.len && !str_is(weight, "1");
+    if (weight.len && !str_is(weight, "1"))
+        w->has_periods = true;
     w->scratch.len = 0;
     metric_canonical(&w->scratch, event);
     if (!w->first_event.len)
         buf_set(&w->first_event, buf_str(&w->scratch));
     else if (!w->other_event.len && !str_eq(buf_str(&w->scratch), buf_str(&w->first_event)))
         buf_set(&w->other_event, buf_str(&w->scratch));
+}
+
+static bool weigh_record(struct weigher *w, struct stack stack) {
+    if (w->options->mode)
+        return w->options->mode->accept(w, stack);
+    // A switch record is no sample, unless an expression makes something of it.
+    bool is_side = !stack.depth && !record_has(&w->record, SLOT_WEIGHT);
+    if (is_side && !w->by.nodes.len)
+        return true;
+    watch_for_mixing(w);
+    return weigher_add(w, stack, NULL);
 }
 
 static bool accept_line(struct line_reader *reader, const struct stack_line *line) {
@@ -43,27 +57,25 @@ static bool accept_line(struct line_reader *reader, const struct stack_line *lin
         weight_format(&w->scratch, line->weight);
         fields = buf_str(&w->scratch);
         w->folded_lines++;
-        w->diff_lines += line->has_before && !reader->declared_folded;
+        if (line->has_before && !reader->declared_folded)
+            w->diff_lines++;
     }
+    if (w->scratch.failed)
+        return false;
     if (!record_parse(&w->record, &w->slots, fields))
         return damage_note(&reader->damage, line->number, FIELD_DAMAGED_TEXT);
     reader->damage.good++;
     w->events++;
     w->line = line->number;
     w->slots.seen |= w->record.present;
-    if (w->scratch.failed || !take_census(w, fields))
+    if (!take_census(w, fields))
         return false;
     if (w->options->list)
         return true;
+    // A folded line's weight must move out of the scratch buffer, which is about to be used again.
     if (!line->is_event && !record_set_number(&w->record, SLOT_WEIGHT, line->weight))
-        return false; // out of the scratch
-    if (w->options->mode)
-        return w->options->mode->accept(w, line->stack);
-    // A switch record is no sample, unless an expression makes something of it.
-    bool is_side = !line->stack.depth && !record_has(&w->record, SLOT_WEIGHT) && !w->by.nodes.len;
-    if (!is_side)
-        watch_for_mixing(w);
-    return is_side || weigher_add(w, line->stack, NULL);
+        return false;
+    return weigh_record(w, line->stack);
 }
 
 bool weigher_read(struct weigher *w, struct input *in) {
@@ -73,8 +85,11 @@ bool weigher_read(struct weigher *w, struct input *in) {
                                  .accept = accept_line,
                                  .context = w};
     w->input_name = in->name;
-    return refuse_foreign(in, "stackweight", true) && lines_read(&reader, in) &&
-           damage_report(&reader.damage, "these are not events; pass a profiler's output through "
+    if (!refuse_foreign(in, "stackweight", true))
+        return false;
+    if (!lines_read(&reader, in))
+        return false;
+    return damage_report(&reader.damage, "these are not events; pass a profiler's output through "
                                          "`stackcollapse --events` first");
 }
 
@@ -99,14 +114,15 @@ static bool check_input(struct weigher *w) {
                          "if its names end in numbers",
                          name);
     int unseen = unseen_slot(w);
-    if (w->options->list || (unseen < 0 && !w->options->mode))
+    bool needs_events = unseen != NO_SLOT || w->options->mode;
+    if (w->options->list || !needs_events)
         return true;
     if (w->folded_lines == w->events)
         return diag_fail(w->diag,
                          "%s: this is folded text, whose only field is weight; keep the others "
                          "with: perf script | stackcollapse --events | stackweight",
                          name);
-    if (unseen < 0)
+    if (unseen == NO_SLOT)
         return true;
     struct buf present = {0};
     census_name_all(&w->census.fields, &present);
@@ -125,11 +141,14 @@ static bool report_left_out(struct weigher *w) {
     };
     for (size_t outcome = OUTCOME_LACKS_FIELD; outcome < COUNT_OF(reasons); outcome++) {
         const struct left_out *left = &w->left_out[outcome];
-        struct str field = left->slot >= 0                   ? w->slots.at[left->slot].name
-                           : outcome == OUTCOME_NOT_A_NUMBER ? STR("a string")
-                                                             : STR("");
-        if (left->count &&
-            !diag_loss(w->diag,
+        if (!left->count)
+            continue;
+        struct str field = STR("");
+        if (left->slot != NO_SLOT)
+            field = w->slots.at[left->slot].name;
+        else if (outcome == OUTCOME_NOT_A_NUMBER)
+            field = STR("a string");
+        if (!diag_loss(w->diag,
                        "%s:%" PRIu64 ": left out %" PRIu64
                        " event%s %s%.*s; --where chooses events, and --list shows them",
                        left->input_name, left->line, left->count, plural(left->count),
@@ -139,12 +158,20 @@ static bool report_left_out(struct weigher *w) {
     return true;
 }
 
-// The input's unit holds only while the weights are the input's.
+// Returns the unit that the weights are known to have, or NULL. The input's unit holds only while
+// the weights are the input's.
+static const char *own_unit(const struct weigher *w) {
+    const struct mode *mode = w->options->mode;
+    if (w->options->by)
+        return NULL;
+    if (mode && mode->unit)
+        return mode->unit;
+    return w->profile->header.unit;
+}
+
 static bool settle_unit(struct weigher *w) {
     const struct weigh_options *o = w->options;
-    const char *own = o->by                      ? NULL
-                      : o->mode && o->mode->unit ? o->mode->unit
-                                                 : w->profile->header.unit;
+    const char *own = own_unit(w);
     if (unit_scales(own) && unit_scales(o->unit) && !str_eq(str_of(own), str_of(o->unit)))
         return diag_fail(w->diag,
                          "%s: the weights are in %s, and --unit only names them; convert them too, "
@@ -172,8 +199,9 @@ bool weigher_finish(struct weigher *w) {
         return false;
     if (w->options->list)
         return true;
-    if ((w->options->mode && !w->options->mode->finish(w)) || !profile_flush(w->profile) ||
-        !report_left_out(w))
+    if (w->options->mode && !w->options->mode->finish(w))
+        return false;
+    if (!profile_flush(w->profile) || !report_left_out(w))
         return false;
     if (w->other_event.len && w->has_periods)
         diag_warn(w->diag,
