@@ -61,24 +61,22 @@ static bool is_thread(enum bcc_kind kind) {
     return kind == BCC_THREAD || kind == BCC_TARGET || kind == BCC_WAKER;
 }
 
-static bool is_recognised(struct str head) {
+static enum verdict sniff(struct str head) {
+    enum verdict verdict = VERDICT_NO;
     enum bcc_kind previous = BCC_UNKNOWN;
-    bool has_banner = false;
     struct str line;
     for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
         enum bcc_kind kind = bcc_classify(line);
-        if (kind == BCC_LEAK || kind == BCC_REPORT || (kind == BCC_NUMBER && is_thread(previous)))
-            return true;
+        bool ends_stack = kind == BCC_NUMBER && is_thread(previous);
+        if (ends_stack || kind == BCC_LEAK || kind == BCC_REPORT)
+            return VERDICT_SURE;
         if (line_is_folded(line) && str_has(line, ";"))
-            return false;
-        has_banner |= kind == BCC_BANNER;
+            return VERDICT_NO; // the tool was run with -f
+        if (kind == BCC_BANNER)
+            verdict = VERDICT_MAYBE;
         previous = kind;
     }
-    return has_banner;
-}
-
-static enum verdict sniff(struct str head) {
-    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
+    return verdict;
 }
 
 static struct str line_at(const struct state *s, size_t index) {

@@ -51,21 +51,23 @@ static bool take_map_name(struct str *line, struct str *name) {
     return str_starts(rest, "[") || str_starts(rest, ":");
 }
 
-static bool is_recognised(struct str head) {
-    struct str line, name;
-    for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
-        line = str_trim(line);
-        str_eat(&line, "^C");
-        if (!take_map_name(&line, &name))
-            continue;
-        if (str_is(line, "[") || is_one_of(str_last(line), ",(") || str_has(line, "]:"))
-            return true;
-    }
-    return false;
+// Tells whether a line starts an entry of a map that has keys.
+static bool starts_entry(struct str line) {
+    struct str name;
+    line = str_trim(line);
+    str_eat(&line, "^C");
+    if (!take_map_name(&line, &name))
+        return false;
+    bool stack_follows = str_is(line, "[") || is_one_of(str_last(line), ",(");
+    return stack_follows || str_has(line, "]:");
 }
 
 static enum verdict sniff(struct str head) {
-    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
+    struct str line;
+    for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++)
+        if (starts_entry(line))
+            return VERDICT_SURE;
+    return VERDICT_NO;
 }
 
 // Removes and returns the "FILE:LINE" of a trailing "@FILE:LINE". Symbols and paths may hold an @

@@ -60,30 +60,51 @@ static bool is_probe_line(struct str text) {
     return str_all(cpu, is_digit) && str_all(id, is_digit) && str_has(probe, ":");
 }
 
-// A sign of DTrace, or a count that follows a frame. perf prints bare addresses too, but never
-// unindented text among them.
-static bool is_recognised(struct str head) {
-    struct str line, previous = {0};
-    bool has_sign = false;
-    for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++, previous = line) {
-        struct str frame = str_trim(previous), rest = frame, text = str_trim(line);
-        if (line_is_folded(line) && str_has(line, ";"))
-            return false;
-        has_sign |= is_heading(text) || is_histogram_heading(text);
-        has_sign |= indent_of(line) == FRAME_INDENT && str_has(str_word(&text), "`");
-        if (!str_all(str_trim(line), is_digit) || !frame.len)
-            continue;
-        if (str_has(frame, "`") || (str_starts(frame, "0x") && !line_is_folded(frame)))
-            return true;
-        if (is_blank(str_at(previous, 0)) && !str_all(str_word(&rest), is_hex) &&
-            !line_is_folded(frame))
-            return true;
-    }
-    return has_sign;
+// Tells whether a line is one that only DTrace prints.
+static bool is_sign_of_dtrace(struct str line) {
+    struct str text = str_trim(line);
+    if (is_heading(text) || is_histogram_heading(text))
+        return true;
+    return indent_of(line) == FRAME_INDENT && str_has(str_word(&text), "`");
+}
+
+// Judges the line before a count. perf prints bare addresses too, but without "0x".
+static enum verdict judge_last_frame(struct str line) {
+    struct str frame = str_trim(line);
+    bool is_indented = is_blank(str_at(line, 0));
+    if (str_has(frame, "`"))
+        return is_indented ? VERDICT_SURE : VERDICT_MAYBE;
+    if (line_is_folded(frame))
+        return VERDICT_NO;
+    if (str_starts(frame, "0x"))
+        return str_has(frame, " : ") ? VERDICT_SURE : VERDICT_MAYBE;
+    if (is_indented && !str_all(str_word(&frame), is_hex))
+        return VERDICT_MAYBE;
+    return VERDICT_NO;
 }
 
 static enum verdict sniff(struct str head) {
-    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
+    enum verdict verdict = VERDICT_NO;
+    bool has_record = false;
+    struct str previous = {0};
+    struct str line;
+    for (int i = 0; i < LINES_TO_SNIFF && sniff_line(&head, &line); i++) {
+        if (line_is_folded(line) && str_has(line, ";"))
+            return has_record ? verdict : VERDICT_NO;
+        if (is_sign_of_dtrace(line))
+            verdict = VERDICT_MAYBE;
+        enum verdict record = VERDICT_NO;
+        if (str_all(str_trim(line), is_digit))
+            record = judge_last_frame(previous);
+        if (record == VERDICT_SURE)
+            return VERDICT_SURE;
+        if (record == VERDICT_MAYBE) {
+            has_record = true;
+            verdict = VERDICT_MAYBE;
+        }
+        previous = line;
+    }
+    return verdict;
 }
 
 // SystemTap's "ADDRESS : SYMBOL+OFFSET/SIZE [MODULE]"

@@ -1,16 +1,26 @@
 // Folded text and events, read back.
-#include "model/lines.h"
+#include "model/sign.h"
 #include "read/reader.h"
 
-static bool is_recognised(struct str head) {
-    size_t readable = 0, lines = 0;
-    for (struct str line; sniff_line(&head, &line); lines++)
-        readable += line_is_event(line) || line_is_folded(line);
-    return readable * 10 > lines;
-}
+// Text is not worth trying unless more than one line in so many can be read.
+enum { LINES_PER_READABLE = 10 };
 
+// Text that is all as we write it is known before any sniffer is asked. This one judges the rest.
 static enum verdict sniff(struct str head) {
-    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
+    size_t lines = 0;
+    size_t readable = 0;
+    size_t clear = 0;
+    struct str line;
+    while (sniff_line(&head, &line)) {
+        lines++;
+        if (line_is_event(line) || line_is_folded(line))
+            readable++;
+        if (line_is_clear_stack(line))
+            clear++;
+    }
+    if (readable * LINES_PER_READABLE <= lines)
+        return VERDICT_NO;
+    return clear * 2 > readable ? VERDICT_SURE : VERDICT_MAYBE;
 }
 
 static bool read_lines(struct input *in, struct collector *collector) {

@@ -1,36 +1,64 @@
 #include "read/pprof_sniff.h"
 
-#include "read/pprof_tables.h"
+#include "syntax/protobuf.h"
 
 enum { FIELDS_TO_SNIFF = 4, BYTES_TO_SNIFF = 64 };
+
+// What the numbers of a profile's fields say about their types.
+enum {
+    SAMPLE_TYPE_FIELD = 1,
+    LAST_TABLE_FIELD = 5, // those up to it are messages
+    STRING_FIELD = 6,
+    PERIOD_TYPE_FIELD = 11,
+    COMMENT_FIELD = 13, // packed or not
+    LAST_FIELD = 15,
+    LAST_TYPE_MEMBER = 3,
+    LAST_TABLE_MEMBER = 10,
+};
 
 static bool is_text_byte(char c) {
     return (uint8_t)c >= '\t';
 }
 
-static bool is_go_text(struct str head) {
-    struct str line = str_trim(str_split(&head, '\n')), kind = str_word(&line);
-    if (str_is(kind, "---"))
-        return str_is(line, " contention:") || str_is(line, " mutex:");
-    return str_all(kind, is_alpha) && str_eat(&line, " profile: ") &&
-           (str_starts(line, "total ") || str_has(line, "] @ "));
-}
-
-// Bare protobuf has no magic: it has to start with the right kinds of field, and not be text.
-static bool is_recognised(struct str head) {
-    if (str_all(str_upto(head, BYTES_TO_SNIFF), is_text_byte))
-        return is_go_text(head);
-    struct wire_field field;
-    int count = 0;
-    for (; count < FIELDS_TO_SNIFF && wire_next(&head, &field); count++) {
-        bool is_message = field.number <= PROFILE_STRING || field.number == 11;
-        if (field.number >= PROFILE_FIELDS ||
-            (field.number != 13 && field.type != (is_message ? WIRE_BYTES : WIRE_VARINT)))
+static bool is_message(const struct wire_field *field, uint64_t last_member) {
+    if (field->type != WIRE_BYTES)
+        return false;
+    struct str rest = field->bytes;
+    struct wire_field member;
+    while (wire_next(&rest, &member))
+        if (member.number > last_member)
             return false;
-    }
-    return count == FIELDS_TO_SNIFF || (count && (uint8_t)str_at(head, 0) >> 3 < PROFILE_FIELDS);
+    return !rest.len;
 }
 
+static bool is_profile_field(const struct wire_field *field) {
+    if (field->number == SAMPLE_TYPE_FIELD || field->number == PERIOD_TYPE_FIELD)
+        return is_message(field, LAST_TYPE_MEMBER);
+    if (field->number <= LAST_TABLE_FIELD)
+        return is_message(field, LAST_TABLE_MEMBER);
+    if (field->number == STRING_FIELD)
+        return field->type == WIRE_BYTES;
+    if (field->number == COMMENT_FIELD)
+        return true;
+    return field->number <= LAST_FIELD && field->type == WIRE_VARINT;
+}
+
+// The input has to start with the right kinds of field, and not be text.
 enum verdict pprof_sniff(struct str head) {
-    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
+    if (str_all(str_upto(head, BYTES_TO_SNIFF), is_text_byte))
+        return VERDICT_NO;
+    int count = 0;
+    bool has_sample_type = false;
+    struct wire_field field;
+    while (count < FIELDS_TO_SNIFF && wire_next(&head, &field)) {
+        if (!is_profile_field(&field))
+            return VERDICT_NO;
+        if (field.number == SAMPLE_TYPE_FIELD && field.bytes.len)
+            has_sample_type = true;
+        count++;
+    }
+    // A file may be cut short, or have a huge sample near its start.
+    if (count == FIELDS_TO_SNIFF || has_sample_type)
+        return VERDICT_MAYBE;
+    return VERDICT_NO;
 }

@@ -1,73 +1,39 @@
 #include "read/reader.h"
 
-#include "base/line_ends.h"
+#include <assert.h>
+
+#include "base/damage.h"
 #include "collect/control.h"
-#include "model/foreign.h"
 
-enum { MOST_SNIFFED = 4 << 20, PATIENCE_MS = 200, ENOUGH_SNIFFED = 32 << 10 };
+#define FORMAT(stem, ...) extern const struct reader stem##_reader;
+#include "model/format_list.h"
+#undef FORMAT
 
-static bool is_svg(struct str head) {
-    head = str_trim(head);
-    return str_starts(head, "<?xml") || str_starts(head, "<svg") || str_starts(head, "<!DOCTYPE");
-}
+// Stands in the rows of formats that are only refused.
+const struct reader no_reader = {0};
 
-static bool is_perf_data(struct str head) {
-    return str_starts(head, "PERFILE2") || str_starts(head, "2ELIFREP");
-}
-
-static bool is_heaptrack(struct str head) {
-    head = str_trim(head);
-    struct str line = str_split(&head, '\n');
-    head = str_trim(head);
-    return str_eat(&line, "v ") && str_all(str_word(&line), is_hex) &&
-           str_all(str_word(&line), is_hex) && is_one_of(str_at(head, 0), "XxI") &&
-           str_at(head, 1) == ' ';
-}
-
-static bool is_chrome(struct str head) {
-    head = str_trim(head);
-    bool is_array = false;
-    for (; str_eat(&head, "["); head = str_trim(head))
-        is_array = true;
-    if (!str_eat(&head, "{"))
-        return is_array && (!head.len || str_is(head, "]"));
-    return is_one_of(str_at(str_trim(head), 0), "\"}");
-}
-
-// In order of trial: those with sure signs first.
-static const struct {
-    const char *name;
-    const struct reader *reader;
-    bool (*has_signature)(struct str head);
-    bool is_binary;
-} readers[] = {
-    {"perf.data", &perf_data_reader, is_perf_data, true},
-    {"svg", &svg_reader, is_svg, false},
-    {"chrome", &chrome_reader, is_chrome, false},
-    {"heaptrack", &heaptrack_reader, is_heaptrack, false},
-    {"pprof", &pprof_reader, NULL, true},
-    {"bpftrace", &bpftrace_reader, NULL, false},
-    {"bcc", &bcc_reader, NULL, false},
-    {"strace", &strace_reader, NULL, false},
-    {"dtrace", &dtrace_reader, NULL, false},
-    {"perf", &perf_text_reader, NULL, false},
-    {"folded", &folded_reader, NULL, false},
+// The reader of each row of `formats`.
+static const struct reader *const readers[FORMAT_COUNT] = {
+#define FORMAT(stem, ...) &stem##_reader,
+#include "model/format_list.h"
+#undef FORMAT
 };
 
+static const struct reader *reader_of(const struct format *format) {
+    return readers[format - formats];
+}
+
 const struct reader *reader_named(const char *name) {
-    if (!strcmp(name, "events"))
-        return &folded_reader;
-    if (!strcmp(name, "cpuprofile"))
-        return &chrome_reader;
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (!strcmp(readers[i].name, name))
-            return readers[i].reader;
-    return NULL;
+    const struct format *format = format_named(name);
+    if (!format)
+        return NULL;
+    return reader_of(format);
 }
 
 void reader_list_names(struct buf *out) {
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        buf_list_item(out, str_of(readers[i].name));
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (formats[i].name)
+            buf_list_item(out, str_of(formats[i].name));
 }
 
 bool sniff_line(struct str *head, struct str *line) {
@@ -79,38 +45,11 @@ bool sniff_line(struct str *head, struct str *line) {
     return false;
 }
 
-static const struct reader *sniff_buffered(const struct input *in) {
-    struct buf head = {0};
-    buf_add(&head, input_buffered(in));
-    if (in->ended)
-        buf_char(&head, '\n');
-    bool is_binary = looks_binary(buf_str(&head));
-    if (!is_binary)
-        line_ends_unify(head.ptr, head.len, in->ended);
-    const struct reader *found = NULL;
-    if (lines_are_ours(str_upto(buf_str(&head), input_buffered(in).len)))
-        found = &folded_reader;
-    for (size_t i = 0; !found && i < COUNT_OF(readers); i++)
-        if ((!is_binary || readers[i].is_binary) &&
-            (readers[i].has_signature ? readers[i].has_signature(buf_str(&head))
-                                      : readers[i].reader->sniff(buf_str(&head)) != VERDICT_NO))
-            found = readers[i].reader;
-    buf_free(&head);
-    return found;
-}
-
-// Looks at a good deal of the input, unless a live producer makes us wait for it.
-static const struct reader *detect(struct input *in) {
-    for (size_t wanted = ENOUGH_SNIFFED;;) {
-        size_t size = input_buffered(in).len;
-        if (size < wanted && input_ready(in, PATIENCE_MS) && input_more(in))
-            continue;
-        const struct reader *found = sniff_buffered(in);
-        if (found || size >= MOST_SNIFFED || in->ended || in->failed)
-            return found;
-        wanted = MAX(wanted, 2 * size);
-        input_more(in);
-    }
+static enum verdict ask_sniffer(const struct format *format, struct str head) {
+    const struct reader *reader = reader_of(format);
+    if (!reader->sniff)
+        return VERDICT_NO;
+    return reader->sniff(head);
 }
 
 static bool refuse_unknown(struct input *in) {
@@ -123,25 +62,54 @@ static bool refuse_unknown(struct input *in) {
     return false;
 }
 
-static bool read_as_found(struct input *in, const char *format, struct collector *collector) {
-    const struct reader *reader = format             ? reader_named(format)
-                                  : in->is_directory ? &perf_data_reader
-                                                     : detect(in);
-    if (in->failed)
+static bool refuse_by_name(struct input *in, const struct format *format) {
+    assert(format->cure);
+    return diag_fail(in->diag, "%s: this is %s, which stackcollapse does not read; %s", in->name,
+                     format->description, format->cure);
+}
+
+// Tells whether there was no line to judge: the text is empty, or its first line is very long.
+static bool is_unjudged(const struct input *in, const struct detection *found) {
+    struct str head = str_upto(input_buffered(in), found->length);
+    struct str line;
+    if (found->is_binary || sniff_line(&head, &line))
         return false;
-    if (reader)
-        return reader->read(in, collector);
-    // Text with no whole line to judge is empty, or has a very long line: folded text can be both.
-    struct str head = input_buffered(in), line;
-    bool unjudged =
-        in->ended ? !sniff_line(&head, &line) && !str_trim(head).len : !sniff_line(&head, &line);
-    return unjudged ? folded_reader.read(in, collector) : refuse_unknown(in);
+    bool is_whole_input = in->ended && found->length == input_buffered(in).len;
+    return !is_whole_input || !str_trim(head).len;
+}
+
+static bool read_as(struct input *in, const struct format *format, struct collector *collector) {
+    const struct reader *reader = reader_of(format);
+    if (!reader->read)
+        return refuse_by_name(in, format);
+    if (reader->read(in, collector))
+        return true;
+    if (!format->cure || in->failed)
+        return false;
+    // The reader was only tried, so its complaint is beside the point.
+    diag_take_error(in->diag);
+    return refuse_by_name(in, format);
+}
+
+static bool read_detected(struct input *in, struct collector *collector) {
+    if (in->is_directory)
+        return read_as(in, format_named("perf.data"), collector);
+    struct detection found;
+    if (!detect_format(in, ask_sniffer, &found))
+        return false;
+    if (!found.format && !is_unjudged(in, &found))
+        return refuse_unknown(in);
+    if (!found.format)
+        return read_as(in, own_format(), collector);
+    if (found.is_guess && !damage_mark_guess(in, found.format->description))
+        return false;
+    return read_as(in, found.format, collector);
 }
 
 bool read_input(struct input *in, const char *format, struct collector *collector) {
     collector_start_input(collector, in->name);
-    if (!read_as_found(in, format, collector))
-        return false;
-    collector_end_input(collector);
-    return true;
+    bool ok = format ? read_as(in, format_named(format), collector) : read_detected(in, collector);
+    if (ok)
+        collector_end_input(collector);
+    return ok;
 }

@@ -112,19 +112,20 @@ static struct call_line parse_call(struct str line) {
     return call;
 }
 
-static bool is_recognised(struct str head) {
-    struct str line;
-    int calls = 0, lines = 0;
-    for (; lines < LINES_TO_SNIFF && sniff_line(&head, &line); lines++) {
-        if (calls && str_starts(str_trim(line), "> "))
-            return true;
-        calls += parse_call(line).kind <= LINE_RESUMED && !line_is_event(line);
-    }
-    return calls * 2 > lines;
-}
-
 static enum verdict sniff(struct str head) {
-    return is_recognised(head) ? VERDICT_SURE : VERDICT_NO;
+    int lines = 0;
+    int calls = 0;
+    struct str line;
+    while (lines < LINES_TO_SNIFF && sniff_line(&head, &line)) {
+        lines++;
+        if (calls && str_starts(line, " > "))
+            return VERDICT_SURE;
+        if (calls && str_starts(str_trim(line), "> "))
+            return VERDICT_MAYBE;
+        if (parse_call(line).kind <= LINE_RESUMED && !line_is_event(line))
+            calls++;
+    }
+    return calls * 2 > lines ? VERDICT_MAYBE : VERDICT_NO;
 }
 
 // Leaves out the call that frames now belong to, since only a part of its stack is there.
