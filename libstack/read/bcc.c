@@ -29,8 +29,10 @@ static const struct measure wakeups = {"wakeup", "ns", NS_PER_US, true};
 
 // One of memleak's stacks, as a range of `leak_frames`.
 struct leak {
-    size_t start, end;
-    weight_t bytes, allocations;
+    size_t start;
+    size_t end;
+    weight_t bytes;
+    weight_t allocations;
 };
 
 // What is known of the record whose lines are arriving.
@@ -202,7 +204,8 @@ static bool finish_leak(struct state *s) {
     if (s->record.torn)
         return drop_record(s, "other output is mixed into this stack");
     struct leak leak = {.start = s->leak_frames.len};
-    struct str bytes, allocations;
+    struct str bytes;
+    struct str allocations;
     if (!bcc_parse_leak(line_at(s, 0), &bytes, &allocations) ||
         weight_parse(bytes, &leak.bytes) != NUMBER_OK ||
         weight_parse(allocations, &leak.allocations) != NUMBER_OK)

@@ -25,7 +25,8 @@ static int64_t chop_id(struct str *text, const char *open, const char *close) {
 
 // Removes "0x7f12", "[<7f12>]", or digits that fill a column. Returns the digits.
 static struct str take_address(struct str *text) {
-    struct str rest = *text, word = str_word(&rest);
+    struct str rest = *text;
+    struct str word = str_word(&rest);
     rest = str_trim(rest);
     bool fills_column = rest.len && text->len - rest.len > COLUMN_WIDTH;
     bool is_marked = str_eat(&word, "0x") || (str_eat(&word, "[<") && str_chop(&word, ">]"));
@@ -37,7 +38,8 @@ static struct str take_address(struct str *text) {
 
 // Removes the frame's number: "#3", or in memleak a bare 3 before "[<".
 static struct str without_index(struct str text) {
-    struct str rest = text, word = str_word(&rest);
+    struct str rest = text;
+    struct str word = str_word(&rest);
     bool is_marked = str_eat(&word, "#") || str_starts(rest, " [<");
     if (is_marked && str_all(word, is_digit))
         return str_trim(rest);
@@ -131,7 +133,9 @@ static bool is_noise(struct str text) {
 }
 
 enum bcc_kind bcc_classify(struct str line) {
-    struct str text = str_trim(line), bytes, allocations;
+    struct str text = str_trim(line);
+    struct str bytes;
+    struct str allocations;
     if (str_all(text, is_digit))
         return BCC_NUMBER;
     if (str_is(text, "-") || str_is(text, "--"))

@@ -8,7 +8,8 @@ enum { LINES_TO_SNIFF = 200 };
 
 // One stack among an entry's keys, as a range of `frames`, leaf first.
 struct key_stack {
-    size_t start, end;
+    size_t start;
+    size_t end;
     bool in_kernel;
 };
 
@@ -16,7 +17,8 @@ struct key_stack {
 struct entry {
     bool open;
     uint64_t line;
-    bool has_stack_key, in_stack;
+    bool has_stack_key;
+    bool in_stack;
     bool has_indented, has_unindented; // frames; old versions indent none, and new ones all
     bool torn;                         // other output has run into it
 };
@@ -38,7 +40,9 @@ struct state {
 
 // The parts of a frame's line. Any but the symbol may be empty.
 struct frame_line {
-    struct str address, symbol, location;
+    struct str address;
+    struct str symbol;
+    struct str location;
     bool inlined;
 };
 
@@ -79,7 +83,8 @@ static struct str take_location(struct str *text, bool inlined) {
     for (size_t at = 0; at < rest.len; at++) {
         if (rest.ptr[at] != '@')
             continue;
-        struct str before = str_upto(*text, at), after = str_from(*text, at + 1);
+        struct str before = str_upto(*text, at);
+        struct str after = str_from(*text, at + 1);
         bool ends_frame = symbol_without_offset(before).len < at || str_ends(before, ")");
         if (inlined || ends_frame || str_starts(after, "/")) {
             *text = before;
@@ -93,7 +98,8 @@ static struct str take_location(struct str *text, bool inlined) {
 // (inlined)". Any of them may end in a location.
 static struct frame_line parse_frame(struct str text) {
     struct frame_line frame = {0};
-    struct str rest = text, first = str_word(&rest);
+    struct str rest = text;
+    struct str first = str_word(&rest);
     if (str_all(first, is_hex) && rest.len) {
         frame.address = first;
         text = str_trim(rest);
@@ -144,7 +150,8 @@ static bool add_labels(struct state *s, struct str text) {
 
 // Drops the parentheses that pair with another key's. Those of a name such as (sd-pam) stay.
 static struct str without_tuple_marks(struct str label) {
-    size_t opened = str_count(label, '('), closed = str_count(label, ')');
+    size_t opened = str_count(label, '(');
+    size_t closed = str_count(label, ')');
     while (opened > closed && str_eat(&label, "("))
         opened--;
     while (closed > opened && str_chop(&label, ")"))
@@ -302,7 +309,8 @@ static bool continue_entry(struct state *s, struct str text, bool indented) {
 static bool accept_line(void *state, struct str line) {
     struct state *s = state;
     str_eat(&line, "^C");
-    struct str text = str_trim(line), name;
+    struct str text = str_trim(line);
+    struct str name;
     if (chop_loss(&text)) {
         if (!diag_loss(s->in->diag,
                        "%s:%" PRIu64 ": bpftrace lost events; raise BPFTRACE_PERF_RB_PAGES",

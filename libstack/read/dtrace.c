@@ -56,7 +56,9 @@ static bool is_histogram_heading(struct str text) {
 static bool is_probe_line(struct str text) {
     if (!is_digit(str_at(text, 0)))
         return false;
-    struct str cpu = str_word(&text), id = str_word(&text), probe = str_word(&text);
+    struct str cpu = str_word(&text);
+    struct str id = str_word(&text);
+    struct str probe = str_word(&text);
     return str_all(cpu, is_digit) && str_all(id, is_digit) && str_has(probe, ":");
 }
 
@@ -267,7 +269,8 @@ static bool accept_frame_or_keys(struct state *s, struct str line) {
     // Keys that follow the frames share their line with the count.
     if (is_frame || !s->has_frames || !indent_of(line))
         return stack_lines_add(&s->lines, s->in, line);
-    struct str keys = line, count = str_word_back(&keys);
+    struct str keys = line;
+    struct str count = str_word_back(&keys);
     if (!is_number(count))
         return stack_lines_add(&s->lines, s->in, line);
     return tracer_check_weight_is_whole(s->in) && stack_lines_add(&s->lines, s->in, keys) &&
