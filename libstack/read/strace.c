@@ -21,10 +21,10 @@ struct state {
     struct collector *collector;
     struct damage damage;
     struct map unfinished; // by thread
-    int64_t day_start; // what to add to a time of day, which starts again at midnight
+    int64_t day_start;     // what to add to a time of day, which starts again at midnight
     int64_t latest_time;
     uint64_t calls;
-    bool has_stacks; // some call has one
+    bool has_stacks;      // some call has one
     uint64_t abandoned;   // first halves that their thread's next one replaced
     uint64_t truncated;   // stacks that reached strace's limit
     uint64_t not_unwound; // stacks on which strace's unwinder failed
