@@ -4,6 +4,20 @@
 
 enum { MOST_SUGGESTED = 5, FIGURE_COLUMNS = AMOUNT_WIDTH + 10, DEEPEST_INDENT = 300 };
 
+// Where a line stands among its siblings.
+enum place { ONLY_CHILD, MIDDLE_CHILD, LAST_CHILD };
+
+// What is drawn before a line's name, and what its descendants inherit there.
+static const struct {
+    const char *own;
+    const char *inherited;
+} connectors[] = {
+    [ONLY_CHILD] = {"", ""},
+    [MIDDLE_CHILD] = {"|- ", "|  "},
+    [LAST_CHILD] = {"`- ", "   "},
+};
+
+// The function around which the stacks are turned.
 struct pivot {
     const struct profile *profile;
     struct str name;
@@ -15,7 +29,7 @@ struct line {
     struct branch branch;
     weight_t size;
     size_t indent; // the length of the prefix that it inherits
-    enum { ONLY_CHILD, MIDDLE_CHILD, LAST_CHILD } place;
+    enum place place;
 };
 
 struct printer {
@@ -57,25 +71,66 @@ static bool turn_at_pivot(void *context, const struct row *row, id_vec *frames, 
 
 static bool refuse_name(const struct profile *profile, const char *name, struct diag *diag) {
     struct buf similar = {0};
-    for (size_t id = 0, count = 0; id < intern_count(&profile->names) && count < MOST_SUGGESTED;
-         id++) {
-        if (!strcasestr(profile_name(profile, id).ptr, name))
+    size_t count = 0;
+    for (size_t id = 0; id < intern_count(&profile->names); id++) {
+        struct str candidate = profile_name(profile, id);
+        if (!strcasestr(candidate.ptr, name))
             continue;
-        buf_list_item(&similar, str_upto(profile_name(profile, id), 200));
+        buf_list_item(&similar, str_upto(candidate, 200));
         count++;
+        if (count == MOST_SUGGESTED)
+            break;
     }
-    diag_describe(diag, "no function is called %s; %s%s", name,
-                  similar.len ? "give a whole name, such as: " : "`stacktop -n 0` lists them",
-                  buf_cstr(&similar));
+    if (similar.len)
+        diag_describe(diag, "no function is called %s; give a whole name, such as: %s", name,
+                      buf_cstr(&similar));
+    else
+        diag_describe(diag, "no function is called %s; `stacktop -n 0` lists them", name);
     buf_free(&similar);
     return false;
 }
 
+static bool turn_profile(struct profile *profile, const char *name, bool callers,
+                         struct diag *diag) {
+    struct pivot pivot = {.profile = profile, .name = str_of(name), .callers = callers};
+    bool ok = find_matches(&pivot) && profile_restack(profile, turn_at_pivot, &pivot);
+    vec_free(&pivot.matches);
+    if (!ok)
+        return false;
+    if (!profile->rows.len)
+        return refuse_name(profile, name, diag);
+    return true;
+}
+
 // The heaviest is printed first, so it goes last.
 static int compare_lines(const void *left, const void *right) {
-    const struct line *a = left, *b = right;
-    return a->size != b->size ? COMPARE(a->size, b->size)
-                              : COMPARE(b->branch.start, a->branch.start);
+    const struct line *a = left;
+    const struct line *b = right;
+    if (a->size != b->size)
+        return COMPARE(a->size, b->size);
+    return COMPARE(b->branch.start, a->branch.start);
+}
+
+// Sorts a branch's children, and gives each its place.
+static void arrange(const struct printer *p, struct branch parent, struct line *children,
+                    size_t count) {
+    qsort(children, count, sizeof *children, compare_lines);
+    children[0].place = LAST_CHILD;
+    // A chain of single calls is not indented further, or deep stacks would leave the screen.
+    bool is_sole_call = count == 1 && children[0].size == tree_amounts(&p->tree, parent).size;
+    if (is_sole_call && parent.depth > 1)
+        children[0].place = ONLY_CHILD;
+    if (parent.depth == 0)
+        for (size_t i = 0; i < count; i++)
+            children[i].place = ONLY_CHILD;
+}
+
+static enum ink ink_of_change(weight_t change) {
+    if (change > 0)
+        return INK_GREW;
+    if (change < 0)
+        return INK_SHRANK;
+    return INK_NONE;
 }
 
 static bool queue_children(struct printer *p, struct branch parent) {
@@ -92,39 +147,31 @@ static bool queue_children(struct printer *p, struct branch parent) {
             return false;
     }
     size_t count = p->waiting.len - first;
-    if (!count)
-        return true;
-    qsort(p->waiting.at + first, count, sizeof *p->waiting.at, compare_lines);
-    p->waiting.at[first].place = LAST_CHILD;
-    // A chain of single calls is not indented further, or deep stacks would leave the screen.
-    bool chain = parent.depth > 1 && count == 1 &&
-                 p->waiting.at[first].size == tree_amounts(&p->tree, parent).size;
-    for (size_t i = first; (chain || !parent.depth) && i < p->waiting.len; i++)
-        p->waiting.at[i].place = ONLY_CHILD;
+    if (count)
+        arrange(p, parent, p->waiting.at + first, count);
     return true;
 }
 
 static void add_line(struct printer *p, const struct line *line, struct buf *out) {
     const struct profile *profile = p->tree.profile;
     struct amounts amounts = tree_amounts(&p->tree, line->branch);
-    weight_t change = amounts.weight - amounts.before;
     buf_printf(out, "%7.2f%%", weight_percent(amounts.weight, p->total.after));
     text_amount(out, profile, amounts.weight, false);
+    size_t used = FIGURE_COLUMNS;
     if (profile_is_diff(profile)) {
-        text_ink(out, p->style, change > 0 ? INK_GREW : change < 0 ? INK_SHRANK : INK_NONE);
+        weight_t change = amounts.weight - amounts.before;
+        text_ink(out, p->style, ink_of_change(change));
         text_amount(out, profile, change, true);
+        used += AMOUNT_WIDTH;
     }
+
     p->prefix.len = MIN(p->prefix.len, line->indent);
     text_ink(out, p->style, INK_DIM);
-    buf_printf(out, "  %s%s", buf_cstr(&p->prefix),
-               line->place == ONLY_CHILD   ? ""
-               : line->place == LAST_CHILD ? "`- "
-                                           : "|- ");
+    buf_printf(out, "  %s%s", buf_cstr(&p->prefix), connectors[line->place].own);
     text_ink(out, p->style, INK_NONE);
-    if (line->place != ONLY_CHILD)
-        buf_text(&p->prefix, line->place == LAST_CHILD ? "   " : "|  ");
-    text_name(out, p->style, profile_name(profile, tree_name(&p->tree, line->branch)),
-              FIGURE_COLUMNS + profile_is_diff(profile) * (size_t)AMOUNT_WIDTH + p->prefix.len);
+    buf_text(&p->prefix, connectors[line->place].inherited);
+    struct str name = profile_name(profile, tree_name(&p->tree, line->branch));
+    text_name(out, p->style, name, used + p->prefix.len);
 }
 
 static bool print_tree(struct printer *p, struct output *out) {
@@ -146,14 +193,13 @@ static bool print_tree(struct printer *p, struct output *out) {
 
 bool call_tree_write(struct profile *profile, const char *name, bool callers,
                      const struct text_style *style, struct output *out) {
-    struct pivot pivot = {.profile = profile, .name = str_of(name), .callers = callers};
     struct printer p = {.style = style};
-    bool ok = profile_total(profile, &p.total, out->diag) && find_matches(&pivot) &&
-              profile_restack(profile, turn_at_pivot, &pivot) &&
-              (profile->rows.len || refuse_name(profile, name, out->diag)) &&
-              tree_sort(&p.tree, profile, false, style->threads) && tree_index(&p.tree) &&
+    if (!profile_total(profile, &p.total, out->diag))
+        return false;
+    if (!turn_profile(profile, name, callers, out->diag))
+        return false;
+    bool ok = tree_sort(&p.tree, profile, false, style->threads) && tree_index(&p.tree) &&
               print_tree(&p, out);
-    vec_free(&pivot.matches);
     tree_free(&p.tree);
     vec_free(&p.waiting);
     buf_free(&p.prefix);

@@ -5,26 +5,50 @@
 
 enum { PLAIN_COLUMNS = 6, DIFF_COLUMNS = 12 };
 
+enum figure { AFTER, BEFORE, CHANGE, PERCENT, CALLERS };
+
+struct column {
+    const char *name;
+    enum figure figure;
+    enum rank_key key;
+};
+
 // After "name".
-static const char *const columns[DIFF_COLUMNS] = {
-    "self",        "total",        "callers",       "spread",      "self_percent", "total_percent",
-    "self_before", "total_before", "spread_before", "self_change", "total_change", "spread_change",
+static const struct column columns[DIFF_COLUMNS] = {
+    {"self", AFTER, RANK_SELF},
+    {"total", AFTER, RANK_TOTAL},
+    {.name = "callers", .figure = CALLERS},
+    {"spread", AFTER, RANK_SPREAD},
+    {"self_percent", PERCENT, RANK_SELF},
+    {"total_percent", PERCENT, RANK_TOTAL},
+    {"self_before", BEFORE, RANK_SELF},
+    {"total_before", BEFORE, RANK_TOTAL},
+    {"spread_before", BEFORE, RANK_SPREAD},
+    {"self_change", CHANGE, RANK_SELF},
+    {"total_change", CHANGE, RANK_TOTAL},
+    {"spread_change", CHANGE, RANK_SPREAD},
 };
 
 static void add_cell(struct buf *out, const struct ranking *r, const struct function *f,
                      int column) {
-    int key = column % RANK_KEYS;
-    if (column < 2)
-        weight_format(out, f->after[column]);
-    else if (column == 2)
+    enum rank_key key = columns[column].key;
+    switch (columns[column].figure) {
+    case AFTER:
+        weight_format(out, f->after[key]);
+        break;
+    case BEFORE:
+        weight_format(out, f->before[key]);
+        break;
+    case CHANGE:
+        weight_format(out, f->after[key] - f->before[key]);
+        break;
+    case PERCENT:
+        buf_printf(out, "%.4f", weight_percent(f->after[key], r->total.after));
+        break;
+    case CALLERS:
         buf_u64(out, f->callers);
-    else if (column == 3)
-        weight_format(out, f->after[RANK_SPREAD]);
-    else if (column < PLAIN_COLUMNS)
-        buf_printf(out, "%.4f", weight_percent(f->after[column - 4], r->total.after));
-    else
-        weight_format(out, column < PLAIN_COLUMNS + RANK_KEYS ? f->before[key]
-                                                              : f->after[key] - f->before[key]);
+        break;
+    }
 }
 
 static int column_count(const struct ranking *r) {
@@ -35,7 +59,7 @@ static bool write_rows(const struct ranking *r, const struct text_style *style, 
                        char separator, void (*add_name)(struct buf *, struct str)) {
     buf_text(&out->buf, "name");
     for (int column = 0; column < column_count(r); column++)
-        buf_printf(&out->buf, "%c%s", separator, columns[column]);
+        buf_printf(&out->buf, "%c%s", separator, columns[column].name);
     buf_char(&out->buf, '\n');
     for (size_t i = 0; i < MIN(r->functions.len, style->rows); i++) {
         add_name(&out->buf, r->functions.at[i].name);
@@ -61,10 +85,12 @@ bool csv_write(const struct ranking *r, const struct text_style *style, struct o
 bool json_write(const struct ranking *r, const struct text_style *style, struct output *out) {
     buf_char(&out->buf, '[');
     for (size_t i = 0; i < MIN(r->functions.len, style->rows); i++) {
-        buf_text(&out->buf, i ? ",\n{\"name\":" : "\n{\"name\":");
+        if (i > 0)
+            buf_char(&out->buf, ',');
+        buf_text(&out->buf, "\n{\"name\":");
         json_quote(&out->buf, r->functions.at[i].name);
         for (int column = 0; column < column_count(r); column++) {
-            buf_printf(&out->buf, ",\"%s\":", columns[column]);
+            buf_printf(&out->buf, ",\"%s\":", columns[column].name);
             add_cell(&out->buf, r, &r->functions.at[i], column);
         }
         if (r->profile->header.unit) {

@@ -1,13 +1,17 @@
 #include "compare/rank.h"
 
+#include <assert.h>
+
 // The self weight that comes through one caller.
 struct edge {
     uint32_t callee;
-    weight_t after, before;
+    weight_t after;
+    weight_t before;
 };
 
 struct tally {
-    weight_t total, total_before;
+    weight_t total;
+    weight_t total_before;
     size_t last_row;      // plus one; so that recursion counts once
     uint32_t last_caller; // plus one; most functions keep meeting the same caller
 };
@@ -20,13 +24,15 @@ struct counter {
 };
 
 static struct edge *find_edge(struct counter *c, uint32_t caller, uint32_t callee) {
-    uint32_t key[2] = {caller, callee}, id = intern_add(&c->edge_ids, STR_OBJECT(key));
+    uint32_t key[2] = {caller, callee};
+    uint32_t id = intern_add(&c->edge_ids, STR_OBJECT(key));
     if (id == NO_ID)
         return NULL;
     if (id == c->edges.len) {
         if (!vec_push(&c->edges, (struct edge){.callee = callee}))
             return NULL;
-        c->functions[callee].callers += caller != NO_ID;
+        if (caller != NO_ID)
+            c->functions[callee].callers++;
     }
     return &c->edges.at[id];
 }
@@ -34,6 +40,7 @@ static struct edge *find_edge(struct counter *c, uint32_t caller, uint32_t calle
 static bool count_row(struct counter *c, const struct row *row, struct sides sums, size_t number) {
     const uint32_t *frames = row->stack.frames;
     size_t depth = row->stack.depth;
+    assert(depth > 0);
     for (size_t i = 0; i < depth; i++) {
         struct tally *tally = &c->tallies.at[frames[i]];
         if (tally->last_row != number) {
@@ -47,7 +54,8 @@ static bool count_row(struct counter *c, const struct row *row, struct sides sum
         if (!find_edge(c, frames[i - 1], frames[i]))
             return false;
     }
-    struct edge *edge = find_edge(c, depth > 1 ? frames[depth - 2] : NO_ID, frames[depth - 1]);
+    uint32_t caller = depth > 1 ? frames[depth - 2] : NO_ID;
+    struct edge *edge = find_edge(c, caller, frames[depth - 1]);
     if (!edge)
         return false;
     edge->after += sums.after;
@@ -57,63 +65,87 @@ static bool count_row(struct counter *c, const struct row *row, struct sides sum
 
 static void add_edge(weight_t sums[RANK_KEYS], weight_t weight) {
     weight_t largest = sums[RANK_SELF] - sums[RANK_SPREAD];
+    if (weight_abs(weight) > weight_abs(largest))
+        largest = weight;
     sums[RANK_SELF] += weight;
-    sums[RANK_SPREAD] =
-        sums[RANK_SELF] - (weight_abs(weight) > weight_abs(largest) ? weight : largest);
+    sums[RANK_SPREAD] = sums[RANK_SELF] - largest;
 }
 
 static int compare_functions(const void *left, const void *right) {
-    const struct function *a = left, *b = right;
+    const struct function *a = left;
+    const struct function *b = right;
     if (a->score != b->score)
         return COMPARE(b->score, a->score);
-    return a->after[RANK_TOTAL] != b->after[RANK_TOTAL]
-               ? COMPARE(b->after[RANK_TOTAL], a->after[RANK_TOTAL])
-               : str_compare(a->name, b->name);
+    if (a->after[RANK_TOTAL] != b->after[RANK_TOTAL])
+        return COMPARE(b->after[RANK_TOTAL], a->after[RANK_TOTAL]);
+    return str_compare(a->name, b->name);
 }
 
-// Keeps the names that some stack has. False if a number is out of range.
-static bool collect(struct ranking *r, const struct counter *c) {
+static bool is_in_range(const struct function *f) {
+    for (size_t key = 0; key < RANK_KEYS; key++) {
+        if (!weight_fits(f->after[key]) || !weight_fits(f->before[key]))
+            return false;
+        if (!weight_fits(f->after[key] - f->before[key]))
+            return false;
+    }
+    return true;
+}
+
+static struct function complete_function(const struct ranking *r, const struct counter *c,
+                                         size_t id) {
+    struct function f = c->functions[id];
+    f.name = profile_name(r->profile, id);
+    f.after[RANK_TOTAL] = c->tallies.at[id].total;
+    f.before[RANK_TOTAL] = c->tallies.at[id].total_before;
+    for (size_t key = 0; key < RANK_KEYS; key++) {
+        struct sides means = profile_means(r->profile, (struct sides){f.before[key], f.after[key]});
+        f.before[key] = means.before;
+        f.after[key] = means.after;
+    }
+    f.score = f.after[r->key] - f.before[r->key];
+    return f;
+}
+
+// Turns the counts into the ranking, with only the names that some stack has.
+static bool collect(struct ranking *r, const struct counter *c, struct diag *diag) {
     vec_each (edge, &c->edges) {
         add_edge(c->functions[edge->callee].after, edge->after);
         add_edge(c->functions[edge->callee].before, edge->before);
     }
-    bool fits = true;
     r->functions.len = 0;
     for (size_t id = 0; id < c->tallies.len; id++) {
-        struct function f = c->functions[id];
-        f.name = profile_name(r->profile, id);
-        f.after[RANK_TOTAL] = c->tallies.at[id].total;
-        f.before[RANK_TOTAL] = c->tallies.at[id].total_before;
-        for (size_t key = 0; key < RANK_KEYS; key++) {
-            struct sides means =
-                profile_means(r->profile, (struct sides){f.before[key], f.after[key]});
-            f.before[key] = means.before;
-            f.after[key] = means.after;
-        }
-        f.score = f.after[r->key] - f.before[r->key];
-        for (int key = 0; key < RANK_KEYS; key++)
-            fits &= weight_fits(f.after[key]) && weight_fits(f.before[key]) &&
-                    weight_fits(f.after[key] - f.before[key]);
-        if (c->tallies.at[id].last_row)
-            r->functions.at[r->functions.len++] = f;
+        if (!c->tallies.at[id].last_row)
+            continue;
+        struct function f = complete_function(r, c, id);
+        if (!is_in_range(&f))
+            return diag_fail(diag,
+                             "a function's sum overflows " WEIGHT_LIMIT_TEXT "; use a larger unit");
+        r->functions.at[r->functions.len++] = f;
     }
     vec_sort(&r->functions, compare_functions);
-    return fits;
+    return true;
+}
+
+static bool count_rows(struct ranking *r, struct counter *c) {
+    size_t names = intern_count(&r->profile->names);
+    if (!names)
+        return true;
+    if (!vec_extend(&r->functions, names) || !vec_extend(&c->tallies, names))
+        return false;
+    c->functions = r->functions.at;
+    for (size_t i = 0; i < r->profile->rows.len; i++) {
+        const struct row *row = profile_row(r->profile, i);
+        if (!count_row(c, row, row_sums(r->profile, row), i + 1))
+            return false;
+    }
+    return true;
 }
 
 bool ranking_build(struct ranking *r, const struct profile *profile, enum rank_key key,
                    struct diag *diag) {
     *r = (struct ranking){.profile = profile, .key = key};
     struct counter c = {0};
-    size_t names = intern_count(&profile->names);
-    bool ok = profile_total(profile, &r->total, diag) && vec_extend(&r->functions, names) &&
-              vec_extend(&c.tallies, names);
-    c.functions = r->functions.at;
-    for (size_t i = 0; ok && names && i < profile->rows.len; i++)
-        ok = count_row(&c, profile_row(profile, i), row_sums(profile, profile_row(profile, i)),
-                       i + 1);
-    ok = ok && (collect(r, &c) || diag_fail(diag, "a function's sum overflows " WEIGHT_LIMIT_TEXT
-                                                  "; use a larger unit"));
+    bool ok = profile_total(profile, &r->total, diag) && count_rows(r, &c) && collect(r, &c, diag);
     vec_free(&c.tallies);
     intern_free(&c.edge_ids);
     vec_free(&c.edges);
@@ -126,9 +158,10 @@ const struct function *ranking_find_regression(const struct ranking *r, weight_t
     if (!weight_scale(weight_abs(r->total.before), percent, 100 * WEIGHT_ONE, &allowed))
         return NULL;
     vec_each (f, &r->functions) {
-        if (f->after[RANK_SELF] - f->before[RANK_SELF] <= allowed)
+        weight_t growth = f->after[RANK_SELF] - f->before[RANK_SELF];
+        if (growth <= allowed)
             continue;
-        allowed = f->after[RANK_SELF] - f->before[RANK_SELF];
+        allowed = growth;
         worst = f;
     }
     return worst;

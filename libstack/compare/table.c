@@ -2,6 +2,9 @@
 #include "base/terminal.h"
 #include "compare/text.h"
 
+#include <assert.h>
+
+// In columns of the terminal: the least that a name gets, and what the figures before it take.
 enum {
     NARROWEST_NAME = 16,
     PLAIN_COLUMNS = 3 * AMOUNT_WIDTH + 26,
@@ -9,28 +12,40 @@ enum {
 };
 
 void text_ink(struct buf *out, const struct text_style *style, enum ink ink) {
-    static const char *const codes[] = {"0", "1", "2", "31", "34"};
+    static const char *const codes[] = {
+        [INK_NONE] = "0", [INK_BOLD] = "1", [INK_DIM] = "2", [INK_GREW] = "31", [INK_SHRANK] = "34",
+    };
     if (style->color)
         buf_printf(out, "\033[%sm", codes[ink]);
 }
 
+static weight_t round_to_hundredths(weight_t amount) {
+    weight_t hundredths;
+    if (!weight_scale(amount, 100, WEIGHT_ONE, &hundredths))
+        return amount;
+    weight_t rounded = hundredths * (WEIGHT_ONE / 100);
+    return MIN(MAX(rounded, -WEIGHT_MAX), WEIGHT_MAX);
+}
+
 void text_amount(struct buf *out, const struct profile *profile, weight_t amount, bool is_change) {
+    const char *unit = profile->header.unit;
+    if (!unit_scales(unit) && weight_abs(amount) > WEIGHT_ONE)
+        amount = round_to_hundredths(amount); // the exact figure is in --tsv
     struct buf text = {0};
-    weight_t hundredths; // the exact figure is in --tsv
-    if (!unit_scales(profile->header.unit) && weight_abs(amount) > WEIGHT_ONE &&
-        weight_scale(amount, 100, WEIGHT_ONE, &hundredths))
-        amount = MIN(MAX(hundredths * (WEIGHT_ONE / 100), -WEIGHT_MAX), WEIGHT_MAX);
     if (is_change && amount > 0)
         buf_char(&text, '+');
-    weight_format_human(&text, amount, profile->header.unit);
+    weight_format_human(&text, amount, unit);
     buf_printf(out, " %*s", AMOUNT_WIDTH - 1, buf_cstr(&text));
-    out->failed |= text.failed;
+    if (text.failed)
+        out->failed = true;
     buf_free(&text);
 }
 
 void text_name(struct buf *out, const struct text_style *style, struct str name, size_t used) {
-    terminal_text(out, name,
-                  style->columns > used + NARROWEST_NAME ? style->columns - used : NARROWEST_NAME);
+    size_t room = NARROWEST_NAME;
+    if (style->columns > used + NARROWEST_NAME)
+        room = style->columns - used;
+    terminal_text(out, name, room);
     buf_char(out, '\n');
 }
 
@@ -83,7 +98,8 @@ static bool write_plain(const struct ranking *r, const struct text_style *style,
 
 static void add_change(struct buf *text, const struct ranking *r, const struct text_style *style,
                        const struct function *f) {
-    weight_t before = f->before[r->key], after = f->after[r->key];
+    weight_t before = f->before[r->key];
+    weight_t after = f->after[r->key];
     text_ink(text, style, f->score > 0 ? INK_GREW : INK_SHRANK);
     text_amount(text, r->profile, f->score, true);
     buf_printf(text, " %+8.2f%%", weight_percent(f->score, r->total.before));
@@ -97,25 +113,42 @@ static void add_change(struct buf *text, const struct ranking *r, const struct t
     text_name(text, style, f->name, DIFF_COLUMNS);
 }
 
-// Regressions from the top of the ranking, or gains from its bottom.
+// Regressions are counted from the top of the ranking, and gains from its bottom.
+static const struct function *nth_change(const struct ranking *r, bool grew, size_t index) {
+    assert(index < r->functions.len);
+    if (grew)
+        return &r->functions.at[index];
+    return &r->functions.at[r->functions.len - 1 - index];
+}
+
+static size_t count_changes(const struct ranking *r, bool grew) {
+    int sign = grew ? 1 : -1;
+    size_t count = 0;
+    vec_each (f, &r->functions)
+        if (COMPARE(f->score, 0) == sign)
+            count++;
+    return count;
+}
+
+// Writes the table of regressions, or that of gains.
 static bool write_changes(const struct ranking *r, const struct text_style *style, bool grew,
                           struct output *out) {
     static const char *const keys[] = {"self", "total", "spread"};
     struct buf *text = &out->buf;
-    size_t count = 0;
-    vec_each (f, &r->functions)
-        count += grew ? f->score > 0 : f->score < 0;
-    buf_printf(text, "\n%s in %s weight%s\n", grew ? "Regressions" : "Gains", keys[r->key],
-               count ? "" : ": none");
-    if (!count)
+    size_t count = count_changes(r, grew);
+    buf_printf(text, "\n%s in %s weight", grew ? "Regressions" : "Gains", keys[r->key]);
+    if (!count) {
+        buf_text(text, ": none\n");
         return true;
+    }
+    buf_char(text, '\n');
     text_ink(text, style, INK_BOLD);
     buf_printf(text, "%*s%10s%*s%*s%9s  name", AMOUNT_WIDTH, "change", "of all", AMOUNT_WIDTH,
                "before", AMOUNT_WIDTH, "after", "of own");
     text_ink(text, style, INK_NONE);
     buf_char(text, '\n');
     for (size_t i = 0; i < MIN(count, style->rows); i++) {
-        add_change(text, r, style, &r->functions.at[grew ? i : r->functions.len - 1 - i]);
+        add_change(text, r, style, nth_change(r, grew, i));
         if (!output_spill(out))
             return false;
     }

@@ -4,18 +4,22 @@
 #include "base/output.h"
 #include "compare/rank.h"
 
+// How much to print, and how. The functions below fail if memory or the output does.
 struct text_style {
-    size_t rows;    // SIZE_MAX for all
-    size_t columns; // of the terminal; SIZE_MAX if there is none
-    bool color;
-    double threshold; // the percentage under which a tree leaves branches out
-    int threads;
+    size_t rows;      // At most so many are printed. SIZE_MAX means all.
+    size_t columns;   // This is the terminal's width, or SIZE_MAX if there is none.
+    bool color;       // Escape sequences may be used.
+    double threshold; // A tree leaves out branches under this percentage.
+    int threads;      // So many may share the sorting.
 };
 
+// Writes a table for people; for a diff, one of regressions and one of gains.
 bool table_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
+// Writes exact numbers, separated by tabs, under a line of column names.
 bool tsv_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
-// The same columns for a spreadsheet, where no name may pass for a formula.
+// Writes the same columns for a spreadsheet, where no name may pass for a formula.
 bool csv_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
+// Writes the same columns as an array of objects.
 bool json_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
 // Reshapes the profile into the function's callers or callees, and prints that as a tree.
 bool call_tree_write(struct profile *profile, const char *name, bool callers,
@@ -23,11 +27,14 @@ bool call_tree_write(struct profile *profile, const char *name, bool callers,
 
 // Shared by the table and the tree:
 
+// The ways in which text can stand out.
 enum ink { INK_NONE, INK_BOLD, INK_DIM, INK_GREW, INK_SHRANK };
+// The columns that text_amount fills.
 enum { AMOUNT_WIDTH = 13 };
 
+// Switches to an ink, if the style allows colour.
 void text_ink(struct buf *out, const struct text_style *style, enum ink ink);
-// A weight in its unit, right-aligned; with a sign if it is a change.
+// Appends a weight in its unit, right-aligned; with a sign if it is a change.
 void text_amount(struct buf *out, const struct profile *profile, weight_t amount, bool is_change);
-// A name, fitted to what is left of the line after `used` columns, and the newline.
+// Appends a name, fitted to what is left of the line after `used` columns, and the newline.
 void text_name(struct buf *out, const struct text_style *style, struct str name, size_t used);

@@ -26,10 +26,13 @@ static void add_flag(struct buf *json, const char *key, bool value) {
 static void add_attributes(struct buf *json, const struct picture *p) {
     buf_text(json, ",\"attributes\":[");
     for (size_t id = 0; id < p->attributes.entries.len; id++) {
-        buf_text(json, id ? ",{\"name\":" : "{\"name\":");
+        const struct frame_attributes *entry = &p->attributes.entries.at[id];
+        if (id > 0)
+            buf_char(json, ',');
+        buf_text(json, "{\"name\":");
         json_quote(json, intern_key(&p->attributes.names, id));
-        add_text(json, "href", p->attributes.entries.at[id].href, p->style->encoding);
-        add_text(json, "title", p->attributes.entries.at[id].title, p->style->encoding);
+        add_text(json, "href", entry->href, p->style->encoding);
+        add_text(json, "title", entry->title, p->style->encoding);
         buf_char(json, '}');
     }
     buf_char(json, ']');
@@ -38,18 +41,24 @@ static void add_attributes(struct buf *json, const struct picture *p) {
 // The Settings of viewer/decode.js.
 static void format_settings(struct buf *json, const struct picture *p) {
     const struct style *style = p->style;
-    buf_printf(json,
-               "{\"rowHeight\":%g,\"fontSize\":%g,\"noise\":%g,\"rootColor\":%u,\"background\":%d,"
-               "\"total\":%.17g,\"factor\":\"",
-               style->frame_height, style->font_size, style->noise, (unsigned)p->root_color,
-               style->has_background ? (int)style->background.bottom : -1, (double)style->total);
+    int background = -1; // the viewer's own
+    if (style->has_background)
+        background = (int)style->background.bottom;
+    buf_printf(json, "{\"rowHeight\":%g,\"fontSize\":%g", style->frame_height, style->font_size);
+    buf_printf(json, ",\"noise\":%g", style->noise);
+    buf_printf(json, ",\"rootColor\":%u,\"background\":%d", (unsigned)p->root_color, background);
+    buf_printf(json, ",\"total\":%.17g", (double)style->total);
+    buf_text(json, ",\"factor\":\"");
     weight_format(json, style->factor);
     buf_char(json, '"');
-    const char *const texts[][2] = {{"title", p->title},   {"subtitle", style->subtitle},
-                                    {"unit", p->unit},     {"nameType", style->name_type},
-                                    {"font", style->font}, {"encoding", style->encoding}};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        add_text(json, texts[i][0], str_of(texts[i][1]), style->encoding);
+
+    add_text(json, "title", str_of(p->title), style->encoding);
+    add_text(json, "subtitle", str_of(style->subtitle), style->encoding);
+    add_text(json, "unit", str_of(p->unit), style->encoding);
+    add_text(json, "nameType", str_of(style->name_type), style->encoding);
+    add_text(json, "font", str_of(style->font), style->encoding);
+    add_text(json, "encoding", str_of(style->encoding), style->encoding);
+
     add_flag(json, "reverse", style->reverse);
     add_flag(json, "icicle", style->inverted);
     add_flag(json, "heaviest", style->heaviest_first);
@@ -87,6 +96,7 @@ void embed_script(const struct picture *picture, struct buf *text) {
     buf_text(text, "\"><![CDATA[\n(function () {\n\"use strict\";\n");
     buf_add(text, STR_OBJECT(script));
     buf_text(text, "})();\n]]></script>\n");
-    text->failed |= settings.failed;
+    if (settings.failed)
+        text->failed = true;
     buf_free(&settings);
 }

@@ -4,7 +4,8 @@
 #include "base/output.h"
 #include "draw/picture.h"
 
-// The profile and the style sheet.
+// Writes the viewer's style sheet and the whole profile. Fails if memory or the output does.
 bool embed_profile(const struct picture *picture, struct output *out);
-// It goes first in the group of the static picture, which it replaces.
+// Appends the viewer with its settings. It must come first in the group that holds the static
+// picture, which it replaces when it runs.
 void embed_script(const struct picture *picture, struct buf *text);

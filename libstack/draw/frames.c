@@ -1,5 +1,6 @@
 #include "draw/frames.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/terminal.h"
@@ -7,7 +8,12 @@
 #include "draw/palette.h"
 #include "draw/xml.h"
 
-enum { LABEL_INSET = 3, SHORTEST_LABEL = 3, ROUNDED_WIDTH = 4 };
+enum {
+    LABEL_INSET = 3,    // the pixels between a box's left edge and its label
+    SHORTEST_LABEL = 3, // in characters, of which the last two may be dots
+    ROUNDED_WIDTH = 4,  // the pixels that a box must exceed to get round corners
+};
+#define ELLIPSIS ".."
 
 static void add_percent(struct buf *out, weight_t part, weight_t whole) {
     uint64_t hundredths = (uint64_t)llround(100 * weight_percent(part, whole));
@@ -47,53 +53,92 @@ static void add_label(struct buf *out, const struct style *style, const struct b
     double columns = (box->width - LABEL_INSET) / (style->font_size * style->font_width);
     if (columns < SHORTEST_LABEL)
         return;
-    bool fits = terminal_fit(name, (size_t)columns).len == name.len;
+    double baseline = y + (style->frame_height - 1) / 2 + 0.35 * style->font_size;
     add_attribute(out, "<text x=\"", box->x + LABEL_INSET);
-    add_attribute(out, " y=\"", y + (style->frame_height - 1) / 2 + 0.35 * style->font_size);
+    add_attribute(out, " y=\"", baseline);
     buf_char(out, '>');
-    xml_text(out, fits ? name : terminal_fit(name, (size_t)columns - 2), style->encoding);
-    buf_text(out, fits ? "</text>" : "..</text>");
+    if (terminal_fit(name, (size_t)columns).len == name.len) {
+        xml_text(out, name, style->encoding);
+    } else {
+        xml_text(out, terminal_fit(name, (size_t)columns - strlen(ELLIPSIS)), style->encoding);
+        buf_text(out, ELLIPSIS);
+    }
+    buf_text(out, "</text>");
+}
+
+static color_t fill_color(const struct picture *p, const struct box *box) {
+    if (profile_is_diff(p->profile))
+        return change_color(p, box);
+    if (box->name == NO_ID)
+        return p->root_color;
+    return p->colors.at[box->name];
+}
+
+// In a diff, neighbours often have one colour, so an outline must part them.
+static const char *outline(const struct picture *p, const struct box *box) {
+    if (!profile_is_diff(p->profile))
+        return "";
+    if (!box->weight)
+        return GONE_OUTLINE;
+    return " stroke=\"#fff\" stroke-width=\".6\"";
 }
 
 static void add_rect(struct buf *out, const struct picture *p, const struct box *box, double y) {
     double height = p->style->frame_height;
+    if (height > 2)
+        height -= 1; // for a gap between rows
     add_attribute(out, "<rect x=\"", box->x);
     add_attribute(out, " y=\"", y);
     add_attribute(out, " width=\"", box->width);
-    add_attribute(out, " height=\"", height > 2 ? height - 1 : height);
+    add_attribute(out, " height=\"", height);
     buf_text(out, " fill=\"");
-    color_format(out, profile_is_diff(p->profile) ? change_color(p, box)
-                      : box->name == NO_ID        ? p->root_color
-                                                  : p->colors.at[box->name]);
+    color_format(out, fill_color(p, box));
     buf_char(out, '"');
-    if (box->width > ROUNDED_WIDTH)
+    if (box->width > ROUNDED_WIDTH) {
         buf_text(out, " rx=\"2\"");
-    // In a diff, neighbours often have one colour.
-    if (box->width > ROUNDED_WIDTH && profile_is_diff(p->profile))
-        buf_text(out, box->weight ? " stroke=\"#fff\" stroke-width=\".6\"" : GONE_OUTLINE);
+        buf_text(out, outline(p, box));
+    }
     buf_text(out, "/>");
 }
 
+static double top_edge(const struct picture *p, const struct box *box) {
+    assert(box->depth <= p->layout.depth);
+    uint32_t rows_above = p->style->inverted ? box->depth : p->layout.depth - box->depth;
+    return p->top + rows_above * p->style->frame_height;
+}
+
+// --nameattr may give a name with its mark, such as _[k], or without.
+static const struct frame_attributes *attributes_of(const struct picture *p, struct str marked,
+                                                    struct str name) {
+    static const struct frame_attributes none = {.xml = {"", 0}};
+    const struct frame_attributes *found = attributes_find(&p->attributes, marked);
+    if (!found)
+        found = attributes_find(&p->attributes, name);
+    return found ? found : &none;
+}
+
 static void add_frame(struct buf *out, const struct picture *p, const struct box *box) {
-    struct str marked = picture_box_name(p, box), name = name_without_mark(marked);
-    const struct frame_attributes *extra = attributes_find(&p->attributes, marked);
-    if (!extra)
-        extra = attributes_find(&p->attributes, name);
-    bool is_link = extra && extra->href.len;
-    double y = p->top + (p->style->inverted ? box->depth : p->layout.depth - box->depth) *
-                            p->style->frame_height;
-    buf_text(out, is_link ? "<a" : "<g");
-    if (extra)
-        buf_add(out, extra->xml);
+    struct str marked = picture_box_name(p, box);
+    struct str name = name_without_mark(marked);
+    const struct frame_attributes *extra = attributes_of(p, marked, name);
+    char element = extra->href.len ? 'a' : 'g';
+    buf_char(out, '<');
+    buf_char(out, element);
+    buf_add(out, extra->xml);
+
     buf_text(out, "><title>");
-    if (extra && extra->title.len)
+    if (extra->title.len)
         xml_text(out, extra->title, p->style->encoding);
     else
         add_title(out, p, box, name);
     buf_text(out, "</title>");
+
+    double y = top_edge(p, box);
     add_rect(out, p, box, y);
     add_label(out, p->style, box, y, name);
-    buf_text(out, is_link ? "</a>\n" : "</g>\n");
+    buf_text(out, "</");
+    buf_char(out, element);
+    buf_text(out, ">\n");
 }
 
 bool frames_write(const struct picture *picture, struct output *out) {

@@ -1,40 +1,50 @@
 #include "draw/layout.h"
 
-// A branch that is wide enough, and its place.
+#include <assert.h>
+
+// A branch that is wide enough, and its place, measured in weight.
 struct placed {
     struct branch branch;
-    weight_t left, width;
+    weight_t left;
+    weight_t width;
 };
 
 struct builder {
     const struct style *style;
     struct layout *layout;
     struct tree *tree;
-    VEC(struct placed) waiting;
-    double pixels_per_weight, min_pixels;
+    VEC(struct placed) waiting; // the last gets its box next
+    double pixels_per_weight;
+    double min_pixels;
 };
 
 static bool drop_undrawable(struct tree *tree, struct diag *diag) {
-    size_t kept = 0, negative = 0;
+    size_t kept = 0;
+    size_t negative = 0;
     const struct row *example = NULL;
     for (size_t i = 0; i < tree->order.len; i++) {
         const struct row *row = tree_row(tree, i);
         struct sides sides = row_sides(tree->profile, row);
         bool is_negative = sides.after < 0 || sides.before < 0;
-        if (is_negative && !negative++)
-            example = row;
-        if (!is_negative && (sides.after || sides.before))
+        if (is_negative) {
+            negative++;
+            if (!example)
+                example = row;
+        } else if (sides.after || sides.before) {
             tree->order.at[kept++] = tree->order.at[i];
+        }
     }
     tree->order.len = kept;
     if (!kept)
         return diag_fail(
             diag, "no stack weighs more than zero, so there is nothing to draw; check the metric");
-    return !example || diag_loss(diag,
-                                 "left out %zu stack%s with a negative weight (one ends in "
-                                 "%.200s); to draw changes, use stackdiff",
-                                 negative, plural(negative),
-                                 profile_name(tree->profile, stack_leaf(example->stack)).ptr);
+    if (!example)
+        return true;
+    return diag_loss(diag,
+                     "left out %zu stack%s with a negative weight (one ends in "
+                     "%.200s); to draw changes, use stackdiff",
+                     negative, plural(negative),
+                     profile_name(tree->profile, stack_leaf(example->stack)).ptr);
 }
 
 static bool choose_scale(struct builder *b, struct diag *diag) {
@@ -50,18 +60,23 @@ static bool choose_scale(struct builder *b, struct diag *diag) {
     if (!weight_fits(largest) || !weight_scale(largest, style->factor, WEIGHT_ONE, &largest))
         return diag_fail(diag, "the sum of all stacks overflows " WEIGHT_LIMIT_TEXT
                                "; use a larger unit, as in: stackweight --by 'weight / 1000'");
+    assert(total->size > 0);
     double pixels = style->width - 2 * SIDE_MARGIN;
     b->pixels_per_weight = pixels / (double)total->size;
+    b->min_pixels = style->min_width;
+    if (style->min_width_is_percent)
+        b->min_pixels *= pixels / 100;
     // The slack keeps a box that is exactly as wide as the minimum.
-    b->min_pixels =
-        style->min_width * (style->min_width_is_percent ? pixels / 100 : 1) * (1 - 1e-12);
+    b->min_pixels *= 1 - 1e-12;
     return true;
 }
 
 static int compare_heaviest_first(const void *left, const void *right) {
-    const struct placed *a = left, *b = right;
-    return a->width != b->width ? COMPARE(b->width, a->width)
-                                : COMPARE(a->branch.start, b->branch.start);
+    const struct placed *a = left;
+    const struct placed *b = right;
+    if (a->width != b->width)
+        return COMPARE(b->width, a->width);
+    return COMPARE(a->branch.start, b->branch.start);
 }
 
 // Orders the newest waiting branches so that the leftmost is taken first.
@@ -72,8 +87,10 @@ static void arrange_children(struct builder *b, size_t first, weight_t left) {
     struct placed *children = b->waiting.at + first;
     if (b->style->heaviest_first) {
         qsort(children, count, sizeof *children, compare_heaviest_first);
-        for (size_t i = 0; i < count; left += children[i++].width)
+        for (size_t i = 0; i < count; i++) {
             children[i].left = left;
+            left += children[i].width;
+        }
     }
     for (size_t i = 0; i < count / 2; i++) {
         struct placed kept = children[i];
@@ -87,11 +104,13 @@ static bool queue_children(struct builder *b, const struct placed *parent) {
     weight_t left = parent->left;
     for (struct branch part = {0}; tree_next(b->tree, parent->branch, &part);) {
         weight_t width = tree_amounts(b->tree, part).size;
-        bool drawn =
-            (double)width * b->pixels_per_weight >= b->min_pixels && !tree_is_self(b->tree, part);
-        if (drawn && !vec_push(&b->waiting, (struct placed){part, left, width}))
-            return false;
+        struct placed child = {part, left, width};
         left += width;
+        bool is_wide_enough = (double)width * b->pixels_per_weight >= b->min_pixels;
+        if (!is_wide_enough || tree_is_self(b->tree, part))
+            continue;
+        if (!vec_push(&b->waiting, child))
+            return false;
     }
     arrange_children(b, first, parent->left);
     return true;
@@ -99,16 +118,39 @@ static bool queue_children(struct builder *b, const struct placed *parent) {
 
 // A function's own weight is that of the stacks that it ends, which come first in a reversed tree.
 static void find_self(const struct tree *tree, struct branch branch, struct box *box) {
-    if (tree->from_leaf && branch.depth == 1) {
-        box->self = box->weight;
-        box->self_before = box->before;
+    if (tree->from_leaf) {
+        if (branch.depth == 1) {
+            box->self = box->weight;
+            box->self_before = box->before;
+        }
+        return;
     }
-    for (struct branch part = {0}; !tree->from_leaf && tree_next(tree, branch, &part);) {
+    for (struct branch part = {0}; tree_next(tree, branch, &part);) {
         if (!tree_is_self(tree, part))
             continue;
-        box->self += tree_amounts(tree, part).weight;
-        box->self_before += tree_amounts(tree, part).before;
+        struct amounts own = tree_amounts(tree, part);
+        box->self += own.weight;
+        box->self_before += own.before;
     }
+}
+
+static struct box make_box(const struct builder *b, const struct placed *placed) {
+    struct box box = {
+        .name = NO_ID,
+        .depth = (uint32_t)placed->branch.depth,
+        .x = SIDE_MARGIN + (double)placed->left * b->pixels_per_weight,
+        .width = (double)placed->width * b->pixels_per_weight,
+    };
+    struct amounts amounts = b->layout->total;
+    if (box.depth > 0) {
+        box.name = tree_name(b->tree, placed->branch);
+        amounts = tree_amounts(b->tree, placed->branch);
+    }
+    box.weight = amounts.weight;
+    box.before = amounts.before;
+    if (profile_is_diff(b->tree->profile))
+        find_self(b->tree, placed->branch, &box);
+    return box;
 }
 
 static bool place_boxes(struct builder *b) {
@@ -118,23 +160,16 @@ static bool place_boxes(struct builder *b) {
         return false;
     while (b->waiting.len) {
         struct placed next = b->waiting.at[--b->waiting.len];
-        struct amounts amounts =
-            next.branch.depth ? tree_amounts(b->tree, next.branch) : layout->total;
-        struct box box = {
-            .name = next.branch.depth ? tree_name(b->tree, next.branch) : NO_ID,
-            .depth = (uint32_t)next.branch.depth,
-            .x = SIDE_MARGIN + (double)next.left * b->pixels_per_weight,
-            .width = (double)next.width * b->pixels_per_weight,
-            .weight = amounts.weight,
-            .before = amounts.before,
-        };
-        if (profile_is_diff(b->tree->profile))
-            find_self(b->tree, next.branch, &box);
-        layout->depth = MAX(layout->depth, box.depth);
-        layout->is_cut |=
-            box.depth == deepest && tree_row(b->tree, next.branch.end - 1)->stack.depth > deepest;
-        if (!vec_push(&layout->boxes, box) || (box.depth < deepest && !queue_children(b, &next)))
+        struct box box = make_box(b, &next);
+        if (!vec_push(&layout->boxes, box))
             return false;
+        layout->depth = MAX(layout->depth, box.depth);
+        if (box.depth < deepest) {
+            if (!queue_children(b, &next))
+                return false;
+        } else if (tree_row(b->tree, next.branch.end - 1)->stack.depth > deepest) {
+            layout->is_cut = true;
+        }
     }
     return true;
 }

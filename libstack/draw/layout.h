@@ -7,23 +7,30 @@
 // A browser takes seconds to parse more static frames than this, and the viewer has them all.
 enum { DEEPEST_BESIDE_VIEWER = 20000 };
 
+// One frame of the picture.
 struct box {
-    uint32_t name;   // NO_ID for the root
-    uint32_t depth;  // 0 for the root
-    double x, width; // in pixels
-    weight_t weight, before;
-    weight_t self, self_before; // only in a diff
+    uint32_t name;        // This is an id in the profile's names, or NO_ID for the root.
+    uint32_t depth;       // The root's is 0.
+    double x;             // The left edge lies this many pixels from the picture's.
+    double width;         // This is in pixels.
+    weight_t weight;      // This includes the weight of all that the frame calls.
+    weight_t before;      // This is the same for a diff's first side.
+    weight_t self;        // This is the frame's own weight. It is set only in a diff.
+    weight_t self_before; // This is the same for a diff's first side.
 };
 
+// The boxes of a picture. The zero value is ready for layout_build.
 struct layout {
-    struct tree tree;      // the stacks that have weight
-    VEC(struct box) boxes; // parents before children; the root is first
-    uint32_t depth;        // of the deepest box
-    bool is_cut;           // at DEEPEST_BESIDE_VIEWER
-    struct amounts total;  // its size is what the full width stands for
+    struct tree tree;      // This holds the stacks that have weight.
+    VEC(struct box) boxes; // Parents come before their children, so the root is first.
+    uint32_t depth;        // This is the depth of the deepest box.
+    bool is_cut;           // Frames beyond DEEPEST_BESIDE_VIEWER were left out.
+    struct amounts total;  // The full width stands for its size.
 };
 
-// Leaves out stacks whose weight is negative, with a warning. Fails if nothing has weight.
+// Places the boxes of a profile, which must outlast the layout. Leaves out stacks whose weight is
+// negative, with a warning. Fails if nothing has weight.
 bool layout_build(struct layout *layout, const struct profile *profile, const struct style *style,
                   struct diag *diag);
+// Frees what the layout holds, even after a failed build.
 void layout_free(struct layout *layout);

@@ -3,11 +3,18 @@
 #include "base/intern.h"
 #include "model/tier.h"
 
+enum { CHANNELS = 3, CHANNEL_BITS = 8, CHANNEL_MAX = 0xff };
+enum { OFF_CPU_COLOR = 0x7fb2f0, PREEMPTED_COLOR = 0xb9b4d6 };
+
+// Multiplying by 2^32 over the golden ratio spreads a change of the seed over a hash's high bits.
+#define GOLDEN_MULTIPLIER 0x9e3779b1u
+
 enum hue { HOT, MEM, IO, RED, GREEN, BLUE, AQUA, YELLOW, PURPLE, ORANGE, GREY };
 
 // Each is the lighter part of FlameGraph's range, so that black labels can be read on all of it.
 static const struct {
-    color_t dark, light;
+    color_t dark;
+    color_t light;
 } hues[] = {
     [HOT] = {0xf05f37, 0xfed237},    [MEM] = {0x00be5a, 0x00eec8},
     [IO] = {0x7676dc, 0x8b8bf4},     [RED] = {0xe65f5f, 0xfe8181},
@@ -47,21 +54,27 @@ static bool in_java_package(struct str name) {
 }
 
 static enum hue native_hue(struct str name) {
-    return str_ends(name, "_[k]") ? ORANGE : str_has(name, "::") ? YELLOW : RED;
+    if (str_ends(name, "_[k]"))
+        return ORANGE;
+    if (str_has(name, "::"))
+        return YELLOW; // C++
+    return RED;
 }
 
 static enum hue java_hue(struct str name) {
     if (str_ends(name, "_[i]"))
         return AQUA;
-    return str_ends(name, "_[j]") || in_java_package(name) || str_has(name, ":::")
-               ? GREEN
-               : native_hue(name);
+    bool is_java = str_ends(name, "_[j]") || in_java_package(name) || str_has(name, ":::");
+    if (is_java)
+        return GREEN;
+    return native_hue(name);
 }
 
 static enum hue perl_hue(struct str name) {
-    return !str_has(name, "::") && (str_has(name, "Perl") || str_has(name, ".pl"))
-               ? GREEN
-               : native_hue(name);
+    bool is_perl = str_has(name, "Perl") || str_has(name, ".pl");
+    if (is_perl && !str_has(name, "::"))
+        return GREEN;
+    return native_hue(name);
 }
 
 static enum hue js_hue(struct str name) {
@@ -75,7 +88,8 @@ static enum hue js_hue(struct str name) {
         return str_has(name, "/") ? GREEN : AQUA;
     if (native_hue(name) != RED)
         return native_hue(name);
-    if (str_has(str_from(name, str_index(name, '/')), ".js") || str_is(name, " "))
+    struct str path = str_from(name, str_index(name, '/'));
+    if (str_has(path, ".js") || str_is(name, " "))
         return GREEN;
     return str_has(name, ":") ? AQUA : RED;
 }
@@ -107,62 +121,97 @@ struct background palette_background(const struct palette *palette) {
 }
 
 bool background_parse(const char *text, struct background *background) {
+    if (strcmp(text, "gray") == 0)
+        text = "grey";
     for (size_t i = 0; i < COUNT_OF(backdrops); i++) {
-        if (strcmp(backdrops[i].name, strcmp(text, "gray") ? text : "grey") != 0)
-            continue;
-        *background = backdrops[i].colors;
-        return true;
+        if (strcmp(backdrops[i].name, text) == 0) {
+            *background = backdrops[i].colors;
+            return true;
+        }
     }
-    return color_parse(str_of(text), &background->top) &&
-           color_parse(str_of(text), &background->bottom);
+    color_t color;
+    if (!color_parse(str_of(text), &color))
+        return false;
+    *background = (struct background){color, color};
+    return true;
+}
+
+// Channel 0 is blue, 1 is green and 2 is red.
+static unsigned channel_of(color_t color, int channel) {
+    return (color >> (channel * CHANNEL_BITS)) & CHANNEL_MAX;
 }
 
 color_t color_mix(color_t from, color_t to, double share) {
     color_t mixed = 0;
-    for (int shift = 0; shift < 24; shift += 8) {
-        double a = from >> shift & 0xff, b = to >> shift & 0xff;
-        mixed |= (color_t)(a + (b - a) * share + 0.5) << shift;
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        double start = channel_of(from, channel);
+        double end = channel_of(to, channel);
+        color_t rounded = (color_t)(start + (end - start) * share + 0.5);
+        mixed |= rounded << (channel * CHANNEL_BITS);
     }
     return mixed;
 }
 
-color_t palette_color(const struct palette *palette, struct str name, uint32_t seed) {
-    enum hue hue = palette->classify ? palette->classify(name) : palette->hue;
+static enum hue choose_hue(const struct palette *palette, struct str name) {
     if (str_is(name, "-") || str_is(name, "--"))
-        hue = GREY; // separators in chain graphs
+        return GREY; // separators in chain graphs
+    if (palette->classify)
+        return palette->classify(name);
+    return palette->hue;
+}
+
+color_t palette_color(const struct palette *palette, struct str name, uint32_t seed) {
     if (str_is(name, OFF_CPU_NAME))
-        return 0x7fb2f0;
+        return OFF_CPU_COLOR;
     if (str_is(name, PREEMPTED_NAME))
-        return 0xb9b4d6;
-    uint32_t hash = (intern_hash(name) ^ seed) * 0x9e3779b1u;
+        return PREEMPTED_COLOR;
+    enum hue hue = choose_hue(palette, name);
+    uint32_t hash = (intern_hash(name) ^ seed) * GOLDEN_MULTIPLIER;
     return color_mix(hues[hue].dark, hues[hue].light, hash / (double)UINT32_MAX);
 }
 
-bool color_parse(struct str text, color_t *color) {
+// RRGGBB
+static bool parse_hex(struct str digits, color_t *color) {
+    if (digits.len != 2 * (size_t)CHANNELS || !str_all(digits, is_hex))
+        return false;
     uint64_t value = 0;
-    if (str_eat(&text, "#")) {
-        if (text.len != 6 || !str_all(text, is_hex))
-            return false;
-        str_to_hex(text, &value);
-    } else {
-        if (!str_eat(&text, "rgb(") || !str_chop(&text, ")"))
-            return false;
-        for (int i = 0; i < 3; i++) {
-            uint64_t channel;
-            if (!str_to_u64(str_trim(i < 2 ? str_split(&text, ',') : text), &channel) ||
-                channel > 0xff)
-                return false;
-            value = value << 8 | channel;
-        }
-    }
+    str_to_hex(digits, &value);
     *color = (color_t)value;
     return true;
 }
 
+// R,G,B
+static bool parse_decimal(struct str list, color_t *color) {
+    struct str red = str_split(&list, ',');
+    struct str green = str_split(&list, ',');
+    const struct str channels[CHANNELS] = {red, green, list};
+    color_t value = 0;
+    for (int i = 0; i < CHANNELS; i++) {
+        uint64_t channel;
+        if (!str_to_u64(str_trim(channels[i]), &channel))
+            return false;
+        if (channel > CHANNEL_MAX)
+            return false;
+        value = (value << CHANNEL_BITS) | (color_t)channel;
+    }
+    *color = value;
+    return true;
+}
+
+bool color_parse(struct str text, color_t *color) {
+    if (str_eat(&text, "#"))
+        return parse_hex(text, color);
+    if (!str_eat(&text, "rgb(") || !str_chop(&text, ")"))
+        return false;
+    return parse_decimal(text, color);
+}
+
 void color_format(struct buf *out, color_t color) {
     buf_text(out, "rgb(");
-    for (int shift = 16; shift >= 0; shift -= 8) {
-        buf_u64(out, color >> shift & 0xff);
-        buf_char(out, shift ? ',' : ')');
-    }
+    buf_u64(out, channel_of(color, 2));
+    buf_char(out, ',');
+    buf_u64(out, channel_of(color, 1));
+    buf_char(out, ',');
+    buf_u64(out, channel_of(color, 0));
+    buf_char(out, ')');
 }

@@ -5,23 +5,30 @@
 #include "draw/layout.h"
 #include "draw/palette_map.h"
 
+// A graph that is ready to be written.
 struct picture {
-    const struct profile *profile;
-    const struct style *style;
-    struct layout layout;
-    VEC(color_t) colors; // by name
-    color_t root_color;
-    struct palette_map palette_map;
-    struct attribute_table attributes;
-    const char *title;
-    const char *unit;   // what the weights count
-    double top, height; // of the frames' area and of the whole, in pixels
+    const struct profile *profile;     // This is what is drawn. It is borrowed.
+    const struct style *style;         // This is how it is drawn. It is borrowed.
+    struct layout layout;              // This holds the boxes.
+    VEC(color_t) colors;               // There is one for each of the profile's names, at its id.
+    color_t root_color;                // The root has no name, so its colour is kept apart.
+    struct palette_map palette_map;    // This is empty without --cp.
+    struct attribute_table attributes; // This is empty without --nameattr.
+    const char *title;                 // This is the style's title, or else a default.
+    const char *unit;                  // This says what the weights count, and is never NULL.
+    double top;                        // The frames start this many pixels from the top edge.
+    double height;                     // The whole picture is this many pixels high.
 };
 
-// Lays the profile out and colours it. Updates the palette map, if the style names one.
+// Starts an empty picture. The profile and the style must outlast it.
+void picture_init(struct picture *picture, const struct profile *profile,
+                  const struct style *style);
+// Lays the profile out and colours it. Updates the palette map's file, if the style names one.
 bool picture_prepare(struct picture *picture, struct diag *diag);
+// Frees what the picture holds, even after a failure to prepare it.
 void picture_free(struct picture *picture);
 
-// A weight times the style's factor.
+// Returns a weight, no larger than the picture's total, times the style's factor.
 weight_t picture_scaled(const struct picture *picture, weight_t weight);
+// Returns a box's name, with any mark such as _[k]. The root is called "all".
 struct str picture_box_name(const struct picture *picture, const struct box *box);

@@ -34,12 +34,17 @@ static void add_opening(struct buf *out, const struct picture *p) {
         add_notes(out, style);
 }
 
+static struct background choose_background(const struct picture *p) {
+    static const struct background nearly_white = {0xffffff, 0xf8f8f8};
+    if (p->style->has_background)
+        return p->style->background;
+    if (profile_is_diff(p->profile))
+        return nearly_white;
+    return palette_background(p->style->palette);
+}
+
 static void add_background(struct buf *out, const struct picture *p) {
-    const struct style *style = p->style;
-    struct background colors = profile_is_diff(p->profile) ? (struct background){0xffffff, 0xf8f8f8}
-                                                           : palette_background(style->palette);
-    if (style->has_background)
-        colors = style->background;
+    struct background colors = choose_background(p);
     buf_printf(out,
                "<defs><linearGradient id=\"background\" x2=\"0\" y2=\"1\"><stop offset=\"5%%\" "
                "stop-color=\"#%06x\"/>"
@@ -48,6 +53,7 @@ static void add_background(struct buf *out, const struct picture *p) {
                (unsigned)colors.top, (unsigned)colors.bottom);
 }
 
+// Centres a text whose baseline is `line` times the style's font size from the top.
 static void add_heading(struct buf *out, const struct style *style, const char *id,
                         const char *text, double line, double size) {
     buf_printf(out, "<text id=\"%s\" x=\"%.10g\" y=\"%g\" font-size=\"%g\" text-anchor=\"middle\">",
@@ -94,7 +100,8 @@ static bool write_picture(const struct picture *p, struct output *out) {
 }
 
 bool svg_write(const struct profile *profile, const struct style *style, struct output *out) {
-    struct picture picture = {.profile = profile, .style = style};
+    struct picture picture;
+    picture_init(&picture, profile, style);
     bool ok = picture_prepare(&picture, out->diag) && write_picture(&picture, out);
     picture_free(&picture);
     return ok;

@@ -3,10 +3,12 @@
 
 #include "base/buf.h"
 
-// Whether a document in this encoding may be written as plain ASCII.
+// Returns whether a document in this encoding may be written as plain ASCII.
 bool xml_encoding_usable(const char *encoding);
 
-// Text that is not UTF-8, converted from the encoding into an empty `scratch`; other text as it is.
+// Converts text that is not UTF-8 from the encoding into `scratch`, which must be empty, and
+// returns that. Returns the text itself if it is UTF-8, if the encoding is NULL, or if it does not
+// convert.
 struct str xml_as_utf8(struct str text, const char *encoding, struct buf *scratch);
 
 // Appends text for content or a double-quoted attribute. Control bytes and invalid UTF-8 become
