@@ -42,6 +42,8 @@ static const struct option_spec options[] = {
      "write every sample with its fields, for stackweight"},
     {"count", 0, NULL, set_flag, &settings.count, "weigh each sample 1"},
     {"unit", 0, "NAME", set_line, &settings.unit, "state the weights' unit, such as ns or bytes"},
+    {"header", 0, NULL, set_flag, &settings.header,
+     "state the unit and the period of a sample in comments"},
     {"time", 0, "FROM,TO", set_time, &settings.window,
      "only these seconds; +1.5 counts from the first sample"},
     NO_MERGE_OPTION(profile),

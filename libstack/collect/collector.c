@@ -29,6 +29,7 @@ void collector_free(struct collector *c) {
 
 void collector_start_input(struct collector *c, const char *name) {
     c->input_name = name;
+    metric_table_start_input(&c->metrics);
     c->timeless = 0;
     c->input_has_roots = false;
     c->window = c->options->window;

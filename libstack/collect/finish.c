@@ -3,6 +3,7 @@
 
 void collector_end_input(struct collector *c) {
     const struct read_options *options = c->options;
+    c->period = MAX(c->period, metric_table_period(&c->metrics));
     if (c->timeless)
         diag_warn(c->diag,
                   "%s: perf's off-CPU summaries have no time, so --time left out %" PRIu64
@@ -40,6 +41,30 @@ static bool restyle_row(void *collector, const struct row *row, id_vec *frames, 
     return ids_append(frames, stack.frames, stack.depth);
 }
 
+// Adds to the header what follows from the samples themselves.
+static bool complete_header(struct collector *c) {
+    struct profile_header *header = &c->profile->header;
+    struct str unit = metric_table_implied_unit(&c->metrics);
+    weight_t period = c->period;
+    if (c->options->count) {
+        // What was counted may have been sums, such as folded lines.
+        if (!metric_table_is_sampled(&c->metrics))
+            return true;
+        unit = STR("samples");
+        period = WEIGHT_ONE;
+    } else if (c->events && !metric_table_is_uniform(&c->metrics)) {
+        // Events of several kinds share neither a unit nor a period.
+        return true;
+    }
+
+    // A period that one input states must not hide the larger one of another.
+    if (c->options->header || header->period.after)
+        header->period.after = MAX(header->period.after, period);
+    if (!c->options->header || header->unit)
+        return true;
+    return profile_header_set_unit(header, unit, c->input_name, c->diag);
+}
+
 bool collector_finish(struct collector *c) {
     if (c->options->list)
         return c->metrics.metrics.len || explain_nothing(c);
@@ -48,6 +73,10 @@ bool collector_finish(struct collector *c) {
     metric_table_warn_of_others(&c->metrics, c->input_name, c->diag);
     if (!folded_settle(&c->diff, c->profile, c->diag))
         return false;
+    if (!complete_header(c))
+        return false;
+    if (c->events)
+        samples_write_header(c);
     // Only now are the leaves' names known, since a diff's first weights stood in them.
     return !frames_need_restyling(c) || profile_restack(c->profile, restyle_row, c);
 }

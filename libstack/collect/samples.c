@@ -55,11 +55,20 @@ static bool check_unit(struct collector *c, const struct metric_spec *metric,
     return c->events || check_measure(c, metric, event);
 }
 
+void samples_write_header(struct collector *c) {
+    const struct profile_header *header = &c->profile->header;
+    struct profile_header news = {0};
+    if (!c->unit_is_written)
+        news.unit = header->unit;
+    if (header->period.after != c->written_period)
+        news.period = header->period;
+    profile_header_format(&c->events->buf, &news, false);
+    c->unit_is_written = header->unit != NULL;
+    c->written_period = header->period.after;
+}
+
 static bool write_event(struct collector *c, struct event event) {
-    if (c->profile->header.unit && !c->unit_is_written) {
-        buf_printf(&c->events->buf, "# unit: %s\n", c->profile->header.unit);
-        c->unit_is_written = true;
-    }
+    samples_write_header(c);
     if (frames_need_restyling(c) && !frames_restyle_stack(c, &event.stack))
         return false;
     c->taken++;

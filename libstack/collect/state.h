@@ -35,7 +35,9 @@ struct collector {
     struct buf fields;       // those of a sample with several values
     uint64_t taken;          // samples that reached the profile or the events
     uint64_t outside_window; // samples that --time left out
+    weight_t period;         // the largest mean weight of a sample in any input so far, or 0
     bool unit_is_written;    // to the events
+    weight_t written_period; // the latest that the events state, or 0
 
     // The latest input whose samples had no weights, and the latest whose samples had.
     const char *counting_input, *measuring_input;
@@ -57,5 +59,7 @@ void frames_free(struct collected_frames *frames);
 
 // The same as collector_add, for an event whose stack holds the ids of names.
 bool samples_add_named(struct collector *c, uint32_t metric, const struct event *event);
+// Writes to the events whatever the profile's header states, and they do not yet.
+void samples_write_header(struct collector *c);
 // Returns whether the options ask for something that only samples have, and a diff has not.
 bool samples_are_needed(const struct collector *c);

@@ -3,5 +3,7 @@
 
 #include "model/profile.h"
 
-// Scales the weights before so that their total is that of the weights after.
+// Scales a diff's weights before, so that their total is that of the weights after. If the header
+// has a period, the period before is scaled with them, and the header gains the factor. Fails if
+// a total is not above zero, or a result is out of range.
 bool diff_normalize(struct profile *profile, struct diag *diag);

@@ -58,7 +58,11 @@ static void release_worker(void *worker) {
     buf_free(&((struct worker *)worker)->text);
 }
 
-static bool would_pass_for_diff(const struct profile *profile) {
+// Returns whether a reader would take the numbers in which all leaves end for weights.
+static bool needs_declaration(const struct profile *profile) {
+    // Without "# runs:", a diff has two weights, however many numbers there are.
+    if (profile_is_diff(profile) && !profile->header.runs.before)
+        return false;
     for (size_t i = 0; i < profile->rows.len; i++) {
         const struct row *row = profile_row(profile, i);
         struct str leaf = str_trim_end(profile_name(profile, stack_leaf(row->stack)));
@@ -74,7 +78,7 @@ bool folded_write(const struct profile *profile, struct output *out, int threads
                                              write_rows, release_worker};
     if (!profile_check_rows(profile, out->diag))
         return false;
-    if (!profile_is_diff(profile) && would_pass_for_diff(profile))
+    if (needs_declaration(profile))
         buf_text(&out->buf, "# format: folded\n");
     profile_header_format(&out->buf, &profile->header, profile_is_diff(profile));
     struct shared shared = {.profile = profile, .out = out};

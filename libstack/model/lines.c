@@ -1,178 +1,120 @@
 #include "model/lines.h"
 
+#include <stdio.h>
+
 #include "base/pipeline.h"
-#include "model/splitter.h"
 
 enum { CHUNK_SIZE = 256 << 10 };
-
-enum line_kind { LINE_STACK, LINE_COMMENT, LINE_NO_WEIGHT, LINE_TOO_HEAVY };
-
-struct parsed_line {
-    enum line_kind kind;
-    struct stack_line line; // numbered within the chunk, and with only the depth of its stack
-};
-
-struct worker {
-    struct buf text;
-    uint64_t line_count;
-    bool has_tabs; // or no line needs searching for one
-    VEC(struct parsed_line) lines;
-    struct splitter splitter;
-};
 
 struct shared {
     struct line_reader *reader;
     struct input *in;
-    uint64_t lines_before;
-    uint64_t stacks, pairs, events; // lines so far: in all, with two weights, and with fields
+
+    // These belong to the thread that takes a chunk.
+    bool is_past_head; // a line that is no comment has been taken
+    size_t width;      // as in a chunk
+
+    // These belong to the thread that commits one.
+    uint64_t lines_before;  // so many lines precede the chunk
+    uint64_t stacks;        // lines so far that have a stack
+    uint64_t pairs;         // those of them with two weights or more
+    uint64_t events;        // those with fields
+    uint64_t wide_lines;    // those with a number more than "# runs:" says
+    bool declares_names;    // "# format: folded" says that such numbers are parts of names
+    bool follows_stacks;    // earlier inputs have added to the profile
+    weight_t earlier_scale; // the scale of those inputs
+    weight_t scale;         // that of this input
+    struct runs runs;       // and its runs
 };
 
-static bool is_number_byte(char c) {
-    return is_digit(c) || c == '.' || c == '-' || c == '+' || (c | 0x20) == 'e';
-}
-
-// Removes a number that stands after a blank.
-static enum number_status take_number(struct str *text, weight_t *number) {
-    struct str rest = *text, digits = str_take_back(&rest, is_number_byte);
-    if (!digits.len || !is_blank(str_last(rest)))
-        return NUMBER_INVALID;
-    *text = rest;
-    return weight_parse(digits, number);
-}
-
-bool name_split_number(struct str *name, weight_t *number) {
-    struct str rest = *name;
-    if (take_number(&rest, number) != NUMBER_OK || !str_trim_end(rest).len)
-        return false;
-    *name = str_trim_end(rest);
-    return true;
-}
-
-bool line_is_comment(struct str line) {
-    line = str_trim(line);
-    return str_at(line, 0) == '#' && (line.len == 1 || is_blank(line.ptr[1]));
-}
-
-static bool is_key_byte(char c) {
-    return !is_blank(c) && c != '=' && c != ';' && c != '"';
-}
-
-// Splits an event into its stack and fields.
-static bool split_event(struct str line, struct str *stack, struct str *fields) {
-    size_t tab = str_index(line, '\t');
-    if (tab == line.len)
-        return false;
-    struct str rest = str_trim(str_from(line, tab));
-    *stack = str_trim(str_upto(line, tab));
-    *fields = rest;
-    if (str_take(&rest, is_key_byte).len && str_at(rest, 0) == '=')
-        return true;
-    // A line may be indented with a tab, too.
-    return !stack->len && split_event(*fields, stack, fields);
-}
-
-bool line_is_event(struct str line) {
-    struct str stack, fields;
-    return split_event(line, &stack, &fields);
-}
-
-static enum line_kind split_folded(struct str line, struct str *stack, weight_t *weight) {
-    struct str rest = str_trim_end(line);
-    enum number_status status = take_number(&rest, weight);
-    if (status != NUMBER_OK)
-        return status == NUMBER_INVALID ? LINE_NO_WEIGHT : LINE_TOO_HEAVY;
-    *stack = str_trim(rest);
-    // py-spy writes " 3" for samples without frames; DTrace's counts are indented further.
-    if (!stack->len && rest.len > 1)
-        return LINE_NO_WEIGHT;
-    // A nameless perf frame is one space.
-    if (str_last(*stack) == ';' && str_ends(rest, ";  "))
-        stack->len++;
-    return LINE_STACK;
-}
-
-bool line_is_folded(struct str line) {
-    struct str stack;
-    weight_t weight;
-    return split_folded(line, &stack, &weight) != LINE_NO_WEIGHT;
-}
-
-// strace's lines end in a number too, and perf indents its own.
-static bool is_as_we_write(struct str line) {
-    if (line_is_event(line))
-        return line.ptr[0] != ' ';
-    struct str stack;
-    weight_t weight;
-    if (is_blank(str_at(line, 0)) || split_folded(line, &stack, &weight) != LINE_STACK)
-        return false;
-    return !str_ends(stack, " =");
-}
-
-bool lines_are_ours(struct str head) {
-    bool found = false;
-    while (str_has(head, "\n")) {
-        struct str line = str_split(&head, '\n');
-        if (line_is_comment(line))
-            continue;
-        if (!is_as_we_write(line))
-            return false;
-        found = true;
-    }
-    return found;
-}
-
-static bool parse_line(struct worker *w, struct str text) {
-    str_eat(&text, "\xef\xbb\xbf"); // files joined by cat each bring their byte-order mark
-    if (!str_trim(text).len)
-        return true;
-    struct parsed_line parsed = {.line.number = w->line_count};
-    struct stack_line *line = &parsed.line;
-    struct str stack = {0};
-    if (line_is_comment(text)) {
-        parsed.kind = LINE_COMMENT;
-        line->fields = str_trim(str_from(str_trim(text), 1));
-    } else if (!(line->is_event = w->has_tabs && split_event(text, &stack, &line->fields))) {
-        parsed.kind = split_folded(text, &stack, &line->weight);
-        struct str name = stack;
-        line->has_before = name_split_number(&name, &line->before) && str_last(name) != ';';
-    }
-    size_t start = w->splitter.frames.len;
-    if (parsed.kind == LINE_STACK && !splitter_split(&w->splitter, stack))
-        return false;
-    line->stack.depth = w->splitter.frames.len - start;
-    return vec_push(&w->lines, parsed);
-}
-
 static bool take_chunk(void *shared, void *worker) {
-    return input_lines(((struct shared *)shared)->in, &((struct worker *)worker)->text, CHUNK_SIZE);
+    struct shared *s = shared;
+    struct line_chunk *chunk = worker;
+    if (!input_lines(s->in, &chunk->text, CHUNK_SIZE))
+        return false;
+    // Other threads split lines before any comment is accepted, so "# runs:" is looked for here.
+    if (!s->is_past_head && !s->reader->never_diff)
+        s->is_past_head = line_chunk_scan_head(chunk, &s->width);
+    chunk->width = s->width;
+    return true;
 }
 
-static bool parse_chunk(const void *shared, void *worker) {
+static bool parse_chunk(const void *shared, void *chunk) {
     (void)shared;
-    struct worker *w = worker;
-    w->line_count = w->lines.len = 0;
-    w->has_tabs = str_index(buf_str(&w->text), '\t') < w->text.len;
-    splitter_reset(&w->splitter);
-    for (struct str rest = buf_str(&w->text); rest.len;) {
-        w->line_count++;
-        if (!parse_line(w, str_split(&rest, '\n')))
-            return false;
+    return line_chunk_parse(chunk);
+}
+
+static bool fail_at(const struct shared *s, uint64_t line_number, const char *message) {
+    return diag_fail(s->in->diag, "%s:%" PRIu64 ": %s", s->in->name, line_number, message);
+}
+
+// Returns whether the options leave a comment without meaning.
+static bool is_ignored(const struct line_reader *reader, struct str comment) {
+    if (str_starts(comment, "runs:"))
+        return reader->never_diff;
+    if (str_starts(comment, "scaled:"))
+        return reader->never_diff || reader->side != SIDE_NONE;
+    return reader->ignores_unit;
+}
+
+static bool accept_runs(struct shared *s, uint64_t line_number, struct runs runs) {
+    struct profile *profile = s->reader->profile;
+    if (s->reader->side)
+        return fail_at(s, line_number, "this is a diff already; give two plain profiles");
+    bool follows_other_lines = s->stacks || s->reader->damage.bad;
+    if (follows_other_lines && !s->runs.before)
+        return fail_at(s, line_number, "`# runs:` must come before the stacks; " RUNS_MERGE_TEXT);
+    if (s->follows_stacks && !profile->header.runs.before)
+        return fail_at(s, line_number, RUNS_MERGE_TEXT);
+    s->runs = runs;
+    return profile_set_columns(profile, runs);
+}
+
+// Merges what one comment states into the profile's header.
+static bool accept_statement(struct shared *s, uint64_t line_number, struct profile_header *stated,
+                             const char *place) {
+    struct line_reader *reader = s->reader;
+    if (reader->side == SIDE_BEFORE)
+        stated->period = (struct sides){.before = stated->period.after};
+    if (reader->side == SIDE_AFTER)
+        stated->period.before = 0;
+
+    if (stated->scale) {
+        if (s->pairs && !s->scale)
+            return fail_at(s, line_number, SCALES_DIFFER_TEXT);
+        s->scale = stated->scale;
     }
-    return true;
+    if (stated->runs.before && !accept_runs(s, line_number, stated->runs))
+        return false;
+    return profile_header_merge(&reader->profile->header, stated, place, s->in->diag);
 }
 
 static bool accept_comment(struct shared *s, const struct stack_line *line) {
     struct str text = line->fields;
-    if (str_eat(&text, "format:"))
-        s->reader->declared_folded |= str_is(str_trim(text), "folded");
-    else if (!s->reader->ignores_unit && str_eat(&text, "unit:")) {
-        struct buf place = {0};
-        buf_printf(&place, "%s:%" PRIu64, s->in->name, line->number);
-        bool ok = profile_header_set_unit(&s->reader->profile->header, str_trim(text),
-                                          buf_cstr(&place), s->in->diag);
-        buf_free(&place);
-        return ok;
+    if (str_eat(&text, "format:")) {
+        if (str_is(str_trim(text), "folded"))
+            s->declares_names = true;
+        return true;
     }
+    if (is_ignored(s->reader, text))
+        return true;
+
+    char place[MESSAGE_SIZE];
+    snprintf(place, sizeof place, "%s:%" PRIu64, s->in->name, line->number);
+    struct profile_header stated = {0};
+    bool ok = profile_header_parse(&stated, text, place, s->in->diag) &&
+              accept_statement(s, line->number, &stated, place);
+    profile_header_free(&stated);
+    return ok;
+}
+
+// An input's comments precede its first stack, so by then it is known whether it fits the others.
+static bool check_first_stack(const struct shared *s, const struct stack_line *line) {
+    if (s->reader->profile->header.runs.before && !s->runs.before)
+        return fail_at(s, line->number, RUNS_MERGE_TEXT);
+    bool is_scaled_alike = !s->follows_stacks || s->scale == s->earlier_scale;
+    if (line->has_before && !is_scaled_alike)
+        return fail_at(s, line->number, SCALES_DIFFER_TEXT);
     return true;
 }
 
@@ -183,72 +125,113 @@ static const char *sign_of_cut(const struct shared *s, const struct stack_line *
         return NULL;
     if (s->events == s->stacks)
         return "the events are cut short in their last line";
-    bool is_diff = s->pairs == s->stacks && !s->reader->declared_folded && !s->reader->never_diff;
-    if (is_diff && !line->has_before)
+    if (s->reader->declared_folded || s->reader->never_diff)
+        return NULL;
+    if (s->pairs == s->stacks && !line->has_before)
         return "the diff is cut short in its last line (if it is no diff, give --no-diff)";
     return NULL;
+}
+
+static bool accept_stack(struct shared *s, const struct parsed_line *parsed, bool has_newline) {
+    const struct stack_line *line = &parsed->line;
+    if (line->stack.depth > MAX_DEPTH)
+        return fail_at(s, line->number, TOO_DEEP_TEXT);
+    if (!s->stacks && !check_first_stack(s, line))
+        return false;
+    if (!has_newline) {
+        const char *cut = sign_of_cut(s, line);
+        if (cut)
+            return damage_note(&s->reader->damage, line->number, cut);
+    }
+    s->stacks++;
+    if (line->has_before)
+        s->pairs++;
+    if (line->is_event)
+        s->events++;
+    if (parsed->is_wide)
+        s->wide_lines++;
+    return s->reader->accept(s->reader, line);
+}
+
+static bool refuse_narrow_line(struct shared *s, uint64_t line_number, bool has_newline) {
+    if (s->stacks && !has_newline)
+        return damage_note(&s->reader->damage, line_number,
+                           "the diff is cut short in its last line");
+    return diag_fail(s->in->diag,
+                     "%s:%" PRIu64 ": `# runs: %zu %zu` needs %zu weights on a line, and this has "
+                     "fewer; give each run a weight, even if it is 0",
+                     s->in->name, line_number, s->runs.before, s->runs.after,
+                     s->runs.before + s->runs.after);
 }
 
 static bool accept_line(struct shared *s, const struct parsed_line *parsed, bool has_newline) {
     const struct stack_line *line = &parsed->line;
     switch (parsed->kind) {
-    case LINE_COMMENT:
-        return accept_comment(s, line);
-    case LINE_NO_WEIGHT:
+    case PARSED_COMMENT:
+        if (!accept_comment(s, line))
+            return false;
+        s->reader->declared_folded = s->declares_names && !s->runs.before;
+        return true;
+    case PARSED_NO_WEIGHT:
         return damage_note(&s->reader->damage, line->number,
                            "the line does not end in a weight, as in `main;work 12`");
-    case LINE_TOO_HEAVY:
-        return diag_fail(s->in->diag,
-                         "%s:%" PRIu64 ": the weight overflows " WEIGHT_LIMIT_TEXT
-                         "; use a larger unit",
-                         s->in->name, line->number);
-    case LINE_STACK:
+    case PARSED_TOO_HEAVY:
+        return fail_at(s, line->number,
+                       "the weight overflows " WEIGHT_LIMIT_TEXT "; use a larger unit");
+    case PARSED_TOO_NARROW:
+        return refuse_narrow_line(s, line->number, has_newline);
+    case PARSED_STACK:
         break;
     }
-    if (line->stack.depth > MAX_DEPTH)
-        return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name, line->number);
-    const char *cut = has_newline ? NULL : sign_of_cut(s, line);
-    if (cut)
-        return damage_note(&s->reader->damage, line->number, cut);
-    s->stacks++;
-    s->pairs += line->has_before;
-    s->events += line->is_event;
-    return s->reader->accept(s->reader, line);
+    return accept_stack(s, parsed, has_newline);
 }
 
 static bool commit_chunk(void *shared, void *worker) {
     struct shared *s = shared;
-    struct worker *w = worker;
-    struct profile *profile = s->reader->profile;
-    if (!splitter_publish(&w->splitter, &profile->names))
+    struct line_chunk *chunk = worker;
+    if (!line_chunk_publish(chunk, &s->reader->profile->names))
         return false;
-    size_t start = 0;
-    vec_each (parsed, &w->lines) {
-        struct stack_line *line = &parsed->line;
-        bool has_newline = line->number < w->line_count || str_last(buf_str(&w->text)) == '\n';
-        line->number += s->lines_before;
-        if (line->stack.depth)
-            line->stack.frames = w->splitter.frames.at + start;
-        start += line->stack.depth;
+    bool ends_in_newline = str_last(buf_str(&chunk->text)) == '\n';
+    vec_each (parsed, &chunk->lines) {
+        bool has_newline = ends_in_newline || parsed->line.number < chunk->line_count;
+        parsed->line.number += s->lines_before;
         if (!accept_line(s, parsed, has_newline))
             return false;
     }
-    s->lines_before += w->line_count;
-    return !s->reader->pause || s->reader->pause(s->reader);
+    s->lines_before += chunk->line_count;
+    if (s->reader->pause)
+        return s->reader->pause(s->reader);
+    return true;
 }
 
-static void release_worker(void *worker) {
-    struct worker *w = worker;
-    buf_free(&w->text);
-    vec_free(&w->lines);
-    splitter_free(&w->splitter);
+static void release_chunk(void *chunk) {
+    line_chunk_free(chunk);
+}
+
+// One name may end in a number, but if all do, then "# runs:" most likely counts too few.
+static bool check_width(const struct shared *s) {
+    if (!s->stacks || s->wide_lines < s->stacks || s->declares_names)
+        return true;
+    return diag_fail(s->in->diag,
+                     "%s: `# runs: %zu %zu` needs %zu weights on a line, but every line has more; "
+                     "correct it, or add `# format: folded` if the names end in numbers",
+                     s->in->name, s->runs.before, s->runs.after, s->runs.before + s->runs.after);
 }
 
 bool lines_read(struct line_reader *reader, struct input *in) {
-    static const struct pipeline pipeline = {sizeof(struct worker), take_chunk, parse_chunk,
-                                             commit_chunk, release_worker};
-    struct shared shared = {.reader = reader, .in = in};
+    static const struct pipeline pipeline = {.worker_size = sizeof(struct line_chunk),
+                                             .take = take_chunk,
+                                             .work = parse_chunk,
+                                             .commit = commit_chunk,
+                                             .release = release_chunk};
+    const struct profile *profile = reader->profile;
+    struct shared shared = {.reader = reader,
+                            .in = in,
+                            .follows_stacks = profile->rows.len || profile->queue.rows.len,
+                            .earlier_scale = profile->header.scale};
     reader->damage = (struct damage){.in = in};
     reader->declared_folded = false;
-    return pipeline_run(&pipeline, &shared, reader->threads) && !in->failed;
+    if (!pipeline_run(&pipeline, &shared, reader->threads) || in->failed)
+        return false;
+    return check_width(&shared);
 }

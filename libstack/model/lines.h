@@ -2,45 +2,29 @@
 #pragma once
 
 #include "base/damage.h"
+#include "model/line_chunk.h"
+#include "model/line_shape.h"
 #include "model/profile.h"
 
-struct stack_line {
-    uint64_t number;
-    struct stack stack; // may be empty
-
-    bool is_event;
-    struct str fields; // of an event: what follows the tab
-    weight_t weight;   // of a folded line: its last number
-    bool has_before;   // another number precedes that one; the leaf's name still ends in it
-    weight_t before;
-    const weight_t *runs; // under "# runs:", all its weights, and none is in the name; else NULL
-};
-
+// What to do with the lines of an input. Members that a caller leaves zero ask for nothing.
 struct line_reader {
-    struct profile *profile; // takes the names and the unit
-    int threads;
-    bool ignores_unit;   // the weights will not be used, so "# unit:" says nothing
-    bool never_diff;     // the user says that a number before the weight belongs to the name
-    enum diff_side side; // the side of a diff that the input gives, which takes its period
-    bool (*accept)(struct line_reader *reader, const struct stack_line *line);
-    bool (*pause)(
-        struct line_reader *reader); // before input may have to be waited for; may be NULL
-    void *context;
+    struct profile *profile; // takes the names, the header, and the columns that "# runs:" states
+    int threads;             // the most that may be used
+    bool ignores_unit;       // the weights will not be used, so their unit and period say nothing
+    bool never_diff;         // the user says that a number before the weight belongs to the name
+    enum diff_side side;     // the side of a diff that the input gives, which takes its period
 
-    struct damage damage; // `accept` counts a line as good, or notes its fault
-    bool declared_folded; // the input said "# format: folded"
+    // Takes each line, in order. It counts the line as good in `damage`, or notes its fault there.
+    // Returning false stops with a failure.
+    bool (*accept)(struct line_reader *reader, const struct stack_line *line);
+    // Is called before input may have to be waited for. It may be NULL.
+    bool (*pause)(struct line_reader *reader);
+    void *context; // for those two functions
+
+    struct damage damage; // set by lines_read; the caller reports it
+    bool declared_folded; // set by lines_read: the input said "# format: folded"
 };
 
+// Reads an input to its end, and merges its comments into the profile's header as they come.
+// Fails if a comment is wrong, or does not fit what the profile holds already.
 bool lines_read(struct line_reader *reader, struct input *in);
-
-// What a line is by its shape alone. Blank lines and comments are neither.
-bool line_is_comment(struct str line);
-bool line_is_folded(struct str line);
-bool line_is_event(struct str line);
-
-// Whether every whole line at the start of an input is as our tools write them. A name may look
-// like the start of any other format, so this outweighs their signatures.
-bool lines_are_ours(struct str head);
-
-// Splits "NAME NUMBER". False, with nothing changed, if the name does not end in a number.
-bool name_split_number(struct str *name, weight_t *number);

@@ -178,24 +178,54 @@ struct str metric_table_implied_unit(const struct metric_table *table) {
     return unit;
 }
 
+bool metric_table_is_uniform(const struct metric_table *table) {
+    uint32_t group = NO_ID;
+    vec_each (metric, &table->metrics) {
+        if (!was_used(metric))
+            continue;
+        if (group != NO_ID && group != metric->group)
+            return false;
+        group = metric->group;
+    }
+    return true;
+}
+
+bool metric_table_is_sampled(const struct metric_table *table) {
+    bool found = false;
+    vec_each (metric, &table->metrics) {
+        if (!was_used(metric))
+            continue;
+        if (!metric->spec.is_sampled)
+            return false;
+        found = true;
+    }
+    return found;
+}
+
+void metric_table_start_input(struct metric_table *table) {
+    vec_each (metric, &table->metrics) {
+        metric->earlier_samples = metric->samples;
+        metric->earlier_total = metric->total;
+    }
+}
+
 weight_t metric_table_period(const struct metric_table *table) {
     weight_t stated = 0;
     weight_t total = 0;
     uint64_t samples = 0;
     vec_each (metric, &table->metrics) {
-        if (!was_used(metric))
+        if (!was_used(metric) || metric->samples == metric->earlier_samples)
             continue;
         if (metric->spec.is_sampled) {
-            weight_add(&total, metric->total);
-            samples += metric->samples;
+            weight_add(&total, metric->total - metric->earlier_total);
+            samples += metric->samples - metric->earlier_samples;
         } else if (metric->spec.period) {
             stated = MAX(stated, metric->spec.period);
         } else {
             return 0;
         }
     }
-    weight_t mean = 0;
-    if (samples && total > 0)
-        mean = total / samples;
-    return MAX(stated, mean);
+    if (total <= 0)
+        return stated;
+    return MAX(stated, weight_mean(total, samples));
 }

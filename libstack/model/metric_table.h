@@ -26,8 +26,10 @@ struct metric {
     struct metric_spec spec; // its text belongs to the table, and ends in NUL
     uint32_t group;          // metrics that share one count as one, like a hybrid CPU's halves
     enum { METRIC_UNDECIDED, METRIC_TAKEN, METRIC_LEFT } verdict;
-    uint64_t samples; // how many were tallied
-    weight_t total;   // and their sum
+    uint64_t samples;         // how many were tallied
+    weight_t total;           // and their sum
+    uint64_t earlier_samples; // how many of them came before metric_table_start_input
+    weight_t earlier_total;   // and the sum of those
 };
 
 struct metric_table {
@@ -47,6 +49,9 @@ void metric_table_init(struct metric_table *table, const char *wanted, bool take
 // Frees what the table holds.
 void metric_table_free(struct metric_table *table);
 
+// Notes that another input begins, whose period is to be found by itself.
+void metric_table_start_input(struct metric_table *table);
+
 // Declares a metric, or finds it again by its name. Returns its id, or NO_ID if memory runs out.
 uint32_t metric_table_declare(struct metric_table *table, const struct metric_spec *spec);
 // Returns whether a metric's samples are used. Asking may make it the default, so ask only of a
@@ -65,5 +70,9 @@ void metric_table_warn_of_others(const struct metric_table *table, const char *i
 // Returns what the weights of the taken metrics count, for input that does not say: "ns" for
 // perf's clock events, and else the event's name. It is empty if that is not known.
 struct str metric_table_implied_unit(const struct metric_table *table);
-// Returns the mean weight of one taken sample, or 0 if that is not known.
+// Returns whether all the taken samples are of one kind.
+bool metric_table_is_uniform(const struct metric_table *table);
+// Returns whether samples were taken, and all were single ones and no sums.
+bool metric_table_is_sampled(const struct metric_table *table);
+// Returns the mean weight of one taken sample of the current input, or 0 if that is not known.
 weight_t metric_table_period(const struct metric_table *table);
