@@ -71,7 +71,9 @@ static bool note_line(struct detector *d, struct str line) {
     struct str text = str_trim_end(line);
     bool is_comment = line_is_comment(text);
     bool is_whole = !d->is_last;
-    if (lines_are_ours(line))
+    // A tar archive's header and the first line of a folded file inside it make one line.
+    bool has_zero = str_index(line, '\0') < line.len;
+    if (!has_zero && lines_are_ours(line))
         d->has_own_line = true;
     else if (is_whole && !is_comment)
         d->has_foreign_line = true;

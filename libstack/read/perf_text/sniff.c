@@ -1,5 +1,6 @@
 #include "read/perf_text/sniff.h"
 
+#include "model/sign.h"
 #include "read/perf_text/line.h"
 
 enum { LINES_TO_SNIFF = 100, ENOUGH_HEADERS = 4 };
@@ -57,8 +58,9 @@ static enum verdict judge_line(struct str line, int *headers) {
 }
 
 enum verdict perf_text_sniff(struct str head) {
-    enum verdict best = VERDICT_NO;
     int lines = 0;
+    int likely = 0;
+    int stacks = 0;
     int headers = 0;
     struct str line;
     while (lines < LINES_TO_SNIFF && sniff_line(&head, &line)) {
@@ -67,7 +69,11 @@ enum verdict perf_text_sniff(struct str head) {
         bool is_run_of_headers = headers == lines && headers >= ENOUGH_HEADERS;
         if (verdict == VERDICT_SURE || is_run_of_headers)
             return VERDICT_SURE;
-        best = MAX(best, verdict);
+        if (verdict == VERDICT_MAYBE)
+            likely++;
+        else if (line_is_clear_stack(line))
+            stacks++;
     }
-    return best;
+    // A stray line in folded text may look like one of perf's.
+    return likely > stacks ? VERDICT_MAYBE : VERDICT_NO;
 }
