@@ -19,7 +19,8 @@ struct collected_frames {
     struct buf text;      // a name in the making
 
     // The latest root frame, since the next sample is usually the same thread's.
-    struct buf root_name, next_root_name;
+    struct buf root_name;
+    struct buf next_root_name;
     uint32_t root;
 };
 
@@ -40,7 +41,8 @@ struct collector {
     weight_t written_period; // the latest that the events state, or 0
 
     // The latest input whose samples had no weights, and the latest whose samples had.
-    const char *counting_input, *measuring_input;
+    const char *counting_input;
+    const char *measuring_input;
 
     const char *input_name;
     uint64_t timeless;     // its summaries that --time left out

@@ -8,7 +8,8 @@ struct stepping {
     struct profile *profile;
     bool (*step)(void *state, bool *ended);
     void *state;
-    bool ended, failed;
+    bool ended;  // the reader has no more steps
+    bool failed; // a step has failed
 };
 
 static bool take_stacks(void *shared, void *worker) {
@@ -17,6 +18,7 @@ static bool take_stacks(void *shared, void *worker) {
     while (!s->ended && !s->failed && queue->frames.len < FRAMES_PER_PIECE)
         s->failed = !s->step(s->state, &s->ended);
 
+    // The worker takes the full queue, and leaves its empty one to be filled.
     struct row_queue *taken = worker;
     struct row_queue emptied = *taken;
     *taken = *queue;

@@ -7,20 +7,26 @@ enum { ROWS_PER_PIECE = 256, PREFETCH_DISTANCE = 4 };
 struct shared {
     const struct profile *profile;
     struct output *out;
-    id_vec order;
-    size_t next;
+    id_vec order; // the numbers of the rows, sorted
+    size_t next;  // the first place in that order that no worker has taken
 };
 
 struct worker {
-    size_t start, end; // in the order
+    size_t start; // the place of its first row in the order
+    size_t end;   // and the place after its last
     struct buf text;
 };
+
+static const struct row *row_at(const struct shared *s, size_t place) {
+    return profile_row(s->profile, s->order.at[place]);
+}
 
 static bool take_rows(void *shared, void *worker) {
     struct shared *s = shared;
     struct worker *w = worker;
     w->start = s->next;
-    w->end = s->next = MIN(s->next + ROWS_PER_PIECE, s->order.len);
+    w->end = MIN(s->next + ROWS_PER_PIECE, s->order.len);
+    s->next = w->end;
     return w->start < w->end;
 }
 
@@ -37,25 +43,29 @@ static bool format_rows(const void *shared, void *worker) {
     const struct shared *s = shared;
     struct worker *w = worker;
     w->text.len = 0;
+    // Sorted rows lie anywhere in memory, and so do their frames.
     for (size_t i = w->start; i < w->end; i++)
-        __builtin_prefetch(profile_row(s->profile, s->order.at[i]));
+        __builtin_prefetch(row_at(s, i));
     for (size_t i = w->start; i < w->end; i++) {
-        struct str soon = stack_key(
-            profile_row(s->profile, s->order.at[MIN(i + PREFETCH_DISTANCE, w->end - 1)])->stack);
-        __builtin_prefetch(soon.ptr);
-        __builtin_prefetch(soon.ptr + soon.len / 2);
-        __builtin_prefetch(soon.ptr + soon.len);
-        format_row(&w->text, s->profile, profile_row(s->profile, s->order.at[i]));
+        const struct row *soon = row_at(s, MIN(i + PREFETCH_DISTANCE, w->end - 1));
+        __builtin_prefetch(soon->weights);
+        __builtin_prefetch(soon->stack.frames);
+        __builtin_prefetch(soon->stack.frames + soon->stack.depth / 2);
+        __builtin_prefetch(soon->stack.frames + soon->stack.depth);
+        format_row(&w->text, s->profile, row_at(s, i));
     }
     return !w->text.failed;
 }
 
 static bool write_rows(void *shared, void *worker) {
-    return output_write(((struct shared *)shared)->out, buf_str(&((struct worker *)worker)->text));
+    const struct shared *s = shared;
+    const struct worker *w = worker;
+    return output_write(s->out, buf_str(&w->text));
 }
 
 static void release_worker(void *worker) {
-    buf_free(&((struct worker *)worker)->text);
+    struct worker *w = worker;
+    buf_free(&w->text);
 }
 
 // Returns whether a reader would take the numbers in which all leaves end for weights.
@@ -74,8 +84,11 @@ static bool needs_declaration(const struct profile *profile) {
 }
 
 bool folded_write(const struct profile *profile, struct output *out, int threads) {
-    static const struct pipeline pipeline = {sizeof(struct worker), take_rows, format_rows,
-                                             write_rows, release_worker};
+    static const struct pipeline pipeline = {.worker_size = sizeof(struct worker),
+                                             .take = take_rows,
+                                             .work = format_rows,
+                                             .commit = write_rows,
+                                             .release = release_worker};
     if (!profile_check_rows(profile, out->diag))
         return false;
     if (needs_declaration(profile))

@@ -15,8 +15,8 @@ enum { MAX_RUNS = 10000 };
 
 // A value for each side of a diff. A plain profile uses only `after`.
 struct sides {
-    weight_t before;
-    weight_t after;
+    weight_t before; // for the old profile
+    weight_t after;  // for the new one
 };
 
 // Which side of a diff a plain input gives, if any.
@@ -24,8 +24,8 @@ enum diff_side { SIDE_NONE, SIDE_BEFORE, SIDE_AFTER };
 
 // How many weights a stack has on each side of a diff. Both are 0, or neither is.
 struct runs {
-    size_t before;
-    size_t after;
+    size_t before; // of the old profile
+    size_t after;  // of the new one
 };
 
 // The zero value states nothing.

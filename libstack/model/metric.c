@@ -1,7 +1,11 @@
 #include "model/metric.h"
 
+// The parts of a name such as cpu_core/cycles,period=9/P. Any but the base may be empty.
 struct event_name {
-    struct str core_pmu, base, terms, modifiers;
+    struct str core_pmu;  // "cpu_core"
+    struct str base;      // "cycles"
+    struct str terms;     // "period=9"
+    struct str modifiers; // "P"
 };
 
 static bool is_modifier(char c) {
@@ -13,7 +17,8 @@ static bool is_core_pmu(struct str pmu) {
 }
 
 static void split_modifiers(struct event_name *name) {
-    struct str rest = name->base, modifiers = str_take_back(&rest, is_modifier);
+    struct str rest = name->base;
+    struct str modifiers = str_take_back(&rest, is_modifier);
     if (modifiers.len && str_chop(&rest, ":")) {
         name->base = rest;
         name->modifiers = modifiers;
@@ -23,9 +28,11 @@ static void split_modifiers(struct event_name *name) {
 // NAME:MODIFIERS, NAME/TERMS/MODIFIERS or PMU/NAME,TERMS/MODIFIERS.
 static struct event_name parse_name(struct str text) {
     struct event_name name = {.base = text};
-    size_t first = str_index(text, '/'), last = str_find_last(text, "/");
+    size_t first = str_index(text, '/');
+    size_t last = str_find_last(text, "/");
     if (first < last) {
-        struct str outer = str_upto(text, first), inner = str_from(str_upto(text, last), first + 1);
+        struct str outer = str_upto(text, first);
+        struct str inner = str_from(str_upto(text, last), first + 1);
         name = (struct event_name){
             .base = outer, .terms = inner, .modifiers = str_from(text, last + 1)};
         str_eat(&name.modifiers, ":");
@@ -38,23 +45,42 @@ static struct event_name parse_name(struct str text) {
     return name;
 }
 
+// Returns whether `modifiers` has each of `others`, apart from those that are `ignored`.
 static bool has_all(struct str modifiers, struct str others, const char *ignored) {
-    for (size_t i = 0; i < others.len; i++)
-        if (!is_one_of(others.ptr[i], ignored) &&
-            str_index(modifiers, others.ptr[i]) == modifiers.len)
+    for (size_t i = 0; i < others.len; i++) {
+        if (is_one_of(others.ptr[i], ignored))
+            continue;
+        if (str_index(modifiers, others.ptr[i]) == modifiers.len)
             return false;
+    }
     return true;
 }
 
-bool metric_matches(struct str wanted, struct str event) {
-    if (str_eq(wanted, event) || (str_starts(event, "@") && str_eq(wanted, str_from(event, 1))))
+// A part that the user leaves out matches anything.
+static bool part_matches(struct str wanted, struct str part) {
+    return !wanted.len || str_eq(wanted, part);
+}
+
+static bool modifiers_match(struct str wanted, struct str modifiers) {
+    if (!wanted.len)
         return true;
-    struct event_name w = parse_name(wanted), e = parse_name(event);
     // Precision does not change what is counted, so it need not be given.
-    return str_eq(w.base, e.base) && (!w.core_pmu.len || str_eq(w.core_pmu, e.core_pmu)) &&
-           (!w.terms.len || str_eq(w.terms, e.terms)) &&
-           (!w.modifiers.len ||
-            (has_all(e.modifiers, w.modifiers, "") && has_all(w.modifiers, e.modifiers, "pP")));
+    return has_all(modifiers, wanted, "") && has_all(wanted, modifiers, "pP");
+}
+
+bool metric_matches(struct str wanted, struct str event) {
+    if (str_eq(wanted, event))
+        return true;
+    // A bpftrace map may be named without its '@'.
+    if (str_starts(event, "@") && str_eq(wanted, str_from(event, 1)))
+        return true;
+
+    struct event_name asked = parse_name(wanted);
+    struct event_name name = parse_name(event);
+    if (!str_eq(asked.base, name.base))
+        return false;
+    return part_matches(asked.core_pmu, name.core_pmu) && part_matches(asked.terms, name.terms) &&
+           modifiers_match(asked.modifiers, name.modifiers);
 }
 
 void metric_canonical(struct buf *out, struct str event) {

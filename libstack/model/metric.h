@@ -3,11 +3,12 @@
 
 #include "base/buf.h"
 
-// A bare name matches any modifiers and terms; those that are given must match.
+// Returns whether `wanted` names the event. A bare name matches any modifiers and terms; those
+// that are given must match.
 bool metric_matches(struct str wanted, struct str event);
 
 // Appends the name under which an event is counted: the halves of a hybrid CPU share one.
 void metric_canonical(struct buf *out, struct str event);
 
-// The name without PMU, terms and modifiers.
+// Returns an event's name without its PMU, terms and modifiers.
 struct str metric_base(struct str event);

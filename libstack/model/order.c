@@ -2,10 +2,17 @@
 // and runs of equal keys are sorted again by the frames that follow.
 #include "model/order.h"
 
+#include <assert.h>
+
 #include "base/pipeline.h"
 #include "base/sort.h"
 
-enum { PREFETCH_DISTANCE = 8, PARALLEL_ROWS = 4096, MOST_RUNS = 4 };
+enum {
+    KEY_BITS = 64,
+    PREFETCH_DISTANCE = 8,
+    PARALLEL_ROWS = 4096, // fewer are not worth a second thread
+    MOST_RUNS = 4,        // of sorted rows, for merging to beat sorting
+};
 
 // A name as it stands in a line: last in its stack, or followed by ';'.
 struct token {
@@ -15,7 +22,9 @@ struct token {
 
 // Items whose stacks agree in their first `depth` frames.
 struct range {
-    size_t start, count, depth;
+    size_t start;
+    size_t count;
+    size_t depth;
 };
 
 typedef VEC(struct range) range_vec;
@@ -26,28 +35,37 @@ struct sorter {
     const uint32_t *ranks; // by token index, from 1; 0 is past the end of a stack
     int rank_bits;
     size_t frames_per_key;
-    struct keyed *items, *scratch;
+    struct keyed *items;   // each with the number of a row
+    struct keyed *scratch; // as many again
     range_vec unsorted;
     int threads; // for one range
 };
 
+// Returns the byte that follows the first `length` of a token in a line, or -1 at the stack's end.
 static int byte_after(const struct token *token, size_t length) {
     if (length < token->name.len)
         return (uint8_t)token->name.ptr[length];
-    return token->index % 2 ? ';' : -1;
+    bool has_callee = token->index % 2 == 1;
+    return has_callee ? ';' : -1;
 }
 
 static int compare_as_text(const void *left, const void *right) {
-    const struct token *a = left, *b = right;
+    const struct token *a = left;
+    const struct token *b = right;
     size_t shared = MIN(a->name.len, b->name.len);
     int order = memcmp(a->name.ptr, b->name.ptr, shared);
-    return order ? order : byte_after(a, shared) - byte_after(b, shared);
+    if (order)
+        return order;
+    return byte_after(a, shared) - byte_after(b, shared);
 }
 
 static int compare_as_names(const void *left, const void *right) {
-    const struct token *a = left, *b = right;
+    const struct token *a = left;
+    const struct token *b = right;
     int order = str_compare(a->name, b->name);
-    return order ? order : COMPARE(a->index, b->index);
+    if (order)
+        return order;
+    return COMPARE(a->index, b->index);
 }
 
 static bool rank_tokens(const struct intern *names, enum row_order kind, id_vec *ranks) {
@@ -64,18 +82,26 @@ static bool rank_tokens(const struct intern *names, enum row_order kind, id_vec 
     return true;
 }
 
+static struct stack stack_at(const struct sorter *s, size_t row) {
+    return profile_row(s->profile, row)->stack;
+}
+
 static const uint32_t *frame_at(const struct sorter *s, struct stack stack, size_t depth) {
     return &stack.frames[s->from_leaf ? stack.depth - 1 - depth : depth];
 }
 
 static uint32_t rank_at(const struct sorter *s, struct stack stack, size_t depth) {
-    return s->ranks[2 * (size_t)*frame_at(s, stack, depth) + (depth + 1 < stack.depth)];
+    size_t token = 2 * (size_t)*frame_at(s, stack, depth);
+    if (depth + 1 < stack.depth)
+        token++;
+    return s->ranks[token];
 }
 
 static uint64_t key_at(const struct sorter *s, struct stack stack, size_t depth) {
     uint64_t key = 0;
     size_t end = MIN(depth + s->frames_per_key, stack.depth);
-    for (int shift = 64; depth < end; depth++) {
+    int shift = KEY_BITS;
+    for (; depth < end; depth++) {
         shift -= s->rank_bits;
         key |= (uint64_t)rank_at(s, stack, depth) << shift;
     }
@@ -87,9 +113,10 @@ struct filling {
     struct range range;
 };
 
-static bool fill_keys(void *filling) {
-    const struct sorter *s = ((struct filling *)filling)->sorter;
-    struct range range = ((struct filling *)filling)->range;
+static bool fill_keys(void *context) {
+    const struct filling *filling = context;
+    const struct sorter *s = filling->sorter;
+    struct range range = filling->range;
     struct keyed *items = s->items + range.start;
     for (size_t i = 0; i < MIN(range.count, 2 * PREFETCH_DISTANCE); i++)
         __builtin_prefetch(profile_row(s->profile, items[i].value));
@@ -98,39 +125,47 @@ static bool fill_keys(void *filling) {
         if (i + 2 * PREFETCH_DISTANCE < range.count)
             __builtin_prefetch(profile_row(s->profile, items[i + 2 * PREFETCH_DISTANCE].value));
         if (i < range.count) {
-            struct stack soon = profile_row(s->profile, items[i].value)->stack;
+            struct stack soon = stack_at(s, items[i].value);
             __builtin_prefetch(frame_at(s, soon, MIN(range.depth, soon.depth - 1)));
         }
-        if (i >= PREFETCH_DISTANCE)
-            items[i - PREFETCH_DISTANCE].key = key_at(
-                s, profile_row(s->profile, items[i - PREFETCH_DISTANCE].value)->stack, range.depth);
+        if (i >= PREFETCH_DISTANCE) {
+            struct keyed *item = &items[i - PREFETCH_DISTANCE];
+            item->key = key_at(s, stack_at(s, item->value), range.depth);
+        }
     }
     return true;
 }
 
 static void fill_keys_in_halves(const struct sorter *s, struct range range) {
-    size_t half = s->threads > 1 && range.count > PARALLEL_ROWS ? range.count / 2 : 0;
-    struct filling first = {s, {range.start, half, range.depth}},
-                   second = {s, {range.start + half, range.count - half, range.depth}};
-    if (half)
-        run_both(fill_keys, &first, fill_keys, &second, s->threads);
-    else
-        fill_keys(&second);
+    struct filling first = {s, range};
+    if (s->threads <= 1 || range.count <= PARALLEL_ROWS) {
+        fill_keys(&first);
+        return;
+    }
+    size_t half = range.count / 2;
+    first.range.count = half;
+    struct filling second = {s, {range.start + half, range.count - half, range.depth}};
+    run_both(fill_keys, &first, fill_keys, &second, s->threads);
 }
 
 // Sorts the newest range by one key, and queues what that leaves tied. Stacks are distinct, so
 // every tie ends.
 static bool refine(struct sorter *s) {
-    struct range range = s->unsorted.at[--s->unsorted.len];
+    struct range range = vec_last(&s->unsorted);
+    s->unsorted.len--;
     struct keyed *items = s->items + range.start;
     fill_keys_in_halves(s, range);
     sort_keyed_with(items, range.count, s->scratch + range.start);
-    for (size_t start = 0, end; start < range.count; start = end) {
-        for (end = start + 1; end < range.count && items[end].key == items[start].key;)
+
+    size_t start = 0;
+    while (start < range.count) {
+        size_t end = start + 1;
+        while (end < range.count && items[end].key == items[start].key)
             end++;
         struct range tied = {range.start + start, end - start, range.depth + s->frames_per_key};
         if (tied.count > 1 && !vec_push(&s->unsorted, tied))
             return false;
+        start = end;
     }
     return true;
 }
@@ -143,59 +178,40 @@ static bool refine_all(void *sorter) {
     return true;
 }
 
-// Splits ranges until there are enough, and hands the first half of the rows to a second thread.
-static bool refine_in_halves(struct sorter *s, size_t count, int threads) {
-    struct sorter halves[2] = {*s, *s};
-    halves[0].unsorted = halves[1].unsorted = (range_vec){0};
-    s->threads = threads;
-    bool ok = true;
-    while (ok && s->unsorted.len) {
+// Moves each range to the half of the `count` items in which most of it lies. A large range that
+// lies across the middle is refined first, so that the halves come out about equal.
+static bool deal_ranges(struct sorter *s, size_t count, struct sorter *first,
+                        struct sorter *second) {
+    size_t middle = count / 2;
+    while (s->unsorted.len) {
         struct range range = vec_last(&s->unsorted);
-        if (range.count > count / 4 && range.start < count / 2 &&
-            range.start + range.count > count / 2) {
-            ok = refine(s);
-        } else {
-            struct sorter *half = &halves[range.start + range.count / 2 >= count / 2];
-            ok = vec_push(&half->unsorted, range);
-            s->unsorted.len--;
-        }
-    }
-    ok = ok && run_both(refine_all, &halves[0], refine_all, &halves[1],
-                        count < PARALLEL_ROWS ? 1 : threads);
-    for (int i = 0; i < 2; i++)
-        vec_free(&halves[i].unsorted);
-    return ok;
-}
-
-static bool precedes(const struct sorter *s, size_t one, size_t other) {
-    struct stack a = profile_row(s->profile, one)->stack, b = profile_row(s->profile, other)->stack;
-    size_t depth = stack_common_depth(a, b);
-    if (depth == a.depth || depth == b.depth)
-        return a.depth < b.depth;
-    return rank_at(s, a, depth) < rank_at(s, b, depth);
-}
-
-// Rows from a sorted file or two only need merging. False if they are in no such order.
-static bool merge_runs(const struct sorter *s, size_t count, uint32_t *order) {
-    size_t next[MOST_RUNS] = {0}, ends[MOST_RUNS], runs = 0;
-    for (size_t i = 1; i <= count; i++) {
-        if (i < count && precedes(s, i - 1, i))
+        bool lies_across = range.start < middle && range.start + range.count > middle;
+        if (lies_across && range.count > count / 4) {
+            if (!refine(s))
+                return false;
             continue;
-        ends[runs++] = i;
-        if (i == count)
-            break;
-        if (runs == MOST_RUNS)
+        }
+        struct sorter *half = range.start + range.count / 2 < middle ? first : second;
+        if (!vec_push(&half->unsorted, range))
             return false;
-        next[runs] = i;
-    }
-    for (size_t i = 0; i < count; i++) {
-        size_t least = runs;
-        for (size_t run = 0; run < runs; run++)
-            if (next[run] < ends[run] && (least == runs || precedes(s, next[run], next[least])))
-                least = run;
-        order[i] = (uint32_t)next[least]++;
+        s->unsorted.len--;
     }
     return true;
+}
+
+// Sorts all `count` items, half of them on a second thread.
+static bool refine_in_halves(struct sorter *s, size_t count, int threads) {
+    assert(!s->unsorted.at);
+    struct sorter first = *s;
+    struct sorter second = *s;
+    s->threads = count < PARALLEL_ROWS ? 1 : threads;
+    bool ok = vec_push(&s->unsorted, (struct range){.count = count}) &&
+              deal_ranges(s, count, &first, &second) &&
+              run_both(refine_all, &first, refine_all, &second, s->threads);
+    vec_free(&s->unsorted);
+    vec_free(&first.unsorted);
+    vec_free(&second.unsorted);
+    return ok;
 }
 
 static bool sort_by_keys(struct sorter *s, size_t count, int threads, uint32_t *order) {
@@ -206,13 +222,78 @@ static bool sort_by_keys(struct sorter *s, size_t count, int threads, uint32_t *
     s->scratch = items.at + count;
     for (size_t i = 0; i < count; i++)
         items.at[i].value = i;
-    bool ok =
-        vec_push(&s->unsorted, (struct range){0, count, 0}) && refine_in_halves(s, count, threads);
+    bool ok = refine_in_halves(s, count, threads);
     for (size_t i = 0; i < count; i++)
         order[i] = (uint32_t)items.at[i].value;
     vec_free(&items);
-    vec_free(&s->unsorted);
     return ok;
+}
+
+static bool precedes(const struct sorter *s, size_t one, size_t other) {
+    struct stack a = stack_at(s, one);
+    struct stack b = stack_at(s, other);
+    size_t depth = stack_common_depth(a, b);
+    if (depth == MIN(a.depth, b.depth))
+        return a.depth < b.depth;
+    return rank_at(s, a, depth) < rank_at(s, b, depth);
+}
+
+// Rows that are in order already.
+struct sorted_run {
+    size_t next; // the first that has not been merged
+    size_t end;
+};
+
+// Divides the rows into sorted runs. Returns their number, or 0 if there are over MOST_RUNS.
+static size_t find_runs(const struct sorter *s, size_t count, struct sorted_run *runs) {
+    size_t found = 0;
+    size_t start = 0;
+    while (start < count) {
+        if (found == MOST_RUNS)
+            return 0;
+        size_t end = start + 1;
+        while (end < count && precedes(s, end - 1, end))
+            end++;
+        runs[found++] = (struct sorted_run){start, end};
+        start = end;
+    }
+    return found;
+}
+
+static void merge_runs(const struct sorter *s, struct sorted_run *runs, size_t count,
+                       uint32_t *order) {
+    while (count > 0) {
+        struct sorted_run *least = &runs[0];
+        for (size_t i = 1; i < count; i++)
+            if (precedes(s, runs[i].next, least->next))
+                least = &runs[i];
+        *order++ = (uint32_t)least->next;
+        least->next++;
+        if (least->next == least->end) {
+            count--;
+            *least = runs[count];
+        }
+    }
+}
+
+static bool sort_rows(const struct profile *profile, enum row_order kind, const id_vec *ranks,
+                      int threads, uint32_t *order) {
+    int rank_bits = KEY_BITS - __builtin_clzll(ranks->len); // enough for the highest rank
+    struct sorter s = {.profile = profile,
+                       .from_leaf = kind == ORDER_FROM_LEAF,
+                       .ranks = ranks->at,
+                       .rank_bits = rank_bits,
+                       .frames_per_key = (size_t)(KEY_BITS / rank_bits)};
+    // Rows from a sorted file or two only need merging.
+    if (kind == ORDER_BYTEWISE) {
+        struct sorted_run runs[MOST_RUNS];
+        size_t count = find_runs(&s, profile->rows.len, runs);
+        if (count) {
+            merge_runs(&s, runs, count, order);
+            return true;
+        }
+    }
+    return sort_by_keys(&s, profile->rows.len, threads, order);
 }
 
 bool profile_order(const struct profile *profile, enum row_order kind, int threads, id_vec *order) {
@@ -225,17 +306,8 @@ bool profile_order(const struct profile *profile, enum row_order kind, int threa
         return true;
 
     id_vec ranks = {0};
-    bool ok = rank_tokens(&profile->names, kind, &ranks);
-    if (ok) {
-        int rank_bits = 64 - __builtin_clzll(ranks.len);
-        struct sorter s = {.profile = profile,
-                           .from_leaf = kind == ORDER_FROM_LEAF,
-                           .ranks = ranks.at,
-                           .rank_bits = rank_bits,
-                           .frames_per_key = (size_t)(64 / rank_bits)};
-        ok = (kind == ORDER_BYTEWISE && merge_runs(&s, count, order->at)) ||
-             sort_by_keys(&s, count, threads, order->at);
-    }
+    bool ok = rank_tokens(&profile->names, kind, &ranks) &&
+              sort_rows(profile, kind, &ranks, threads, order->at);
     vec_free(&ranks);
     return ok;
 }

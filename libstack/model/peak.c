@@ -16,14 +16,17 @@ bool peak_change(struct peak *peak, size_t holder, weight_t change) {
 }
 
 weight_t peak_held_now(const struct peak *peak, size_t holder) {
-    return holder < peak->holdings.len ? peak->holdings.at[holder].now : 0;
+    if (holder >= peak->holdings.len)
+        return 0;
+    return peak->holdings.at[holder].now;
 }
 
 weight_t peak_held_at_peak(const struct peak *peak, size_t holder) {
     if (holder >= peak->holdings.len)
         return 0;
     const struct holding *holding = &peak->holdings.at[holder];
-    return holding->peak_number == peak->peak_number ? holding->at_peak : holding->now;
+    bool has_changed_since = holding->peak_number == peak->peak_number;
+    return has_changed_since ? holding->at_peak : holding->now;
 }
 
 void peak_free(struct peak *peak) {

@@ -2,35 +2,58 @@
 
 #include "base/scan.h"
 
-// Turns each "; " inside balanced square brackets into ": ". Such a ';' has an open bracket to
-// its left and a closing one to its right, with no plain ';' in between.
-static void join_array_types(char *text, size_t length) {
-    const char undecided = '\n';
-    for (size_t i = 0, open = 0; i < length; i++) {
-        if (text[i] == '[')
+// Stands for a ';' that may be part of a name. No line holds a newline.
+enum { UNDECIDED = '\n' };
+
+// Marks each "; " that has an open bracket to its left, with no plain ';' in between.
+static void mark_after_open_brackets(char *text, size_t length) {
+    size_t open = 0;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '[') {
             open++;
-        else if (text[i] == ']' && open)
+        } else if (text[i] == ']' && open) {
             open--;
-        else if (text[i] == ';' && open && i + 1 < length && text[i + 1] == ' ')
-            text[i] = undecided;
-        else if (text[i] == ';')
-            open = 0;
+        } else if (text[i] == ';') {
+            bool is_spaced = i + 1 < length && text[i + 1] == ' ';
+            if (open && is_spaced)
+                text[i] = UNDECIDED;
+            else
+                open = 0;
+        }
     }
-    for (size_t i = length, closed = 0; i--;) {
-        if (text[i] == ']')
+}
+
+// Turns each mark into ':' if it also has a closing bracket to its right, and else back into ';'.
+static void settle_marks(char *text, size_t length) {
+    size_t closed = 0;
+    for (size_t i = length; i > 0; i--) {
+        char *byte = &text[i - 1];
+        if (*byte == ']')
             closed++;
-        else if (text[i] == '[' && closed)
+        else if (*byte == '[' && closed)
             closed--;
-        else if (text[i] == undecided)
-            text[i] = closed ? ':' : ';';
-        else if (text[i] == ';')
+        else if (*byte == UNDECIDED)
+            *byte = closed ? ':' : ';';
+        else if (*byte == ';')
             closed = 0;
     }
 }
 
+// Turns each "; " inside balanced square brackets, as in Rust's "[u8; 32]", into ": ".
+static void join_array_types(char *text, size_t length) {
+    mark_after_open_brackets(text, length);
+    settle_marks(text, length);
+}
+
+// Returns where a frame starts in the text, given the ends of those before it.
+static uint32_t frame_start(const struct splitter *s, size_t frame) {
+    return frame ? s->ends.at[frame - 1] + 1 : 0;
+}
+
 // The number of leading frames that `text` shares with the previous stack.
 static size_t shared_frames(const struct splitter *s, struct str text) {
-    size_t common = scan_common_prefix(text, s->previous), shared = 0;
+    size_t common = scan_common_prefix(text, s->previous);
+    size_t shared = 0;
     while (shared < s->ends.len && s->ends.at[shared] < common)
         shared++;
     return shared;
@@ -38,7 +61,7 @@ static size_t shared_frames(const struct splitter *s, struct str text) {
 
 // Keeps the first `shared` ends, and finds the others.
 static bool find_ends(struct splitter *s, struct str text, size_t shared) {
-    uint32_t from = shared ? s->ends.at[shared - 1] + 1 : 0;
+    uint32_t from = frame_start(s, shared);
     s->ends.len = shared;
     if (!scan_positions(str_from(text, from), ';', &s->ends))
         return false;
@@ -48,10 +71,10 @@ static bool find_ends(struct splitter *s, struct str text, size_t shared) {
 }
 
 static bool has_spaced_separator(const struct splitter *s, struct str text, size_t shared) {
-    bool found = false;
-    for (size_t i = shared ? shared - 1 : 0; i + 1 < s->ends.len; i++)
-        found |= text.ptr[s->ends.at[i] + 1] == ' ';
-    return found;
+    for (size_t frame = MAX(shared, 1); frame < s->ends.len; frame++)
+        if (text.ptr[frame_start(s, frame)] == ' ')
+            return true;
+    return false;
 }
 
 static bool intern_frames(struct splitter *s, struct str text, size_t shared) {
@@ -60,7 +83,7 @@ static bool intern_frames(struct splitter *s, struct str text, size_t shared) {
     uint32_t *frames = s->frames.at + s->frames.len;
     memcpy(frames, s->frames.at + s->previous_start, shared * sizeof *frames);
     for (size_t i = shared; i < s->ends.len; i++) {
-        size_t start = i ? s->ends.at[i - 1] + 1 : 0;
+        size_t start = frame_start(s, i);
         frames[i] = intern_add(&s->names, (struct str){text.ptr + start, s->ends.at[i] - start});
         if (frames[i] == NO_ID)
             return false;
@@ -71,8 +94,10 @@ static bool intern_frames(struct splitter *s, struct str text, size_t shared) {
 }
 
 bool splitter_split(struct splitter *s, struct str text) {
-    while (str_eat(&text, ";") || str_chop(&text, ";"))
-        continue;
+    while (str_at(text, 0) == ';')
+        text = str_from(text, 1);
+    while (str_last(text) == ';')
+        text.len--;
     if (!text.len)
         return true;
     size_t shared = shared_frames(s, text);
@@ -81,10 +106,12 @@ bool splitter_split(struct splitter *s, struct str text) {
     s->previous = text;
     if (has_spaced_separator(s, text, shared)) {
         text = buf_set(&s->scratch, text);
+        if (s->scratch.failed)
+            return false;
         join_array_types(s->scratch.ptr, text.len);
         s->previous = (struct str){0};
         shared = 0;
-        if (s->scratch.failed || !find_ends(s, text, 0))
+        if (!find_ends(s, text, 0))
             return false;
     }
     return intern_frames(s, text, shared);
@@ -100,13 +127,16 @@ bool splitter_publish(struct splitter *s, struct intern *names) {
     }
     uint32_t *frames = s->frames.at;
     const uint32_t *published = s->published.at;
-    for (size_t i = 0, count = s->frames.len; i < count; i++)
+    size_t count = s->frames.len;
+    for (size_t i = 0; i < count; i++)
         frames[i] = published[frames[i]];
     return true;
 }
 
 void splitter_reset(struct splitter *s) {
-    s->frames.len = s->ends.len = s->previous_start = 0;
+    s->frames.len = 0;
+    s->ends.len = 0;
+    s->previous_start = 0;
     s->previous = (struct str){0};
 }
 

@@ -7,18 +7,26 @@
 struct splitter {
     id_vec frames; // of all stacks since the last reset, back to back
 
-    struct intern names;
-    id_vec published; // the shared id of each of our names
+    struct intern names; // the names that this splitter has met
+    id_vec published;    // by the id of each of those: its id in the shared names
+
     // Sorted input repeats most of the previous stack, whose ids need no look-up.
-    struct str previous;
-    size_t previous_start; // in `frames`
-    id_vec ends;           // where each frame of `previous` ends
-    struct buf scratch;
+    struct str previous;   // the text of that stack
+    size_t previous_start; // where its ids start in `frames`
+    id_vec ends;           // where each of its frames ends in the text
+    struct buf scratch;    // a copy of a stack whose text must be changed
 };
 
-// Appends a stack's frames. The text must last until the next call, or a reset.
+// Appends a stack's frames to `frames`. The text must last until the next call, or a reset.
+// Returns false if memory runs out.
 bool splitter_split(struct splitter *splitter, struct str text);
-// Changes `frames` from our ids to those in `names`.
+
+// Changes `frames` from the splitter's own ids to those in `names`, which gains the new names.
+// Reset the splitter before splitting again. Returns false if memory runs out.
 bool splitter_publish(struct splitter *splitter, struct intern *names);
+
+// Forgets the frames, but keeps the names.
 void splitter_reset(struct splitter *splitter);
+
+// Frees what a splitter holds.
 void splitter_free(struct splitter *splitter);

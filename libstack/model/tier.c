@@ -4,9 +4,11 @@
 static enum tier take_spidermonkey_tier(struct str *name) {
     if (str_eat(name, "Interpreter: ") || str_eat(name, "BaselineInterpreter: "))
         return TIER_INTERPRETED;
-    return str_eat(name, "Baseline: ") ? TIER_BASELINE
-           : str_eat(name, "Ion: ")    ? TIER_OPTIMISED
-                                       : TIER_NONE;
+    if (str_eat(name, "Baseline: "))
+        return TIER_BASELINE;
+    if (str_eat(name, "Ion: "))
+        return TIER_OPTIMISED;
+    return TIER_NONE;
 }
 
 // Removes V8's mark of a tier. An "o" before it says that the code was entered in mid-loop (OSR),
@@ -45,7 +47,9 @@ static enum tier take_v8_tier(struct str *name) {
 
 enum tier name_tier(struct str name) {
     enum tier tier = take_v8_tier(&name);
-    return tier ? tier : take_spidermonkey_tier(&name);
+    if (tier != TIER_NONE)
+        return tier;
+    return take_spidermonkey_tier(&name);
 }
 
 void name_without_tier(struct buf *out, struct str name) {

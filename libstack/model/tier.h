@@ -3,8 +3,11 @@
 
 #include "base/buf.h"
 
+// How far an engine has compiled a function. TIER_NONE is for names that do not say.
 enum tier { TIER_NONE, TIER_INTERPRETED, TIER_BASELINE, TIER_MIDDLE, TIER_OPTIMISED };
 
+// Returns the tier that a frame's name shows, in V8's or SpiderMonkey's way.
 enum tier name_tier(struct str name);
+
 // Appends the name that all tiers of the function share.
 void name_without_tier(struct buf *out, struct str name);

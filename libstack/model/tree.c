@@ -1,12 +1,17 @@
 #include "model/tree.h"
 
+#include <assert.h>
+
 #include "model/order.h"
 
 static uint32_t frame_at(const struct tree *tree, struct stack stack, size_t depth) {
-    return stack.frames[tree->from_leaf ? stack.depth - 1 - depth : depth];
+    if (tree->from_leaf)
+        return stack.frames[stack.depth - 1 - depth];
+    return stack.frames[depth];
 }
 
 uint32_t tree_name(const struct tree *tree, struct branch branch) {
+    assert(branch.depth > 0);
     return frame_at(tree, tree_row(tree, branch.start)->stack, branch.depth - 1);
 }
 

@@ -4,57 +4,73 @@
 
 #include "model/profile.h"
 
+// What a part of the tree weighs. For runs, these are the means.
 struct amounts {
-    weight_t weight, before;
-    weight_t size; // the sum over stacks of the larger of the two, so that what vanished has some
+    weight_t weight; // in a diff, the weight after
+    weight_t before; // 0 unless the profile is a diff
+    weight_t size;   // the sum over stacks of the larger of the two, so that what vanished has some
 };
 
+// A view of a profile, which must outlast it and stay unchanged.
 struct tree {
-    const struct profile *profile;
-    bool from_leaf;
-    id_vec order;       // of rows
-    id_vec shared;      // the frames that each shares with the one before
-    VEC(weight_t) sums; // for each row, over those before it: each column, and then the size
+    const struct profile *profile; // borrowed
+    bool from_leaf;                // the tree starts at the stacks' leaves, and shows callers
+    id_vec order;                  // the numbers of the profile's rows, sorted
+    id_vec shared;                 // by place in that order: the frames shared with the row before
+    VEC(weight_t) sums; // by place, over the rows before it: each column, and then the size
 };
 
-// The stacks from `start` to `end`, which share `depth` frames.
+// A node of the tree: neighbours in the order whose stacks start alike.
 struct branch {
-    size_t start, end, depth;
+    size_t start; // the place of the first
+    size_t end;   // the place after the last
+    size_t depth; // how many frames they share
 };
 
-// Sets `order`, from which the caller may remove rows before tree_index.
+// Starts a tree by setting `order`, from which the caller may remove rows before tree_index.
+// Returns false if memory runs out. The tree must be freed either way.
 bool tree_sort(struct tree *tree, const struct profile *profile, bool from_leaf, int threads);
+
+// Completes a sorted tree, so that it can be walked. Returns false if memory runs out.
 bool tree_index(struct tree *tree);
+
+// Frees what a tree holds. The profile stays.
 void tree_free(struct tree *tree);
 
+// Returns the row at a place in the order.
 static inline const struct row *tree_row(const struct tree *tree, size_t index) {
     return profile_row(tree->profile, tree->order.at[index]);
 }
+
+// Returns the branch that holds every row.
 static inline struct branch tree_root(const struct tree *tree) {
-    return (struct branch){0, tree->order.len, 0};
+    return (struct branch){.end = tree->order.len};
 }
 
-// For a walk through the rows in order, which lie anywhere in memory.
+// Starts to load the rows that follow a place. A walk in order should call it for each row, because
+// the rows lie anywhere in memory.
 ALWAYS_INLINE void tree_prefetch(const struct tree *tree, size_t index) {
     enum { DISTANCE = 8 };
     if (index + 2 * DISTANCE >= tree->order.len)
         return;
     __builtin_prefetch(tree_row(tree, index + 2 * DISTANCE));
-    struct stack soon = tree_row(tree, index + DISTANCE)->stack;
-    __builtin_prefetch(soon.frames);
-    __builtin_prefetch(soon.frames + soon.depth - 1);
+    const struct row *soon = tree_row(tree, index + DISTANCE);
+    __builtin_prefetch(soon->weights);
+    __builtin_prefetch(soon->stack.frames);
+    __builtin_prefetch(soon->stack.frames + soon->stack.depth - 1);
 }
 
-// Steps `child`, which starts as zeros, through a branch's parts. A part for which tree_is_self
-// holds is a stack that ends at the parent.
+// Steps `child`, which starts as zeros, to a branch's next part. Returns false after the last.
 static inline bool tree_next(const struct tree *tree, struct branch parent, struct branch *child) {
-    size_t start = MAX(child->end, parent.start), end = start + 1;
+    size_t start = MAX(child->end, parent.start);
+    size_t end = start + 1;
     while (end < parent.end && tree->shared.at[end] > parent.depth)
         end++;
     *child = (struct branch){start, end, parent.depth + 1};
     return start < parent.end;
 }
 
+// Returns whether a part of a branch is no callee, but a stack that ends at the branch.
 static inline bool tree_is_self(const struct tree *tree, struct branch part) {
     return tree_row(tree, part.start)->stack.depth < part.depth;
 }
@@ -80,5 +96,5 @@ static inline struct amounts tree_amounts(const struct tree *tree, struct branch
     return (struct amounts){.weight = means.after, .before = means.before, .size = size};
 }
 
-// The name of a branch other than the root.
+// Returns the id of the name of a branch other than the root.
 uint32_t tree_name(const struct tree *tree, struct branch branch);

@@ -7,14 +7,15 @@
 struct time_bound {
     bool given;    // or the window is open at this end
     bool relative; // counts from the input's first sample
-    int64_t ns;
+    int64_t ns;    // the time, or the distance from that sample
 };
 
 // Both ends belong to the window. The zero value holds all times.
 struct window {
-    struct time_bound from, to;
-    bool has_origin; // the input's first time is known
-    int64_t origin;  // from which relative bounds count
+    struct time_bound from; // its start
+    struct time_bound to;   // its end
+    bool has_origin;        // the input's first time is known
+    int64_t origin;         // from which relative bounds count
 };
 
 // Parses "FROM,TO". Returns NULL, or what the text should have been.
