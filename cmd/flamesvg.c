@@ -7,7 +7,8 @@
 
 static struct profile profile;
 static enum diff_mode diff_mode;
-static bool keep_palette, hash_colors;
+static bool keep_palette;
+static bool hash_colors;
 static struct style style = {
     .font = "Verdana",
     .name_type = "Function:",
@@ -21,9 +22,11 @@ static struct style style = {
 };
 
 static const char *set_width(void *target, const char *argument) {
-    return set_positive(target, argument) || *(double *)target <= 2 * SIDE_MARGIN
-               ? "a number of pixels above 20"
-               : NULL;
+    double *width = target;
+    bool is_number = !set_positive(width, argument);
+    if (!is_number || *width <= 2 * SIDE_MARGIN)
+        return "a number of pixels above 20";
+    return NULL;
 }
 
 static const char *set_min_width(void *target, const char *argument) {
@@ -32,44 +35,59 @@ static const char *set_min_width(void *target, const char *argument) {
 }
 
 static const char *set_weight(void *target, const char *argument) {
-    return weight_parse(str_of(argument), target) == NUMBER_OK && *(weight_t *)target > 0
-               ? NULL
-               : "a number above 0";
+    weight_t *weight = target;
+    if (weight_parse(str_of(argument), weight) != NUMBER_OK || *weight <= 0)
+        return "a number above 0";
+    return NULL;
 }
 
 static const char *set_palette(void *target, const char *argument) {
-    return (*(const struct palette **)target = palette_named(argument)) ? NULL : PALETTE_NAMES;
+    const struct palette *palette = palette_named(argument);
+    if (!palette)
+        return PALETTE_NAMES;
+    *(const struct palette **)target = palette;
+    return NULL;
 }
 
 static const char *set_background(void *target, const char *argument) {
+    if (!background_parse(argument, target))
+        return "yellow, blue, green, grey or #rrggbb";
     style.has_background = true;
-    return background_parse(argument, target) ? NULL : "yellow, blue, green, grey or #rrggbb";
+    return NULL;
+}
+
+// Sets a flag by one of two words. Returns false if the argument is neither.
+static bool choose_flag(bool *flag, const char *argument, const char *off, const char *on) {
+    *flag = strcmp(argument, on) == 0;
+    return *flag || strcmp(argument, off) == 0;
 }
 
 static const char *set_sort(void *target, const char *argument) {
-    int choice = option_choice(argument, (const char *const[]){"name", "weight", NULL});
-    *(bool *)target = choice == 1;
-    return choice < 0 ? "name or weight" : NULL;
+    if (!choose_flag(target, argument, "name", "weight"))
+        return "name or weight";
+    return NULL;
 }
 
 static const char *set_diff_color(void *target, const char *argument) {
-    int choice = option_choice(argument, (const char *const[]){"inclusive", "self", NULL});
-    *(bool *)target = choice == 1;
-    return choice < 0 ? "inclusive or self" : NULL;
+    if (!choose_flag(target, argument, "inclusive", "self"))
+        return "inclusive or self";
+    return NULL;
 }
 
 static const char *set_encoding(void *target, const char *argument) {
-    if (!strcasecmp(argument, "utf-8") || !strcasecmp(argument, "utf8"))
+    bool is_default = strcasecmp(argument, "utf-8") == 0 || strcasecmp(argument, "utf8") == 0;
+    if (is_default)
         return set_text(target, NULL);
-    return xml_encoding_usable(argument) ? set_text(target, argument)
-                                         : "an encoding that includes ASCII, such as ISO-8859-1";
+    if (!xml_encoding_usable(argument))
+        return "an encoding that includes ASCII, such as ISO-8859-1";
+    return set_text(target, argument);
 }
 
 static const struct option_spec options[] = {
     {"reverse", 0, NULL, set_flag, &style.reverse, "merge stacks from the leaf, to show callers"},
     {"inverted", 0, NULL, set_flag, &style.inverted, "put the root at the top (an icicle graph)"},
     {"flamechart", 0, NULL, set_flag, &profile.unmerged,
-     "keep the input's order from left to right"},
+     "keep the input's order, or that of events' times"},
     {"no-merge", 0, NULL, set_flag, &profile.unmerged, "the same as --flamechart"},
     {"sort", 0, "name|weight", set_sort, &style.heaviest_first,
      "the order of a frame's children (name)"},
@@ -112,12 +130,24 @@ static const struct option_spec options[] = {
 
 static const struct tool tool = {
     .name = "flamesvg",
-    .summary = "Draw folded stacks as an interactive flame graph.",
+    .summary = "Draw folded stacks or events as an interactive flame graph.",
     .options = options,
+    .sums_events = true,
     .examples = "  perf script | stackcollapse | flamesvg > cpu.svg\n"
                 "  flamesvg --reverse --title 'Callers' cpu.folded -o callers.svg\n"
-                "  perf script | stackcollapse --no-merge | flamesvg --flamechart > timeline.svg\n",
+                "  stackcollapse --events perf.data | flamesvg --flamechart > timeline.svg\n",
 };
+
+static bool read_profile(struct run *run) {
+    if (!profile.unmerged)
+        return tool_read_profile(run, diff_mode, &profile, NULL);
+    // The threads of a recording take turns, so a chart must first sort its events.
+    struct sample_log log = {0};
+    bool ok =
+        tool_read_profile(run, diff_mode, &profile, &log) && sample_log_replay(&log, &profile);
+    sample_log_free(&log);
+    return ok;
+}
 
 int main(int argc, char **argv) {
     struct run run;
@@ -126,9 +156,12 @@ int main(int argc, char **argv) {
     if (profile.unmerged && style.heaviest_first)
         usage_error("a flame chart keeps the input's order; leave out --sort or --flamechart");
     style.threads = run.threads;
-    style.random_colors &= !hash_colors;
-    style.palette_map_path = keep_palette ? "palette.map" : NULL;
-    return tool_finish(&run, tool_open_output(&run, run.output_path) &&
-                                 tool_read_folded(&run, diff_mode, &profile) &&
-                                 svg_write(&profile, &style, &run.out));
+    if (hash_colors)
+        style.random_colors = false;
+    if (keep_palette)
+        style.palette_map_path = "palette.map";
+
+    bool ok = tool_open_output(&run, run.output_path) && read_profile(&run) &&
+              svg_write(&profile, &style, &run.out);
+    return tool_finish(&run, ok);
 }

@@ -19,6 +19,7 @@ static const struct tool tool = {
     .operands = "BEFORE AFTER",
     .summary = "Pair two folded profiles, giving each stack its weight before and after.",
     .options = options,
+    .sums_events = true,
     .examples = "  stackdiff -n old.folded new.folded | flamesvg > change.svg\n"
                 "  stackrecord -- ./app | stackdiff baseline.folded - | stacktop --fail-above 2\n",
 };

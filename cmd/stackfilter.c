@@ -5,19 +5,30 @@ static struct profile profile;
 static enum diff_mode diff_mode;
 static VEC(struct step) steps;
 
-// An option's target says which kind of step it adds.
+// Each option's target is the element of this array whose index is the kind of step that it adds.
 static char kinds[STEP_MIN_PERCENT + 1];
 
+static const char *set_depth(size_t *depth, const char *argument) {
+    bool is_number = !set_count(depth, argument);
+    if (!is_number || *depth == 0)
+        return "a number above 0";
+    return NULL;
+}
+
 static const char *add_step(void *target, const char *argument) {
+    enum step_kind kind = (enum step_kind)((char *)target - kinds);
     struct diag diag = {0};
-    if (!vec_push(&steps, (struct step){.kind = (enum step_kind)((char *)target - kinds)}))
+    if (!vec_push(&steps, (struct step){.kind = kind}))
         usage_error("%s", diag_take_error(&diag));
+    if (!argument)
+        return NULL;
+
     struct step *step = &vec_last(&steps);
-    if (step->kind == STEP_MIN_PERCENT)
+    if (kind == STEP_MIN_PERCENT)
         return set_percent(&step->percent, argument);
-    if (step->kind == STEP_MAX_DEPTH)
-        return set_count(&step->depth, argument) || !step->depth ? "a number above 0" : NULL;
-    if (argument && !step_compile(step, argument, &diag))
+    if (kind == STEP_MAX_DEPTH)
+        return set_depth(&step->depth, argument);
+    if (!step_compile(step, argument, &diag))
         usage_error("%s", diag_take_error(&diag));
     return NULL;
 }
@@ -45,19 +56,34 @@ static const struct option_spec options[] = {
 
 static const struct tool tool = {
     .name = "stackfilter",
-    .summary = "Reshape folded stacks. Options apply in the order given; patterns are PCRE2.",
+    .summary = "Reshape folded stacks or events. Options apply in order; patterns are PCRE2.",
     .options = options,
     .examples = "  stackfilter --drop '^swapper' --hide '^std::' cpu.folded | flamesvg > cpu.svg\n"
                 "  stackfilter --rename 's/^worker-\\d+/worker/' --focus '^parse$' cpu.folded\n",
 };
 
+static bool filter_whole(struct profile *whole, int threads, void *context) {
+    (void)whole; // the filter knows it already
+    return filter_profile(context, threads);
+}
+
+static bool filter_input(struct run *run, struct filter *filter) {
+    struct reshaping reshaping = {
+        .edit_profile = filter_whole, .edit_stack = filter_stack, .context = filter};
+    if (filter_needs_sums(filter))
+        reshaping.why_not_events = "--min-percent needs the sums of all stacks, and these are "
+                                   "events; run: stackweight FILE | stackfilter --min-percent P";
+    return tool_open_output(run, run->output_path) &&
+           tool_reshape(run, diff_mode, &profile, &reshaping);
+}
+
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
-    bool ok = tool_open_output(&run, run.output_path) &&
-              tool_read_folded(&run, diff_mode, &profile) &&
-              filter_apply(&profile, steps.at, steps.len, run.threads, &run.diag) &&
-              folded_write(&profile, &run.out, run.threads);
+    struct filter filter;
+    bool ok = filter_init(&filter, &profile, steps.at, steps.len, &run.diag) &&
+              filter_input(&run, &filter);
+    filter_free(&filter);
     vec_each (step, &steps)
         step_free(step);
     return tool_finish(&run, ok);

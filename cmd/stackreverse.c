@@ -13,17 +13,24 @@ static const struct option_spec options[] = {
 
 static const struct tool tool = {
     .name = "stackreverse",
-    .summary = "Turn folded stacks leaf first, so that a function's many callers merge under it.",
+    .summary = "Turn stacks leaf first, so that a function's many callers merge under it.",
     .options = options,
     .examples = "  stackreverse cpu.folded | flamesvg --inverted > callers.svg\n"
                 "  stackreverse cpu.folded | grep '^malloc;'\n",
 };
 
+static bool reverse_profile(struct profile *whole, int threads, void *context) {
+    (void)threads;
+    (void)context;
+    return profile_reverse(whole);
+}
+
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
-    return tool_finish(&run, tool_open_output(&run, run.output_path) &&
-                                 tool_read_folded(&run, diff_mode, &profile) &&
-                                 profile_reverse(&profile) &&
-                                 folded_write(&profile, &run.out, run.threads));
+    const struct reshaping reshaping = {.edit_profile = reverse_profile,
+                                        .edit_stack = reverse_stack};
+    bool ok = tool_open_output(&run, run.output_path) &&
+              tool_reshape(&run, diff_mode, &profile, &reshaping);
+    return tool_finish(&run, ok);
 }

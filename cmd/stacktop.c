@@ -11,29 +11,39 @@ static struct ranking ranking;
 static enum diff_mode diff_mode;
 static enum rank_key sort_key;
 static struct text_style style = {.threshold = 0.5, .columns = SIZE_MAX};
-static const char *callers, *callees;
-static bool as_tsv, as_csv, as_json;
-static weight_t fail_above = -1;
+static const char *callers;
+static const char *callees;
+static bool as_tsv;
+static bool as_csv;
+static bool as_json;
+static bool has_gate; // --fail-above was given
+static weight_t fail_above;
 
 static const char *set_sort(void *target, const char *argument) {
+    // The words are in the order of enum rank_key.
     int choice = option_choice(argument, (const char *const[]){"self", "total", "spread", NULL});
-    *(enum rank_key *)target = (enum rank_key)MAX(choice, 0);
-    return choice < 0 ? "self, total or spread" : NULL;
+    if (choice < 0)
+        return "self, total or spread";
+    *(enum rank_key *)target = (enum rank_key)choice;
+    return NULL;
 }
 
 static const char *set_rows(void *target, const char *argument) {
-    const char *wanted = set_count(target, argument);
-    if (!*(size_t *)target)
-        *(size_t *)target = SIZE_MAX;
+    size_t *rows = target;
+    const char *wanted = set_count(rows, argument);
+    if (*rows == 0)
+        *rows = SIZE_MAX;
     return wanted;
 }
 
 static const char *set_gate(void *target, const char *argument) {
+    weight_t *percent = target;
     struct str text = str_of(argument);
     str_chop(&text, "%");
-    return weight_parse(text, target) == NUMBER_OK && *(weight_t *)target >= 0
-               ? NULL
-               : "a percentage, such as 2.5";
+    if (weight_parse(text, percent) != NUMBER_OK || *percent < 0)
+        return "a percentage, such as 2.5";
+    has_gate = true;
+    return NULL;
 }
 
 static const struct option_spec options[] = {
@@ -55,72 +65,102 @@ static const struct option_spec options[] = {
 
 static const struct tool tool = {
     .name = "stacktop",
-    .summary = "Rank the functions of folded stacks, or the changes of a diff.",
+    .summary = "Rank the functions of folded stacks or events, or the changes of a diff.",
     .options = options,
+    .sums_events = true,
     .examples = "  stacktop --sort spread cpu.folded\n"
                 "  stacktop --callers malloc cpu.folded\n"
                 "  stackdiff -n old.folded new.folded | stacktop --fail-above 2\n",
 };
 
-static void suit_terminal(int fd) {
-    struct winsize window;
+// Returns SIZE_MAX if the width is not known.
+static size_t terminal_columns(int fd) {
     uint64_t columns;
-    if (!isatty(fd))
-        return;
     if (str_to_u64(str_of(getenv("COLUMNS")), &columns) && columns)
-        style.columns = columns;
-    else if (!ioctl(fd, TIOCGWINSZ, &window) && window.ws_col)
-        style.columns = window.ws_col;
-    style.color = !str_of(getenv("NO_COLOR")).len && !str_is(str_of(getenv("TERM")), "dumb");
+        return columns;
+    struct winsize window;
+    if (ioctl(fd, TIOCGWINSZ, &window) == 0 && window.ws_col)
+        return window.ws_col;
+    return SIZE_MAX;
+}
+
+static bool terminal_wants_color(void) {
+    if (str_of(getenv("NO_COLOR")).len)
+        return false;
+    return !str_is(str_of(getenv("TERM")), "dumb");
+}
+
+// Returns how many of the options that replace the table were given.
+static size_t count_other_forms(void) {
+    const bool given[] = {as_tsv, as_csv, as_json, callers != NULL, callees != NULL};
+    return options_count_given(given, COUNT_OF(given));
+}
+
+static void settle_style(const struct run *run) {
+    style.threads = run->threads;
+    if (isatty(run->out.fd)) {
+        style.columns = terminal_columns(run->out.fd);
+        style.color = terminal_wants_color();
+    }
+    if (!style.rows)
+        style.rows = count_other_forms() ? SIZE_MAX : DEFAULT_ROWS;
+}
+
+static bool write_report(struct output *out) {
+    if (as_tsv)
+        return tsv_write(&ranking, &style, out);
+    if (as_csv)
+        return csv_write(&ranking, &style, out);
+    if (as_json)
+        return json_write(&ranking, &style, out);
+    out->hides_controls = false; // the table and the tree clean their text, and add colour
+    if (callers)
+        return call_tree_write(&profile, callers, true, &style, out);
+    if (callees)
+        return call_tree_write(&profile, callees, false, &style, out);
+    return table_write(&ranking, &style, out);
 }
 
 static bool report(struct run *run) {
-    if (!tool_read_folded(run, diff_mode, &profile))
+    if (!tool_read_profile(run, diff_mode, &profile, NULL))
         return false;
-    if (fail_above >= 0 && !profile_is_diff(&profile))
+    if (has_gate && !profile_is_diff(&profile))
         return diag_fail(&run->diag, "--fail-above needs a diff; run: stackdiff BEFORE AFTER | "
                                      "stacktop --fail-above PERCENT");
-    bool as_tree = callers || callees;
-    suit_terminal(run->out.fd);
-    style.threads = run->threads;
-    if (!style.rows)
-        style.rows = as_tsv || as_csv || as_json || as_tree ? SIZE_MAX : DEFAULT_ROWS;
-    if (!ranking_build(&ranking, &profile, sort_key, &run->diag))
-        return false;
-    if (as_tsv)
-        return tsv_write(&ranking, &style, &run->out);
-    if (as_csv)
-        return csv_write(&ranking, &style, &run->out);
-    if (as_json)
-        return json_write(&ranking, &style, &run->out);
-    run->out.hides_controls = false; // the table and the tree clean their text, and add colour
-    if (as_tree)
-        return call_tree_write(&profile, callers ? callers : callees, callers != NULL, &style,
-                               &run->out);
-    return table_write(&ranking, &style, &run->out);
+    settle_style(run);
+    return ranking_build(&ranking, &profile, sort_key, &run->diag) && write_report(&run->out);
+}
+
+static void describe_regression(const struct function *worst, struct diag *diag) {
+    if (ranking.total.before <= 0) {
+        diag_describe(diag, "%.200s grew, and nothing was there before; check the first profile",
+                      worst->name.ptr);
+        return;
+    }
+    weight_t growth = worst->after[RANK_SELF] - worst->before[RANK_SELF];
+    diag_describe(
+        diag, "%.200s grew by %.2f%% of the total before, which is more than --fail-above allows",
+        worst->name.ptr, weight_percent(growth, ranking.total.before));
+}
+
+// Returns the exit status that --fail-above asks for.
+static int check_gate(struct diag *diag) {
+    const struct function *worst = ranking_find_regression(&ranking, fail_above);
+    if (!worst)
+        return EXIT_SUCCESS;
+    describe_regression(worst, diag);
+    say(diag_take_error(diag));
+    return EXIT_REGRESSION;
 }
 
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
-    if (as_tsv + as_csv + as_json + !!callers + !!callees > 1)
+    if (count_other_forms() > 1)
         usage_error("give only one of --tsv, --csv, --json, --callers and --callees");
-    int status = tool_finish(&run, tool_open_output(&run, run.output_path) && report(&run));
-    const struct function *worst =
-        status || fail_above < 0 ? NULL : ranking_find_regression(&ranking, fail_above);
-    if (!worst)
+    bool ok = tool_open_output(&run, run.output_path) && report(&run);
+    int status = tool_finish(&run, ok);
+    if (status != EXIT_SUCCESS || !has_gate)
         return status;
-    if (ranking.total.before > 0)
-        diag_describe(
-            &run.diag,
-            "%.200s grew by %.2f%% of the total before, which is more than --fail-above allows",
-            worst->name.ptr,
-            weight_percent(worst->after[RANK_SELF] - worst->before[RANK_SELF],
-                           ranking.total.before));
-    else
-        diag_describe(&run.diag,
-                      "%.200s grew, and nothing was there before; check the first profile",
-                      worst->name.ptr);
-    say(diag_take_error(&run.diag));
-    return EXIT_REGRESSION;
+    return check_gate(&run.diag);
 }

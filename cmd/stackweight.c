@@ -11,8 +11,10 @@ static const char *add_fields(void *target, const char *argument) {
     do {
         if (list->count == MOST_LISTED_FIELDS)
             return "at most 8 fields";
-        if (!(list->names[list->count++] = str_trim(str_split(&rest, ','))).len)
+        struct str name = str_trim(str_split(&rest, ','));
+        if (!name.len)
             return "a field's name";
+        list->names[list->count++] = name;
     } while (rest.len);
     return NULL;
 }
@@ -27,14 +29,17 @@ static const char *set_mode(void *target, const char *argument) {
     struct str rest = str_of(argument);
     settings.first = str_trim(str_split(&rest, ','));
     settings.second = str_trim(rest);
-    return settings.first.len && settings.second.len && !str_eq(settings.first, settings.second)
-               ? NULL
-               : "two different events with a comma between them";
+    bool has_both = settings.first.len && settings.second.len;
+    if (!has_both || str_eq(settings.first, settings.second))
+        return "two different events with a comma between them";
+    return NULL;
 }
 
 static const char *set_once(void *target, const char *argument) {
-    return *(const char **)target ? "to be given once; join conditions with &&"
-                                  : set_text(target, argument);
+    const char *earlier = *(const char **)target;
+    if (earlier)
+        return "to be given once; join conditions with &&";
+    return set_text(target, argument);
 }
 
 static const struct option_spec options[] = {
@@ -71,6 +76,14 @@ static bool read_one(struct input *in, void *context) {
     return weigher_read(context, in);
 }
 
+static bool weigh(struct run *run) {
+    if (!tool_each_input(run, read_one, &weigher) || !weigher_finish(&weigher))
+        return false;
+    if (settings.list)
+        return census_write(&weigher.census, &run->out);
+    return folded_write(&profile, &run->out, run->threads);
+}
+
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
@@ -81,8 +94,6 @@ int main(int argc, char **argv) {
         usage_error("--key needs --between or --live");
     if (!weigher_start(&weigher, &settings, &profile, &run.diag))
         usage_error("%s", diag_take_error(&run.diag));
-    bool ok = tool_open_output(&run, run.output_path) &&
-              tool_each_input(&run, read_one, &weigher) && weigher_finish(&weigher);
-    return tool_finish(&run, ok && (settings.list ? census_write(&weigher.census, &run.out)
-                                                  : folded_write(&profile, &run.out, run.threads)));
+    bool ok = tool_open_output(&run, run.output_path) && weigh(&run);
+    return tool_finish(&run, ok);
 }

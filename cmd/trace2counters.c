@@ -6,7 +6,9 @@
 #include "counters/report.h"
 
 static struct conversion conversion = {.prefix = "counters."};
-static bool in_place, as_csv, as_summary;
+static bool in_place;
+static bool as_csv;
+static bool as_summary;
 
 static const struct option_spec options[] = {
     {"prefix", 0, "TEXT", set_text, &conversion.prefix,
@@ -30,11 +32,13 @@ static const struct tool tool = {
 
 static bool read_one(struct input *in, void *context) {
     struct run *run = context;
-    if (as_csv || as_summary)
-        return counters_report(in, &run->out, conversion.prefix,
-                               as_csv                ? REPORT_CSV
-                               : isatty(run->out.fd) ? REPORT_SUMMARY_WITH_SPARKLINES
-                                                     : REPORT_SUMMARY);
+    if (as_csv)
+        return counters_report(in, &run->out, conversion.prefix, REPORT_CSV);
+    if (as_summary && isatty(run->out.fd))
+        return counters_report(in, &run->out, conversion.prefix, REPORT_SUMMARY_WITH_SPARKLINES);
+    if (as_summary)
+        return counters_report(in, &run->out, conversion.prefix, REPORT_SUMMARY);
+
     if (!counters_convert(in, &run->out, &conversion))
         return false;
     if (!conversion.changed)
@@ -47,7 +51,7 @@ static bool read_one(struct input *in, void *context) {
 // Converts a file into run->out, which is to replace it.
 static bool convert_original(struct run *run, const char *path, struct original *original) {
     struct stat status;
-    if (!stat(path, &status) && !S_ISREG(status.st_mode))
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return diag_fail(&run->diag, "%s: -i rewrites only regular files", path);
     if (!original_open(original, path, &run->diag) || !tool_open_output(run, path))
         return false;
@@ -76,21 +80,30 @@ static bool rewrite(struct run *run, const char *path) {
     return true;
 }
 
+// A file that fails does not stop the others. Returns the exit status.
+static int rewrite_all(struct run *run) {
+    for (int i = 0; i < run->file_count; i++)
+        if (strcmp(run->files[i], "-") == 0)
+            usage_error("-i needs the names of files");
+    int status = EXIT_SUCCESS;
+    for (int i = 0; i < run->file_count; i++)
+        if (!rewrite(run, run->files[i]))
+            status = EXIT_BAD_INPUT;
+    return status;
+}
+
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
-    if (in_place + as_csv + as_summary > 1 || (in_place && run.output_path))
+    const bool modes[] = {in_place, as_csv, as_summary};
+    bool has_several_modes = options_count_given(modes, COUNT_OF(modes)) > 1;
+    if (has_several_modes || (in_place && run.output_path))
         usage_error("-i, --csv and --summary do not go together, nor -i with -o");
-    if (!in_place && run.file_count > 1)
+    if (in_place)
+        return rewrite_all(&run);
+
+    if (run.file_count > 1)
         usage_error("several files need -i, which rewrites each");
-    if (!in_place)
-        return tool_finish(&run, tool_open_output(&run, run.output_path) &&
-                                     tool_each_input(&run, read_one, &run));
-    for (int i = 0; i < run.file_count; i++)
-        if (!strcmp(run.files[i], "-"))
-            usage_error("-i needs the names of files");
-    bool all_ok = true;
-    for (int i = 0; i < run.file_count; i++)
-        all_ok &= rewrite(&run, run.files[i]);
-    return all_ok ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    bool ok = tool_open_output(&run, run.output_path) && tool_each_input(&run, read_one, &run);
+    return tool_finish(&run, ok);
 }

@@ -4,21 +4,11 @@
 #include <limits.h>
 #include <unistd.h>
 
-static uintptr_t take_address(struct str *line) {
-    uintptr_t address = 0;
-    for (;;) {
-        char c = str_at(*line, 0);
-        *line = str_from(*line, 1);
-        if (!is_digit(c) && (c < 'a' || c > 'f'))
-            return address;
-        address = address * 16 + (uintptr_t)(is_digit(c) ? c - '0' : c - 'a' + 10);
-    }
-}
-
 // A line starts with "START-END ".
 static bool covers(struct str line, uintptr_t address) {
-    uintptr_t start = take_address(&line);
-    uintptr_t end = take_address(&line);
+    uint64_t start = str_take_hex(&line);
+    str_eat(&line, "-");
+    uint64_t end = str_take_hex(&line);
     return start <= address && address < end;
 }
 

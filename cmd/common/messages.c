@@ -8,7 +8,14 @@
 
 #include "base/terminal.h"
 
-enum { PROGRESS_AFTER_MS = 1000, PROGRESS_EVERY_MS = 200, MIB = 1 << 20 };
+enum {
+    PROGRESS_AFTER_MS = 1000,
+    PROGRESS_EVERY_MS = 200,
+    LONGEST_PROGRESS_NAME = 32,
+    MIB = 1 << 20
+};
+
+#define ERASE_LINE "\r\033[K"
 
 static const char *tool;
 static _Atomic int64_t next_progress;
@@ -32,8 +39,12 @@ static void copy_without_controls(char shown[MESSAGE_SIZE], struct str text) {
     while (text.len) {
         size_t control_size;
         size_t length = terminal_harmless_length(text, &control_size);
-        for (size_t i = 0; i < length; i++)
-            *shown++ = (char)(is_one_of(text.ptr[i], "\t\r") ? '?' : text.ptr[i]);
+        for (size_t i = 0; i < length; i++) {
+            char c = text.ptr[i];
+            if (is_one_of(c, "\t\r"))
+                c = '?';
+            *shown++ = c;
+        }
         if (control_size)
             *shown++ = '?';
         text = str_from(text, length + control_size);
@@ -50,7 +61,7 @@ static void write_text(const char *text) {
 void say_in_handler(struct str subject, const char *message) {
     char shown[MESSAGE_SIZE];
     if (progress_shown)
-        write_text("\r\033[K");
+        write_text(ERASE_LINE);
     write_text(tool);
     write_text(": ");
     if (subject.len) {
@@ -88,9 +99,10 @@ void progress_show(const char *name, uint64_t done, uint64_t total) {
     next_progress = now + PROGRESS_EVERY_MS;
     progress_shown = true;
     char shown[MESSAGE_SIZE];
-    copy_without_controls(shown, str_upto(str_basename(str_of(name)), 32));
+    copy_without_controls(shown, str_upto(str_basename(str_of(name)), LONGEST_PROGRESS_NAME));
     struct str file = str_of(shown);
-    if (done <= total && total)
+    bool knows_total = total > 0 && done <= total;
+    if (knows_total)
         fprintf(stderr, "\r%s: %.*s: %" PRIu64 " of %" PRIu64 " MiB (%" PRIu64 "%%)\033[K", tool,
                 STR_ARG(file), done / MIB, total / MIB, 100 * done / total);
     else
@@ -99,5 +111,5 @@ void progress_show(const char *name, uint64_t done, uint64_t total) {
 
 void progress_clear(void) {
     if (atomic_exchange(&progress_shown, false))
-        fputs("\r\033[K", stderr);
+        fputs(ERASE_LINE, stderr);
 }

@@ -1,12 +1,20 @@
 #include "common/options.h"
 
+#include <assert.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "common/messages.h"
 
-enum { MOST_OPTIONS = 64, FIRST_LONG_CODE = 256, OPERAND_CODE = 1, HELP_COLUMN = 27 };
+enum {
+    MOST_OPTIONS = 64,
+    OPERAND_CODE = 1,      // getopt returns this for an operand
+    FIRST_LONG_CODE = 256, // above every letter
+    HELP_COLUMN = 27,
+    LEAST_HELP_GAP = 2,
+    LARGEST_POSITIVE = 1000000,
+};
 
 const char *set_flag(void *target, const char *argument) {
     (void)argument;
@@ -20,8 +28,10 @@ const char *set_text(void *target, const char *argument) {
 }
 
 const char *set_line(void *target, const char *argument) {
-    return str_trim(str_of(argument)).len && !strpbrk(argument, "\r\n") ? set_text(target, argument)
-                                                                        : "a name on one line";
+    bool is_empty = !str_trim(str_of(argument)).len;
+    if (is_empty || strpbrk(argument, "\r\n"))
+        return "a name on one line";
+    return set_text(target, argument);
 }
 
 const char *set_count(void *target, const char *argument) {
@@ -35,20 +45,23 @@ const char *set_count(void *target, const char *argument) {
 static bool parse_number(const char *argument, const char *suffix, double *number) {
     char *end;
     *number = strtod(argument, &end);
-    return end != argument && (!*end || !strcmp(end, suffix)) && isfinite(*number);
+    if (end == argument || !isfinite(*number))
+        return false;
+    return *end == '\0' || strcmp(end, suffix) == 0;
 }
 
 const char *set_positive(void *target, const char *argument) {
     double *number = target;
-    return parse_number(argument, "", number) && *number > 0 && *number <= 1e6
-               ? NULL
-               : "a number above 0, up to a million";
+    if (!parse_number(argument, "", number) || *number <= 0 || *number > LARGEST_POSITIVE)
+        return "a number above 0, up to a million";
+    return NULL;
 }
 
 const char *set_percent(void *target, const char *argument) {
-    return parse_number(argument, "%", target) && *(double *)target >= 0
-               ? NULL
-               : "a number that is not negative, such as 0.5";
+    double *percent = target;
+    if (!parse_number(argument, "%", percent) || *percent < 0)
+        return "a number that is not negative, such as 0.5";
+    return NULL;
 }
 
 int option_choice(const char *argument, const char *const words[]) {
@@ -56,6 +69,14 @@ int option_choice(const char *argument, const char *const words[]) {
         if (!strcmp(argument, words[i]))
             return i;
     return -1;
+}
+
+size_t options_count_given(const bool given[], size_t count) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        if (given[i])
+            found++;
+    return found;
 }
 
 // The tables in the form that getopt wants.
@@ -67,82 +88,106 @@ struct getopt_tables {
 };
 
 // Two names for one option share a code, so that an abbreviation of both is not ambiguous.
-static int code_of(const struct getopt_tables *t, const struct option_spec *spec) {
-    int first = 0;
-    while (first < t->count &&
-           (t->specs[first]->set != spec->set || t->specs[first]->target != spec->target))
-        first++;
-    return FIRST_LONG_CODE + first;
-}
-
-static void convert_tables(const struct option_spec *const tables[], struct getopt_tables *t) {
-    *t = (struct getopt_tables){.shorts =
-                                    "-:"}; // operands in place, and no messages of getopt's own
-    char *letter = t->shorts + strlen(t->shorts);
-    for (; *tables; tables++) {
-        for (const struct option_spec *spec = *tables; spec->name && t->count < MOST_OPTIONS;
-             spec++) {
-            t->longs[t->count] =
-                (struct option){spec->name, spec->argument ? required_argument : no_argument, NULL,
-                                code_of(t, spec)};
-            t->specs[t->count++] = spec;
-            if (spec->letter)
-                *letter++ = spec->letter;
-            if (spec->letter && spec->argument)
-                *letter++ = ':';
-        }
+static int code_of(const struct getopt_tables *known, const struct option_spec *spec) {
+    for (int i = 0; i < known->count; i++) {
+        const struct option_spec *earlier = known->specs[i];
+        if (earlier->set == spec->set && earlier->target == spec->target)
+            return FIRST_LONG_CODE + i;
     }
+    return FIRST_LONG_CODE + known->count;
 }
 
-static const struct option_spec *find_spec(const struct getopt_tables *t, int code) {
+static void add_spec(struct getopt_tables *known, const struct option_spec *spec) {
+    assert(known->count < MOST_OPTIONS);
+    known->longs[known->count] = (struct option){
+        .name = spec->name,
+        .has_arg = spec->argument ? required_argument : no_argument,
+        .val = code_of(known, spec),
+    };
+    known->specs[known->count] = spec;
+    known->count++;
+
+    if (!spec->letter)
+        return;
+    char *end = known->shorts + strlen(known->shorts);
+    end[0] = spec->letter;
+    if (spec->argument)
+        end[1] = ':';
+}
+
+static void getopt_tables_init(struct getopt_tables *known,
+                               const struct option_spec *const tables[]) {
+    // The "-" keeps operands in their place, and the ":" silences getopt's own messages.
+    *known = (struct getopt_tables){.shorts = "-:"};
+    for (; *tables; tables++)
+        for (const struct option_spec *spec = *tables; spec->name; spec++)
+            add_spec(known, spec);
+}
+
+static const struct option_spec *find_spec(const struct getopt_tables *known, int code) {
     if (code >= FIRST_LONG_CODE)
-        return t->specs[code - FIRST_LONG_CODE];
-    for (int i = 0; i < t->count; i++)
-        if (t->specs[i]->letter == code)
-            return t->specs[i];
+        return known->specs[code - FIRST_LONG_CODE];
+    for (int i = 0; i < known->count; i++)
+        if (known->specs[i]->letter == code)
+            return known->specs[i];
     return NULL;
 }
 
+static _Noreturn void refuse_option(const struct getopt_tables *known, const char *word) {
+    if (optopt >= FIRST_LONG_CODE)
+        usage_error("--%s takes no argument", find_spec(known, optopt)->name);
+    if (optopt)
+        usage_error("unknown option -%c", optopt);
+    usage_error("unknown or ambiguous option %s", word);
+}
+
+// `word` is the part of the command line that getopt has just read.
+static void apply_option(const struct getopt_tables *known, int code, const char *word) {
+    if (code == ':')
+        usage_error("%s needs an argument", word);
+    const struct option_spec *spec = find_spec(known, code);
+    if (!spec)
+        refuse_option(known, word);
+    const char *wanted = spec->set(spec->target, optarg);
+    if (wanted)
+        usage_error("--%s needs %s, not '%s'", spec->name, wanted, optarg);
+}
+
 int options_parse(const struct option_spec *const tables[], int argc, char **argv) {
-    struct getopt_tables t;
-    convert_tables(tables, &t);
+    struct getopt_tables known;
+    getopt_tables_init(&known, tables);
     int operands = 0;
-    // Like FlameGraph's scripts, long options also take a single dash.
-    for (int code; (code = getopt_long_only(argc, argv, t.shorts, t.longs, NULL)) != -1;) {
-        if (code == OPERAND_CODE) {
+    for (;;) {
+        // Like FlameGraph's scripts, long options also take a single dash.
+        int code = getopt_long_only(argc, argv, known.shorts, known.longs, NULL);
+        if (code == -1)
+            break;
+        if (code == OPERAND_CODE)
             argv[operands++] = optarg;
-            continue;
-        }
-        if (code == ':')
-            usage_error("%s needs an argument", argv[optind - 1]);
-        const struct option_spec *spec = find_spec(&t, code);
-        if (!spec && optopt >= FIRST_LONG_CODE)
-            usage_error("--%s takes no argument", find_spec(&t, optopt)->name);
-        if (!spec && optopt)
-            usage_error("unknown option -%c", optopt);
-        if (!spec)
-            usage_error("unknown or ambiguous option %s", argv[optind - 1]);
-        const char *wanted = spec->set(spec->target, optarg);
-        if (wanted)
-            usage_error("--%s needs %s, not '%s'", spec->name, wanted, optarg);
+        else
+            apply_option(&known, code, argv[optind - 1]);
     }
-    while (optind < argc)
-        argv[operands++] = argv[optind++];
+    // Whatever follows "--" is an operand.
+    for (int i = optind; i < argc; i++)
+        argv[operands++] = argv[i];
     return operands;
 }
 
+static void describe_option(const struct option_spec *spec, struct buf *out) {
+    size_t start = out->len;
+    if (spec->letter)
+        buf_printf(out, "  -%c, --%s", spec->letter, spec->name);
+    else
+        buf_printf(out, "      --%s", spec->name);
+    if (spec->argument)
+        buf_printf(out, " %s", spec->argument);
+    int width = (int)(out->len - start);
+    int gap = MAX(HELP_COLUMN - width, LEAST_HELP_GAP);
+    buf_printf(out, "%*s%s\n", gap, "", spec->help);
+}
+
 void options_describe(const struct option_spec *const tables[], struct buf *out) {
-    for (; *tables; tables++) {
-        for (const struct option_spec *spec = *tables; spec->name; spec++) {
-            size_t start = out->len;
-            if (spec->letter)
-                buf_printf(out, "  -%c, --%s", spec->letter, spec->name);
-            else
-                buf_printf(out, "      --%s", spec->name);
-            if (spec->argument)
-                buf_printf(out, " %s", spec->argument);
-            buf_printf(out, "%*s%s\n", MAX(HELP_COLUMN - (int)(out->len - start), 2), "",
-                       spec->help);
-        }
-    }
+    for (; *tables; tables++)
+        for (const struct option_spec *spec = *tables; spec->name; spec++)
+            describe_option(spec, out);
 }

@@ -20,7 +20,8 @@ static const int fatal_signals[] = {
 #endif
 };
 static const char *_Atomic unfinished_file;
-static atomic_bool awaiting_producer, interrupted;
+static atomic_bool awaiting_producer;
+static atomic_bool interrupted; // Ctrl-C came while the producer was awaited
 static sigset_t usual_mask;
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL, SIGTRAP, SIGSYS};
@@ -33,11 +34,14 @@ static void remove_unfinished(void) {
         unlink(path);
 }
 
-static void handle(int signal_number, siginfo_t *info, void *context) {
+static void handle_fatal(int signal_number, siginfo_t *info, void *context) {
     (void)context;
     bool from_keyboard = signal_number == SIGINT && info->si_code == SI_KERNEL;
-    if (from_keyboard && awaiting_producer && !atomic_exchange(&interrupted, true))
-        return;
+    if (from_keyboard && awaiting_producer) {
+        bool is_first = !atomic_exchange(&interrupted, true);
+        if (is_first)
+            return;
+    }
     remove_unfinished();
     signal(signal_number, SIG_DFL);
     raise(signal_number);
@@ -77,7 +81,10 @@ static void handle_crash(int signal_number, siginfo_t *info, void *context) {
 static void reserve_crash_stack(void) {
     static char room[128 << 10];
     stack_t old;
-    if (!sigaltstack(NULL, &old) && (old.ss_flags & SS_DISABLE))
+    if (sigaltstack(NULL, &old) != 0)
+        return;
+    // A sanitizer may have set up a stack of its own.
+    if (old.ss_flags & SS_DISABLE)
         sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
 }
 
@@ -91,9 +98,11 @@ static void fill_with_fatal(sigset_t *set) {
 
 // A signal that is ignored, or that a preloaded profiler handles, does not end us.
 static void catch_if_fatal(int signal_number) {
-    struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO}, old;
-    if (!sigaction(signal_number, NULL, &old) && old.sa_handler == SIG_DFL)
-        sigaction(signal_number, &action, NULL);
+    struct sigaction old;
+    if (sigaction(signal_number, NULL, &old) != 0 || old.sa_handler != SIG_DFL)
+        return;
+    struct sigaction action = {.sa_sigaction = handle_fatal, .sa_flags = SA_SIGINFO};
+    sigaction(signal_number, &action, NULL);
 }
 
 void signals_start(const struct diag *diag) {
@@ -123,7 +132,7 @@ void signals_resume(const char *temporary_file) {
 
 void signals_await_producer(void) {
     struct stat status;
-    if (fstat(STDIN_FILENO, &status) || !S_ISFIFO(status.st_mode))
+    if (fstat(STDIN_FILENO, &status) != 0 || !S_ISFIFO(status.st_mode))
         return;
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
     awaiting_producer = true;

@@ -3,12 +3,13 @@
 
 #include "base/diag.h"
 
-// A crash that the diag has foreseen becomes an ordinary failure, and so does the fault from a
-// mapped file that was cut short.
+// Installs the handlers. A crash that the diag has foreseen becomes an ordinary failure, and so
+// does the fault from a mapped file that was cut short.
 void signals_start(const struct diag *diag);
 
-// Signals wait from `hold` to `resume`, which names the file to remove from then on, or NULL.
+// Makes signals wait, while a temporary file is being created or removed.
 void signals_hold(void);
+// Lets them through again. From now on a fatal signal removes this file, which may be NULL.
 void signals_resume(const char *temporary_file);
 
 // Waits for the first byte on a piped standard input. The terminal sends Ctrl-C to a whole

@@ -4,24 +4,30 @@
 #include "common/messages.h"
 #include "common/options.h"
 #include "model/folded.h"
+#include "model/sample_log.h"
+#include "reshape/stream.h"
 
+// What a tool says about itself.
 struct tool {
-    const char *name;
-    const char *operands; // for the usage line; NULL means "[FILE]..."
-    const char *summary;
-    const struct option_spec *options;
-    const char *examples;
+    const char *name;                  // The name of its command.
+    const char *operands;              // These stand in the usage line. NULL means "[FILE]...".
+    const char *summary;               // One sentence for --help.
+    const struct option_spec *options; // Its own options, beside those that all tools have.
+    const char *examples;              // Indented command lines for --help, each with its newline.
+    bool sums_events;                  // It takes --metric, to choose the kind of event to sum.
 };
 
-// One run of a tool.
+// One run of a tool, as tool_start sets it up.
 struct run {
-    const struct tool *tool;
-    char **files; // at least one; "-" is standard input
-    int file_count;
-    int threads;
-    const char *output_path; // or NULL
-    struct diag diag;
-    struct output out;
+    const struct tool *tool; // The tool that is running.
+    char **files;   // Its operands. "-" is standard input, and stands in if there are none.
+    int file_count; // The number of files, which is at least 1.
+    int threads;    // How many threads to use.
+    const char *output_path; // The argument of -o, or NULL.
+    const char *metric;      // The argument of --metric if the tool sums events, or NULL.
+    bool has_read_events;    // Some input that was summed held events.
+    struct diag diag;        // This takes the warnings, and the description of a failure.
+    struct output out;       // The output, once tool_open_output has opened it.
 };
 
 // Parses the command line. Exits on --help, --version and bad usage.
@@ -33,19 +39,45 @@ bool tool_open_output(struct run *run, const char *path);
 void tool_drop_output(struct run *run);
 // Commits run->out if all went well, and closes it. Reports a failure.
 bool tool_close_output(struct run *run, bool ok);
-// The same, as an exit status.
+// Does the same, and returns the exit status.
 int tool_finish(struct run *run, bool ok);
 
-// Opens each file in turn.
-bool tool_each_input(struct run *run, bool (*read)(struct input *in, void *context), void *context);
-// Reads files of folded or diff text into one profile. No stacks at all is a failure.
-bool tool_read_folded(struct run *run, enum diff_mode mode, struct profile *profile);
-// Reads one plain file as one side of a diff.
+// Reads one open input. Returning false ends the run with a failure.
+typedef bool input_fn(struct input *in, void *context);
+// Opens each of the run's files in turn, and hands it to `read`.
+bool tool_each_input(struct run *run, input_fn *read, void *context);
+
+// Reads the run's files of folded, diff or event text into one profile. If `log` is not NULL, the
+// samples of events go there instead. Finding no stacks at all is a failure.
+bool tool_read_profile(struct run *run, enum diff_mode mode, struct profile *profile,
+                       struct sample_log *log);
+// Reads one file of folded or event text as one side of a diff.
 bool tool_read_side(struct run *run, char *file, enum diff_side side, enum diff_mode mode,
                     struct profile *profile);
 
-// The rows for --diff and --no-diff, given an enum diff_mode.
-option_setter set_diff, set_no_diff;
+// How a filter changes stacks, in either of the forms in which they may come.
+struct reshaping {
+    // This changes the whole of a folded or diff profile.
+    bool (*edit_profile)(struct profile *profile, int threads, void *context);
+    // This changes the stack of one event.
+    stack_edit_fn *edit_stack;
+    // This is handed to both.
+    void *context;
+    // If the options cannot work on events, this is the message that refuses them; else NULL.
+    const char *why_not_events;
+};
+
+// Reads the run's files, changes their stacks, and writes them to run->out in the form in which
+// they came. Events are written as they arrive, and leave `profile` without rows.
+bool tool_reshape(struct run *run, enum diff_mode mode, struct profile *profile,
+                  const struct reshaping *reshaping);
+
+// Sets an enum diff_mode to DIFF_YES.
+option_setter set_diff;
+// Sets an enum diff_mode to DIFF_NO.
+option_setter set_no_diff;
+
+// The rows for --diff and --no-diff, given a pointer to an enum diff_mode, and for --no-merge.
 #define DIFF_OPTION(mode)                                                                          \
     { "diff", 0, NULL, set_diff, mode, "the input has two weights a line" }
 #define NO_DIFF_OPTION(mode)                                                                       \

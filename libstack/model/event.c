@@ -3,8 +3,20 @@
 static bool is_bare_value_byte(char c) {
     return !is_blank(c) && c != '"';
 }
+
 static bool is_key_byte(char c) {
-    return is_bare_value_byte(c) && c != '=';
+    return is_bare_value_byte(c) && c != '=' && c != ';';
+}
+
+static void add_escaped(struct buf *out, char c) {
+    if (is_one_of(c, "\"\\\t\n"))
+        buf_char(out, '\\');
+    if (c == '\t')
+        buf_char(out, 't');
+    else if (c == '\n')
+        buf_char(out, 'n');
+    else
+        buf_char(out, c);
 }
 
 static void add_value(struct buf *out, struct str value) {
@@ -13,12 +25,8 @@ static void add_value(struct buf *out, struct str value) {
         return;
     }
     buf_char(out, '"');
-    for (size_t i = 0; i < value.len; i++) {
-        char c = value.ptr[i];
-        if (is_one_of(c, "\"\\\t\n"))
-            buf_char(out, '\\');
-        buf_char(out, (char)(c == '\t' ? 't' : c == '\n' ? 'n' : c));
-    }
+    for (size_t i = 0; i < value.len; i++)
+        add_escaped(out, value.ptr[i]);
     buf_char(out, '"');
 }
 
@@ -31,9 +39,15 @@ static bool is_reserved(struct str key) {
 }
 
 static void add_key(struct buf *fields, struct str key) {
-    buf_text(fields, is_reserved(key) || !key.len ? " arg_" : " ");
-    for (size_t i = 0; i < key.len; i++)
-        buf_char(fields, (char)(is_key_byte(key.ptr[i]) && key.ptr[i] != ';' ? key.ptr[i] : '_'));
+    buf_char(fields, ' ');
+    if (!key.len || is_reserved(key))
+        buf_text(fields, "arg_");
+    for (size_t i = 0; i < key.len; i++) {
+        if (is_key_byte(key.ptr[i]))
+            buf_char(fields, key.ptr[i]);
+        else
+            buf_char(fields, '_');
+    }
     buf_char(fields, '=');
 }
 
@@ -74,6 +88,7 @@ void event_format(struct buf *out, const struct intern *names, const struct even
         weight_format(out, event->weight);
     }
     buf_add(out, event->fields);
+    // Each field has a space before it, and the first of those becomes the tab.
     if (out->len > tab)
         out->ptr[tab] = '\t';
     buf_char(out, '\n');
@@ -93,20 +108,29 @@ static enum field_status take_quoted(struct str *fields, struct field *field) {
     return FIELD_DAMAGED;
 }
 
-// This is stackweight's inner loop, so it walks pointers, and takes any control byte for a blank.
+// Any control byte counts as a blank between fields, because that takes only one comparison.
+static bool is_separator(char c) {
+    return (uint8_t)c <= ' ';
+}
+
+// This is the inner loop of every tool that reads events, so it walks pointers.
 enum field_status field_next(struct str *fields, struct field *field) {
-    const char *at = fields->ptr, *end = str_end(*fields);
-    while (at < end && (uint8_t)*at <= ' ')
+    const char *at = fields->ptr;
+    const char *end = str_end(*fields);
+    while (at < end && is_separator(*at))
         at++;
     if (at == end)
         return FIELD_END;
+
     const char *key = at;
-    while (at < end && *at != '=' && (uint8_t)*at > ' ')
+    while (at < end && *at != '=' && !is_separator(*at))
         at++;
     if (at == key || at == end || *at != '=')
         return FIELD_DAMAGED;
     *field = (struct field){.key = str_span(key, at)};
-    const char *value = ++at;
+    at++;
+
+    const char *value = at;
     *fields = str_span(value, end);
     if (at < end && *at == '"')
         return take_quoted(fields, field);
@@ -117,14 +141,26 @@ enum field_status field_next(struct str *fields, struct field *field) {
     return FIELD_FOUND;
 }
 
+// Returns the byte that a backslash and `c` stand for, or NUL if that is no escape.
+static char unescape(char c) {
+    if (c == 't')
+        return '\t';
+    if (c == 'n')
+        return '\n';
+    if (c == '"' || c == '\\')
+        return c;
+    return '\0';
+}
+
 struct str field_text(const struct field *field, struct buf *scratch) {
     if (!field->escaped)
         return field->value;
     scratch->len = 0;
     for (size_t i = 0; i < field->value.len; i++) {
-        char c = field->value.ptr[i], next = str_at(field->value, i + 1);
-        if (c == '\\' && is_one_of(next, "\"\\tn")) {
-            c = (char)(next == 't' ? '\t' : next == 'n' ? '\n' : next);
+        char c = field->value.ptr[i];
+        char meant = unescape(str_at(field->value, i + 1));
+        if (c == '\\' && meant) {
+            c = meant;
             i++;
         }
         buf_char(scratch, c);

@@ -13,36 +13,48 @@ enum {
     HAS_WEIGHT = 1 << 5,
 };
 
-// Everything in it is borrowed.
+// One sample, or a record such as a context switch. All that it points to is borrowed.
 struct event {
-    struct stack stack; // may be empty
-    struct str name;    // may be empty
-    unsigned has;
-    int64_t time; // in ns
-    int64_t pid, tid, cpu;
-    struct str comm;
-    weight_t weight;
-    struct str fields; // the others, as logfmt with a space before each; see field_add
+    struct stack stack; // Where it happened. A record without a stack has an empty one.
+    struct str name;    // Its kind, such as "cpu-clock". This is empty if the input names none.
+    unsigned has;       // The HAS_ flags of the members below that are set.
+    int64_t time;       // When it happened, in ns.
+    int64_t pid;        // The id of its process.
+    int64_t tid;        // The id of its thread.
+    int64_t cpu;        // The number of the CPU that it ran on.
+    struct str comm;    // The name of its thread.
+    weight_t weight;    // What the profiler recorded for it, such as the period.
+    struct str fields;  // All other fields, as field_add writes them.
 };
 
-// Append " key=value" to an event's fields. A reserved key gets "arg_" in front.
+// Appends " key=value" to an event's fields. A reserved key gets "arg_" in front.
 void field_add(struct buf *fields, struct str key, struct str value);
+// Does the same for a number.
 void field_add_number(struct buf *fields, struct str key, weight_t value);
 
-// Appends an event's line.
+// Appends an event's line, with its newline. `names` has the names of its frames.
 void event_format(struct buf *out, const struct intern *names, const struct event *event);
 
+// One key=value pair. It points into the text that it was read from.
 struct field {
-    struct str key;
-    struct str value; // without its quotes
-    bool escaped;     // holds backslashes; see field_text
+    struct str key;   // What precedes the '='.
+    struct str value; // What follows it, without quotes.
+    bool escaped;     // The value holds backslashes, which field_text undoes.
 };
 
+// The result of looking for another field.
 enum field_status { FIELD_FOUND, FIELD_END, FIELD_DAMAGED };
+
+// What to tell the user of FIELD_DAMAGED.
 #define FIELD_DAMAGED_TEXT                                                                         \
     "the fields are not key=value pairs, with double quotes around values that hold blanks"
+// The cure for an input of events in which nearly every line is damaged.
+#define EVENTS_CURE_TEXT "each event is a stack, a tab, and fields such as weight=12"
+// The failure when --diff is given for events.
+#define EVENTS_ARE_NO_DIFF_TEXT                                                                    \
+    "these are events, which are never a diff; leave out --diff, or run stackdiff on two files"
 
-// Removes the first field from logfmt text.
+// Removes the first field from `fields`, and stores it in `field` if the result is FIELD_FOUND.
 enum field_status field_next(struct str *fields, struct field *field);
-// A field's value with escapes undone, in `scratch` if there were any.
+// Returns a field's value with its escapes undone. If there were any, the text is in `scratch`.
 struct str field_text(const struct field *field, struct buf *scratch);

@@ -7,7 +7,9 @@
 // Holds the text of the latest event, where that is not simply a part of its line. The zero value
 // is ready.
 struct event_parser {
-    struct buf name, comm, fields;
+    struct buf name;   // The event's name, if it had escapes.
+    struct buf comm;   // Its thread's name, if that had escapes.
+    struct buf fields; // The fields that are not standard.
 };
 
 // Fills `event` from a line, which it borrows from. A folded line gives an event with only a

@@ -171,6 +171,8 @@ static bool accept_line(struct shared *s, const struct parsed_line *parsed, bool
         if (!accept_comment(s, line))
             return false;
         s->reader->declared_folded = s->declares_names && !s->runs.before;
+        if (s->reader->comment)
+            return s->reader->comment(s->reader, line->fields);
         return true;
     case PARSED_NO_WEIGHT:
         return damage_note(&s->reader->damage, line->number,

@@ -17,9 +17,11 @@ struct line_reader {
     // Takes each line, in order. It counts the line as good in `damage`, or notes its fault there.
     // Returning false stops with a failure.
     bool (*accept)(struct line_reader *reader, const struct stack_line *line);
+    // Takes the text of each comment, after its '#' and without blanks around it. It may be NULL.
+    bool (*comment)(struct line_reader *reader, struct str text);
     // Is called before input may have to be waited for. It may be NULL.
     bool (*pause)(struct line_reader *reader);
-    void *context; // for those two functions
+    void *context; // for those functions
 
     struct damage damage; // set by lines_read; the caller reports it
     bool declared_folded; // set by lines_read: the input said "# format: folded"

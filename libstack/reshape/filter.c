@@ -1,187 +1,223 @@
 #include "reshape/filter.h"
 
+#include <assert.h>
+
 #include "reshape/rename.h"
 #include "reshape/trim.h"
 
 #define HIDDEN_NAME "[hidden]"
 
-// Removes the text up to an unescaped delimiter, and the delimiter. False if there is none.
-static bool take_delimited(struct str *text, char delimiter, struct str *part) {
-    for (size_t i = 0; i < text->len; i += text->ptr[i] == '\\' ? 2 : 1) {
-        if (text->ptr[i] != delimiter)
-            continue;
-        *part = str_upto(*text, i);
-        *text = str_from(*text, i + 1);
-        return true;
-    }
-    return false;
+// Stands among a step's answers for a name that it has not looked at.
+#define UNANSWERED NO_ID
+
+bool filter_init(struct filter *filter, struct profile *profile, struct step *steps, size_t count,
+                 struct diag *diag) {
+    *filter = (struct filter){.profile = profile, .steps = steps, .count = count, .diag = diag};
+    filter->hidden = intern_add(&profile->names, STR(HIDDEN_NAME));
+    return filter->hidden != NO_ID;
 }
 
-// sed's \1 becomes PCRE2's ${1}, and a $ that names no group is plain.
-static void convert_replacement(struct buf *out, struct str text) {
-    for (size_t i = 0; i < text.len; i++) {
-        bool escaped = text.ptr[i] == '\\' && i + 1 < text.len;
-        char c = text.ptr[i += escaped], next = str_at(text, i + 1);
-        if (escaped && is_digit(c))
-            buf_printf(out, "${%c}", c);
-        else if (c == '$' && (escaped || (!is_digit(next) && next != '{')))
-            buf_text(out, "$$");
-        else
-            buf_char(out, c);
-    }
+void filter_free(struct filter *filter) {
+    buf_free(&filter->name);
 }
 
-static bool is_rename_flag(char c) {
-    return c == 'g' || c == 'i';
+static bool rewrites_names(const struct step *step) {
+    return step->kind == STEP_RENAME || step->kind == STEP_SHORTEN;
 }
 
-bool step_compile(struct step *step, const char *text, struct diag *diag) {
-    struct str pattern = str_of(text), flags = {0}, replacement;
-    if (step->kind == STEP_RENAME) {
-        char delimiter = str_at(pattern, 1);
-        flags = str_from(pattern, 2);
-        if (text[0] != 's' || is_word(delimiter) || !take_delimited(&flags, delimiter, &pattern) ||
-            !take_delimited(&flags, delimiter, &replacement) ||
-            (flags.len && !str_all(flags, is_rename_flag)))
-            return diag_fail(
-                diag,
-                "--rename needs s/PATTERN/REPLACEMENT/, perhaps with g or i after it, not '%s'",
-                text);
-        convert_replacement(&step->replacement, replacement);
-        step->replace_all = str_has(flags, "g");
-    }
-    struct pattern_fault fault;
-    step->pattern = pattern_compile(pattern, str_has(flags, "i"), &fault);
-    if (!step->pattern && fault.message[0])
-        diag_describe(diag, "the pattern '%.*s' is wrong at column %zu: %s", STR_ARG(pattern),
-                      fault.offset + 1, fault.message);
-    return step->pattern && !step->replacement.failed;
+static bool looks_at_names(const struct step *step) {
+    return step->pattern || rewrites_names(step);
 }
 
-void step_free(struct step *step) {
-    pattern_free(step->pattern);
-    buf_free(&step->replacement);
-    vec_free(&step->answers);
-}
-
-// A run of steps that work on one stack at a time.
-struct pass {
-    struct profile *profile;
-    struct diag *diag;
-    struct step *steps;
-    size_t count;
-    uint32_t hidden;
-    struct buf name;
-};
-
-static bool answer(struct pass *pass, struct step *step, uint32_t id, uint32_t *result) {
-    struct str name = profile_name(pass->profile, id);
-    bool matched = true;
-    if (step->pattern && !pattern_match(step->pattern, name, &matched, pass->diag))
-        return false;
-    *result = step->kind < STEP_RENAME ? matched : id;
-    if (step->kind < STEP_RENAME || !matched)
-        return true;
-    pass->name.len = 0;
+// Returns the id of a name's new form, or NO_ID on failure.
+static uint32_t rewrite_name(struct filter *filter, const struct step *step, struct str name) {
+    filter->name.len = 0;
     if (step->kind == STEP_SHORTEN)
-        name_shortened(&pass->name, name);
+        name_shortened(&filter->name, name);
     else if (!pattern_replace(step->pattern, name, buf_str(&step->replacement), step->replace_all,
-                              &pass->name, pass->diag))
-        return false;
-    return !pass->name.failed &&
-           (*result = name_intern(&pass->profile->names, buf_str(&pass->name))) != NO_ID;
+                              &filter->name, filter->diag))
+        return NO_ID;
+    if (filter->name.failed)
+        return NO_ID;
+    return name_intern(&filter->profile->names, buf_str(&filter->name));
 }
 
-// Each step answers for the names that exist by then, those of earlier steps included.
-static bool answer_all(struct pass *pass) {
-    for (struct step *step = pass->steps; step < pass->steps + pass->count; step++) {
-        if (!step->pattern && step->kind != STEP_SHORTEN)
-            continue;
-        if (!vec_extend(&step->answers, intern_count(&pass->profile->names)))
+// Works out what a step makes of a name, unless it has done so before.
+static bool answer(struct filter *filter, struct step *step, uint32_t id) {
+    while (step->answers.len <= id)
+        if (!vec_push(&step->answers, UNANSWERED))
             return false;
-        for (uint32_t id = 0; id < step->answers.len; id++)
-            if (!answer(pass, step, id, &step->answers.at[id]))
-                return false;
-    }
-    return true;
+    uint32_t *result = &step->answers.at[id];
+    if (*result != UNANSWERED)
+        return true;
+
+    struct str name = profile_name(filter->profile, id);
+    bool matches = true;
+    if (step->pattern && !pattern_match(step->pattern, name, &matches, filter->diag))
+        return false;
+    if (!rewrites_names(step))
+        *result = matches;
+    else if (matches)
+        *result = rewrite_name(filter, step, name);
+    else
+        *result = id;
+    return *result != NO_ID;
 }
 
+// Returns the index of the outermost frame that matches, or the depth if none does.
 static size_t first_match(const struct step *step, const id_vec *frames) {
-    size_t at = 0;
-    while (at < frames->len && !step->answers.at[frames->at[at]])
-        at++;
-    return at;
+    for (size_t i = 0; i < frames->len; i++)
+        if (step->answers.at[frames->at[i]])
+            return i;
+    return frames->len;
 }
 
-static void remove_frames(const struct pass *pass, const struct step *step, id_vec *frames) {
+static void drop_outer_frames(id_vec *frames, size_t count) {
+    frames->len -= count;
+    memmove(frames->at, frames->at + count, frames->len * sizeof *frames->at);
+}
+
+static void cut_at_depth(id_vec *frames, size_t depth) {
+    frames->len = MIN(frames->len, depth);
+}
+
+static void hide_matches(const struct filter *filter, const struct step *step, id_vec *frames) {
     size_t kept = 0;
-    for (size_t i = 0; i < frames->len; i++) {
-        uint32_t frame = frames->at[i];
-        bool removed = step->kind == STEP_HIDE ? step->answers.at[frame]
-                                               : kept && frames->at[kept - 1] == frame;
-        if (!removed)
-            frames->at[kept++] = frame;
-    }
+    vec_each (frame, frames)
+        if (!step->answers.at[*frame])
+            frames->at[kept++] = *frame;
     if (!kept)
-        frames->at[kept++] = pass->hidden;
+        frames->at[kept++] = filter->hidden;
     frames->len = kept;
 }
 
-// False if the stack is dropped.
-static bool apply_step(const struct pass *pass, const struct step *step, id_vec *frames) {
-    size_t match =
-        step->kind < STEP_RENAME && step->kind != STEP_HIDE ? first_match(step, frames) : 0;
+static void merge_repeats(id_vec *frames) {
+    size_t kept = 1;
+    for (size_t i = 1; i < frames->len; i++)
+        if (frames->at[i] != frames->at[kept - 1])
+            frames->at[kept++] = frames->at[i];
+    frames->len = kept;
+}
+
+// Returns whether the stack stays. The step must have answered for each of its names.
+static bool apply_step(const struct filter *filter, const struct step *step, id_vec *frames) {
+    assert(frames->len > 0);
+    assert(step->kind != STEP_MIN_PERCENT);
     switch (step->kind) {
     case STEP_KEEP:
-        return match < frames->len;
+        return first_match(step, frames) < frames->len;
     case STEP_DROP:
-        return match == frames->len;
+        return first_match(step, frames) == frames->len;
     case STEP_FOCUS:
-        frames->len -= match;
-        memmove(frames->at, frames->at + match, frames->len * sizeof *frames->at);
+        drop_outer_frames(frames, first_match(step, frames));
         return frames->len > 0;
     case STEP_PRUNE:
-        frames->len = MIN(frames->len, match + 1);
+        cut_at_depth(frames, first_match(step, frames) + 1);
         break;
     case STEP_MAX_DEPTH:
-        frames->len = MIN(frames->len, step->depth);
+        cut_at_depth(frames, step->depth);
         break;
     case STEP_HIDE:
-    case STEP_NO_RECURSION:
-        remove_frames(pass, step, frames);
+        hide_matches(filter, step, frames);
         break;
-    default:
+    case STEP_NO_RECURSION:
+        merge_repeats(frames);
+        break;
+    case STEP_RENAME:
+    case STEP_SHORTEN:
         vec_each (frame, frames)
             *frame = step->answers.at[*frame];
+        break;
+    case STEP_MIN_PERCENT:
+        break;
     }
     return true;
 }
 
-static bool apply_steps(void *context, const struct row *row, id_vec *frames, bool *keep) {
+// In a stream new names keep coming, so a step answers for a name when it first meets it.
+static bool answer_for_frames(struct filter *filter, struct step *step, const id_vec *frames) {
+    vec_each (frame, frames)
+        if (!answer(filter, step, *frame))
+            return false;
+    return true;
+}
+
+bool filter_stack(void *context, id_vec *frames, bool *keep) {
+    struct filter *filter = context;
+    for (size_t i = 0; i < filter->count; i++) {
+        struct step *step = &filter->steps[i];
+        if (looks_at_names(step) && !answer_for_frames(filter, step, frames))
+            return false;
+        *keep = apply_step(filter, step, frames);
+        if (!*keep)
+            break;
+    }
+    return true;
+}
+
+// Returns the index of the first --min-percent from `start` on, or the number of steps.
+static size_t find_trim(const struct filter *filter, size_t start) {
+    for (size_t i = start; i < filter->count; i++)
+        if (filter->steps[i].kind == STEP_MIN_PERCENT)
+            return i;
+    return filter->count;
+}
+
+bool filter_needs_sums(const struct filter *filter) {
+    return find_trim(filter, 0) < filter->count;
+}
+
+// A run of steps that work on one stack at a time, and so share one walk over the rows.
+struct pass {
+    struct filter *filter;
+    size_t start;
+    size_t end;
+};
+
+// Answers for all names that exist by now, those that earlier steps made included.
+static bool answer_for_all(struct filter *filter, struct step *step) {
+    size_t count = intern_count(&filter->profile->names);
+    for (uint32_t id = 0; id < count; id++)
+        if (!answer(filter, step, id))
+            return false;
+    return true;
+}
+
+static bool filter_row(void *context, const struct row *row, id_vec *frames, bool *keep) {
     const struct pass *pass = context;
     (void)row;
-    for (size_t i = 0; *keep && i < pass->count; i++)
-        *keep = apply_step(pass, &pass->steps[i], frames);
+    for (size_t i = pass->start; i < pass->end; i++) {
+        *keep = apply_step(pass->filter, &pass->filter->steps[i], frames);
+        if (!*keep)
+            break;
+    }
     return true;
 }
 
-bool filter_apply(struct profile *profile, struct step *steps, size_t count, int threads,
-                  struct diag *diag) {
-    struct pass pass = {
-        .profile = profile, .diag = diag, .hidden = intern_add(&profile->names, STR(HIDDEN_NAME))};
-    bool ok = pass.hidden != NO_ID;
-    for (size_t start = 0, end; ok && start < count; start = end + 1) {
-        for (end = start; end < count && steps[end].kind != STEP_MIN_PERCENT;)
-            end++;
-        pass.steps = steps + start;
-        pass.count = end - start;
-        ok = (!pass.count || (answer_all(&pass) && profile_restack(profile, apply_steps, &pass))) &&
-             (end == count || profile_trim(profile, steps[end].percent, threads));
+static bool run_pass(struct pass *pass) {
+    if (pass->start == pass->end)
+        return true;
+    for (size_t i = pass->start; i < pass->end; i++) {
+        struct step *step = &pass->filter->steps[i];
+        if (looks_at_names(step) && !answer_for_all(pass->filter, step))
+            return false;
     }
-    buf_free(&pass.name);
-    return ok &&
-           (profile->rows.len ||
-            diag_fail(
-                diag,
-                "no stacks are left; check the patterns against the names that `stacktop` lists"));
+    return profile_restack(pass->filter->profile, filter_row, pass);
+}
+
+bool filter_profile(struct filter *filter, int threads) {
+    size_t start = 0;
+    while (start < filter->count) {
+        size_t trim = find_trim(filter, start);
+        if (!run_pass(&(struct pass){.filter = filter, .start = start, .end = trim}))
+            return false;
+        if (trim == filter->count)
+            break;
+        if (!profile_trim(filter->profile, filter->steps[trim].percent, threads))
+            return false;
+        start = trim + 1;
+    }
+    if (!filter->profile->rows.len)
+        return diag_fail(filter->diag, NO_STACKS_LEFT_TEXT);
+    return true;
 }

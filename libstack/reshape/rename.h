@@ -6,10 +6,12 @@
 // Appends a name's new form.
 typedef void rewrite_fn(struct buf *out, struct str name);
 
-// Without template arguments and package paths.
+// Writes a name without template arguments and package paths.
 rewrite_fn name_shortened;
-// Without what differs between two runs or builds of one program: addresses and serial numbers.
+// Writes a name without what differs between two runs or builds of one program: addresses and
+// serial numbers.
 rewrite_fn name_evened;
 
-// Rewrites every name once, and merges the stacks that become equal.
+// Rewrites every name once, and merges the stacks that become equal. A name that would become
+// empty stays as it is. Fails only for lack of memory.
 bool profile_rewrite_names(struct profile *profile, rewrite_fn *rewrite);

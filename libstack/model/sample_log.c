@@ -1,0 +1,159 @@
+#include "model/sample_log.h"
+
+#include <assert.h>
+
+#include "base/sort.h"
+
+static_assert(sizeof(struct sample) == 24, "a million samples should take 24 MB");
+
+// The low bits of a sample's amount say what the number in its other bits means.
+enum amount_form {
+    FORM_WEIGHT,              // a whole weight, without a duration
+    FORM_WEIGHT_AND_DURATION, // a whole weight that is the duration too, as in time off the CPU
+    FORM_ODD,                 // an index into the odd amounts
+};
+enum { FORM_BITS = 2, FORM_MASK = (1 << FORM_BITS) - 1 };
+#define LARGEST_PACKED (UINT64_MAX >> FORM_BITS)
+
+static bool is_small_whole_number(weight_t weight) {
+    return weight >= 0 && weight <= LARGEST_PACKED * WEIGHT_ONE && weight % WEIGHT_ONE == 0;
+}
+
+static uint64_t pack(uint64_t number, enum amount_form form) {
+    assert(number <= LARGEST_PACKED);
+    return (number << FORM_BITS) | form;
+}
+
+static bool pack_amount(struct sample_log *log, struct sample_amount amount, uint64_t *packed) {
+    if (is_small_whole_number(amount.weight)) {
+        int64_t whole = (int64_t)(amount.weight / WEIGHT_ONE);
+        if (!amount.has_duration) {
+            *packed = pack((uint64_t)whole, FORM_WEIGHT);
+            return true;
+        }
+        if (amount.duration == whole) {
+            *packed = pack((uint64_t)whole, FORM_WEIGHT_AND_DURATION);
+            return true;
+        }
+    }
+    *packed = pack(log->odd_amounts.len, FORM_ODD);
+    return vec_push(&log->odd_amounts, amount);
+}
+
+struct sample_amount sample_log_amount(const struct sample_log *log, const struct sample *sample) {
+    uint64_t number = sample->amount >> FORM_BITS;
+    enum amount_form form = (enum amount_form)(sample->amount & FORM_MASK);
+    if (form == FORM_ODD)
+        return log->odd_amounts.at[number];
+    struct sample_amount amount = {.weight = number * WEIGHT_ONE};
+    if (form == FORM_WEIGHT_AND_DURATION) {
+        amount.has_duration = true;
+        amount.duration = (int64_t)number;
+    }
+    return amount;
+}
+
+struct stack sample_log_stack(const struct sample_log *log, const struct sample *sample) {
+    return stack_from_key(intern_key(&log->stacks, sample->stack));
+}
+
+// Returns the index of an event's thread, which is added if it is new, or NO_ID.
+static uint32_t find_thread(struct sample_log *log, const struct event *event) {
+    uint32_t comm = intern_add(&log->comms, event->comm);
+    if (comm == NO_ID)
+        return NO_ID;
+
+    unsigned ids = event->has & (HAS_PID | HAS_TID);
+    // A thread may change its name, so the name counts only where there is no tid.
+    uint32_t telling_comm = (ids & HAS_TID) ? NO_ID : comm;
+    const int64_t key[] = {ids, event->pid, event->tid, telling_comm};
+    uint32_t index = intern_add(&log->thread_keys, STR_OBJECT(key));
+    if (index == NO_ID || !vec_extend(&log->threads, (size_t)index + 1))
+        return NO_ID;
+
+    struct sample_thread *thread = &log->threads.at[index];
+    thread->has |= event->has & (HAS_PID | HAS_TID | HAS_COMM);
+    thread->pid = event->pid;
+    thread->tid = event->tid;
+    if (event->has & HAS_COMM)
+        thread->comm = intern_key(&log->comms, comm);
+    return index;
+}
+
+bool sample_log_add(struct sample_log *log, const struct event *event, const int64_t *duration) {
+    assert(event->stack.depth > 0);
+    assert(event->has & HAS_WEIGHT);
+
+    struct sample sample = {.time = NO_TIME};
+    if (event->has & HAS_TIME)
+        sample.time = event->time;
+    sample.stack = intern_add(&log->stacks, stack_key(event->stack));
+    sample.thread = find_thread(log, event);
+    if (sample.stack == NO_ID || sample.thread == NO_ID)
+        return false;
+
+    struct sample_amount amount = {.weight = event->weight};
+    if (duration) {
+        amount.has_duration = true;
+        amount.duration = *duration;
+    }
+    return pack_amount(log, amount, &sample.amount) && vec_push(&log->samples, sample);
+}
+
+// Fills `order` with the indices of the samples, by time.
+static bool sort_by_time(const struct sample_log *log, keyed_vec *order) {
+    if (!vec_extend(order, log->samples.len))
+        return false;
+    for (size_t i = 0; i < order->len; i++) {
+        uint64_t since_earliest_possible = (uint64_t)log->samples.at[i].time - (uint64_t)INT64_MIN;
+        order->at[i] = (struct keyed){.key = since_earliest_possible, .value = i};
+    }
+    return sort_keyed(order);
+}
+
+// Brings each thread's samples together. The sort is stable, so they stay in their order.
+static bool group_by_thread(const struct sample_log *log, keyed_vec *order) {
+    id_vec ranks = {0}; // by thread; they count from 1, and 0 means "not met yet"
+    if (!vec_extend(&ranks, log->threads.len))
+        return false;
+    uint32_t threads_met = 0;
+    vec_each (entry, order) {
+        uint32_t thread = log->samples.at[entry->value].thread;
+        assert(thread < ranks.len);
+        if (!ranks.at[thread]) {
+            threads_met++;
+            ranks.at[thread] = threads_met;
+        }
+        entry->key = ranks.at[thread];
+    }
+    vec_free(&ranks);
+    return sort_keyed(order);
+}
+
+static bool add_in_order(const struct sample_log *log, const keyed_vec *order,
+                         struct profile *profile) {
+    vec_each (entry, order) {
+        const struct sample *sample = &log->samples.at[entry->value];
+        weight_t weight = sample_log_amount(log, sample).weight;
+        if (!profile_queue(profile, sample_log_stack(log, sample), weight))
+            return false;
+    }
+    return profile_flush(profile);
+}
+
+bool sample_log_replay(const struct sample_log *log, struct profile *profile) {
+    keyed_vec order = {0};
+    bool ok = sort_by_time(log, &order) && group_by_thread(log, &order) &&
+              add_in_order(log, &order, profile);
+    vec_free(&order);
+    return ok;
+}
+
+void sample_log_free(struct sample_log *log) {
+    vec_free(&log->samples);
+    vec_free(&log->threads);
+    intern_free(&log->stacks);
+    intern_free(&log->thread_keys);
+    intern_free(&log->comms);
+    vec_free(&log->odd_amounts);
+}

@@ -1,0 +1,58 @@
+// A compact log of samples, for tools that need to know when and on which thread a stack ran.
+#pragma once
+
+#include "model/event.h"
+
+// The time of a sample whose event had none. It sorts before every real time.
+#define NO_TIME INT64_MIN
+
+// One sample, in 24 bytes. Read its weight and duration with sample_log_amount.
+struct sample {
+    int64_t time;    // When it was taken or began, in ns; or NO_TIME.
+    uint32_t stack;  // The id of its stack, for sample_log_stack.
+    uint32_t thread; // An index into the log's threads.
+    uint64_t amount; // The weight and duration, in a form that only sample_log.c knows.
+};
+
+// How much a sample stands for.
+struct sample_amount {
+    weight_t weight;   // The event's weight, exactly.
+    bool has_duration; // Whether the event had a `duration` field.
+    int64_t duration;  // That field, in ns.
+};
+
+// A thread is known by its pid and tid. Events that have no tid are told apart by name as well.
+struct sample_thread {
+    unsigned has;    // Which of HAS_PID, HAS_TID and HAS_COMM apply.
+    int64_t pid;     // The id of its process.
+    int64_t tid;     // Its own id.
+    struct str comm; // The last name that it had. The text belongs to the log.
+};
+
+// The zero value is an empty log. Its stacks hold the name ids of the profile that was read.
+struct sample_log {
+    VEC(struct sample) samples;        // In the order of the input.
+    VEC(struct sample_thread) threads; // In the order of their first appearance.
+
+    struct intern stacks;                  // The distinct stacks, as arrays of name ids.
+    struct intern thread_keys;             // What identifies each thread, under the thread's index.
+    struct intern comms;                   // The threads' names.
+    VEC(struct sample_amount) odd_amounts; // The amounts that do not fit into a sample.
+};
+
+// Appends an event, which must have a stack and a weight. `duration` is NULL if it has none.
+// Fails only for lack of memory.
+bool sample_log_add(struct sample_log *log, const struct event *event, const int64_t *duration);
+
+// Returns a sample's stack, which belongs to the log.
+struct stack sample_log_stack(const struct sample_log *log, const struct sample *sample);
+// Returns a sample's weight and duration.
+struct sample_amount sample_log_amount(const struct sample_log *log, const struct sample *sample);
+
+// Adds the samples to the profile that has their names, as a flame chart wants them: thread by
+// thread, the earliest first, and each thread's samples by time. Samples without a time keep the
+// input's order. Fails only for lack of memory.
+bool sample_log_replay(const struct sample_log *log, struct profile *profile);
+
+// Frees what the log holds, and leaves it empty.
+void sample_log_free(struct sample_log *log);
