@@ -8,6 +8,7 @@
 #define PERF_MAGIC "PERFILE2"
 #define PERF_MAGIC_SWAPPED "2ELIFREP"
 
+// The kinds of record that we read.
 enum record_type {
     RECORD_MMAP = 1,
     RECORD_LOST = 2,
@@ -34,7 +35,7 @@ enum record_type {
     RECORD_COMPRESSED2 = 83,
 };
 
-// Bits 13 and 14 change their meaning with the record's type.
+// The bits of a record's `misc`. Bits 13 and 14 change their meaning with the record's type.
 enum {
     MISC_MODE = 7,
     MODE_KERNEL = 1,
@@ -48,6 +49,7 @@ enum {
     MISC_BUILD_ID_SIZE = 1 << 15,
 };
 
+// The bits of an attr's `sample_type`, each of which adds a field to its samples.
 enum {
     SAMPLE_IP = 1 << 0,
     SAMPLE_TID = 1 << 1,
@@ -66,6 +68,7 @@ enum {
     SAMPLE_IDENTIFIER = 1 << 16,
 };
 
+// The bits of an attr's `read_format`, which say what comes with a counter's value.
 enum {
     READ_TIME_ENABLED = 1 << 0,
     READ_TIME_RUNNING = 1 << 1,
@@ -73,10 +76,17 @@ enum {
     READ_GROUP = 1 << 3,
     READ_LOST = 1 << 4
 };
+
+// The bits of an attr's `branch_type` that change what a sample holds.
 enum { BRANCH_CALL_STACK = 1 << 11, BRANCH_HW_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };
+
+// The bits of an attr's `flags`.
 enum { ATTR_FREQUENCY = 1 << 10, ATTR_SAMPLE_ID_ALL = 1 << 18, ATTR_USE_CLOCKID = 1 << 25 };
+
+// The values of an attr's `type`.
 enum { TYPE_HARDWARE = 0, TYPE_SOFTWARE = 1, TYPE_TRACEPOINT = 2 };
 
+// The optional sections that describe a recording, by their numbers in the file's header.
 enum feature {
     FEATURE_TRACING_DATA = 1,
     FEATURE_BUILD_ID = 2,
@@ -93,15 +103,18 @@ enum feature {
 #define CONTEXT_USER ((uint64_t)-512)
 #define CONTEXT_DEFERRED ((uint64_t)-640)
 
+// The first bytes of every record, as they lie in the file.
 struct record_header {
-    uint32_t type;
-    uint16_t misc, size;
+    uint32_t type; // This is an enum record_type, or one that we do not know.
+    uint16_t misc; // This holds the MISC_ bits.
+    uint16_t size; // This includes the header.
 };
 
+// A record that has been read.
 struct perf_record {
-    uint32_t type;
-    uint16_t misc;
-    struct str body; // what follows the header
-    uint64_t place;  // its offset in the file, or that of the compressed record around it
-    uint64_t time;   // 0 if it has none
+    uint32_t type;   // This is as in its header.
+    uint16_t misc;   // So is this.
+    struct str body; // This is what follows the header. It is borrowed.
+    uint64_t place;  // This is its offset in the file, or near it if it was compressed.
+    uint64_t time;   // This is 0 if it has no time.
 };

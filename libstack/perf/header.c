@@ -47,57 +47,87 @@ static bool name_by_config(struct perf_header *h, struct perf_attr *attr) {
     return ok;
 }
 
-bool header_add_attr(struct perf_header *h, struct str bytes, struct str ids) {
-    if (bytes.len < SMALLEST_ATTR)
-        return header_damaged(h, "an event's description");
-    struct cursor c =
-        cursor_over(bytes); // an older attr is shorter, and its missing fields are zero
+// An older attr is shorter, and its missing fields are zero.
+static struct perf_attr parse_attr(struct str bytes) {
+    struct cursor c = cursor_over(bytes);
     struct perf_attr attr = {.type = cursor_u32(&c)};
-    cursor_u32(&c); // its size
+    cursor_u32(&c); // This is its size.
     attr.config = cursor_u64(&c);
     attr.period = cursor_u64(&c);
     attr.sample_type = cursor_u64(&c);
     attr.read_format = cursor_u64(&c);
     attr.flags = cursor_u64(&c);
-    cursor_array(&c, 3, sizeof(uint64_t)); // wake-ups and breakpoints
+    cursor_array(&c, 3, sizeof(uint64_t)); // These are for wake-ups and breakpoints.
     attr.branch_type = cursor_u64(&c);
     attr.user_registers = cursor_u64(&c);
-    cursor_u32(&c); // the size of the stack copy
+    cursor_u32(&c); // This is the size of the stack copy.
     attr.clock = (int32_t)cursor_u32(&c);
-    cursor_array(&c, 3, sizeof(uint32_t)); // more registers, and the AUX area
+    cursor_array(&c, 3, sizeof(uint32_t)); // These are for more registers, and the AUX area.
     attr.max_stack = cursor_u16(&c);
-    if (attr.sample_type & SAMPLE_BRANCH_STACK && attr.branch_type & BRANCH_CALL_STACK)
-        return refuse(h, "LBR call stacks");
-    for (; ids.len >= sizeof(uint64_t); ids = str_from(ids, sizeof(uint64_t))) {
-        uint32_t number = intern_add(&h->ids, str_upto(ids, sizeof(uint64_t)));
-        if (number == NO_ID ||
-            (number == h->id_attrs.len && !vec_push(&h->id_attrs, (uint32_t)h->attrs.len)))
+    return attr;
+}
+
+// Gives these ids to the attr that is added next, unless an earlier one has them.
+static bool add_ids(struct perf_header *h, struct str ids) {
+    struct cursor c = cursor_over(ids);
+    while (c.rest.len >= sizeof(uint64_t)) {
+        uint32_t number = intern_add(&h->ids, cursor_bytes(&c, sizeof(uint64_t)));
+        if (number == NO_ID)
+            return false;
+        if (number < h->id_attrs.len)
+            continue;
+        if (!vec_push(&h->id_attrs, (uint32_t)h->attrs.len))
             return false;
     }
-    return name_by_config(h, &attr) && vec_push(&h->attrs, attr);
+    return true;
+}
+
+bool header_add_attr(struct perf_header *h, struct str bytes, struct str ids) {
+    if (bytes.len < SMALLEST_ATTR)
+        return header_damaged(h, "an event's description");
+    struct perf_attr attr = parse_attr(bytes);
+    if ((attr.sample_type & SAMPLE_BRANCH_STACK) && (attr.branch_type & BRANCH_CALL_STACK))
+        return refuse(h, "LBR call stacks");
+    if (!add_ids(h, ids))
+        return false;
+    if (!name_by_config(h, &attr))
+        return false;
+    return vec_push(&h->attrs, attr);
+}
+
+static bool is_kernel_image(struct str path, uint16_t misc) {
+    if (str_starts(path, "[kernel.kallsyms]"))
+        return true;
+    return (misc & MISC_MODE) == MODE_KERNEL && str_starts(str_basename(path), "vmlinux");
 }
 
 static bool add_build_id(struct perf_header *h, uint16_t misc, struct str body) {
     struct cursor c = cursor_over(body);
-    cursor_u32(&c); // a pid
-    struct str field = cursor_bytes(&c, BUILD_ID_FIELD), path = cursor_padded_text(&c, c.rest.len);
+    cursor_u32(&c); // This is a pid.
+    struct str field = cursor_bytes(&c, BUILD_ID_FIELD);
+    struct str path = cursor_padded_text(&c, c.rest.len);
     if (c.overrun)
         return header_damaged(h, "its build-ids");
-    size_t size =
-        misc & MISC_BUILD_ID_SIZE ? (uint8_t)str_at(field, LONGEST_BUILD_ID) : LONGEST_BUILD_ID;
+    size_t size = LONGEST_BUILD_ID;
+    if (misc & MISC_BUILD_ID_SIZE)
+        size = (uint8_t)str_at(field, LONGEST_BUILD_ID);
     struct build_id id = build_id_of(str_upto(field, size));
-    if (str_starts(path, "[kernel.kallsyms]") ||
-        ((misc & MISC_MODE) == MODE_KERNEL && str_starts(str_basename(path), "vmlinux")))
+    if (is_kernel_image(path, misc))
         h->kernel.build_id = id;
     uint32_t number = intern_add(&h->paths, path);
-    return number != NO_ID && (number < h->build_ids.len || vec_push(&h->build_ids, id));
+    if (number == NO_ID)
+        return false;
+    if (number < h->build_ids.len)
+        return true;
+    return vec_push(&h->build_ids, id);
 }
 
 static bool add_build_ids(struct perf_header *h, struct cursor c) {
     while (c.rest.len) {
         struct record_header header;
         cursor_read(&c, &header, sizeof header);
-        if (!add_build_id(h, header.misc, cursor_bytes(&c, (uint64_t)header.size - sizeof header)))
+        struct str body = cursor_bytes(&c, (uint64_t)header.size - sizeof header);
+        if (!add_build_id(h, header.misc, body))
             return false;
     }
     return true;
@@ -109,7 +139,8 @@ static struct str take_string(struct cursor *c) {
 
 // The events come in the order of the attrs.
 static bool add_event_names(struct perf_header *h, struct cursor c) {
-    uint32_t count = cursor_u32(&c), attr_size = cursor_u32(&c);
+    uint32_t count = cursor_u32(&c);
+    uint32_t attr_size = cursor_u32(&c);
     for (size_t i = 0; i < MIN(count, h->attrs.len); i++) {
         cursor_bytes(&c, attr_size);
         uint32_t id_count = cursor_u32(&c);
@@ -117,7 +148,9 @@ static bool add_event_names(struct perf_header *h, struct cursor c) {
         cursor_array(&c, id_count, sizeof(uint64_t));
         if (c.overrun)
             return header_damaged(h, "its events' names");
-        if (name.len && !keep_text(h, name, &h->attrs.at[i].name))
+        if (!name.len)
+            continue;
+        if (!keep_text(h, name, &h->attrs.at[i].name))
             return false;
     }
     return true;
@@ -127,13 +160,17 @@ bool header_add_feature(struct perf_header *h, uint64_t feature, struct str byte
     struct cursor c = cursor_over(bytes);
     switch (feature) {
     case FEATURE_TRACING_DATA:
-        return !bytes.len || keep_text(h, bytes, &h->tracing_data);
+        if (!bytes.len)
+            return true;
+        return keep_text(h, bytes, &h->tracing_data);
     case FEATURE_BUILD_ID:
         return add_build_ids(h, c);
     case FEATURE_RELEASE:
-        return (h->kernel.release = arena_copy(&h->text, take_string(&c))) != NULL;
+        h->kernel.release = arena_copy(&h->text, take_string(&c));
+        return h->kernel.release != NULL;
     case FEATURE_ARCH:
-        return (h->arch = arena_copy(&h->text, take_string(&c))) != NULL;
+        h->arch = arena_copy(&h->text, take_string(&c));
+        return h->arch != NULL;
     case FEATURE_EVENT_NAMES:
         return add_event_names(h, c);
     case FEATURE_AUXTRACE:
@@ -143,24 +180,40 @@ bool header_add_feature(struct perf_header *h, uint64_t feature, struct str byte
     }
 }
 
+// The record holds an attr, which states its own size, and then its ids.
+static bool add_attr_record(struct perf_header *h, struct str body) {
+    struct cursor c = cursor_over(body);
+    cursor_u32(&c); // This is the attr's type.
+    uint32_t size = cursor_u32(&c);
+    return header_add_attr(h, str_upto(body, size), str_from(body, size));
+}
+
+static bool add_feature_record(struct perf_header *h, struct str body) {
+    struct cursor c = cursor_over(body);
+    uint64_t feature = cursor_u64(&c);
+    if (feature == FEATURE_AUXTRACE)
+        return true; // In a pipe, a real trace is known by its own records.
+    return header_add_feature(h, feature, c.rest);
+}
+
+static bool add_event_update(struct perf_header *h, struct str body) {
+    struct cursor c = cursor_over(body);
+    uint64_t kind = cursor_u64(&c);
+    uint32_t number = header_find_id(h, cursor_u64(&c));
+    if (kind != UPDATE_NAME || number == NO_ID)
+        return true;
+    struct perf_attr *attr = &h->attrs.at[h->id_attrs.at[number]];
+    return keep_text(h, cursor_padded_text(&c, c.rest.len), &attr->name);
+}
+
 bool header_add_record(struct perf_header *h, const struct perf_record *record) {
-    struct cursor c = cursor_over(record->body);
     switch (record->type) {
-    case RECORD_ATTR: {
-        uint64_t size = cursor_u64(&c) >> 32; // after the type
-        return header_add_attr(h, str_upto(record->body, size), str_from(record->body, size));
-    }
-    case RECORD_FEATURE: {
-        uint64_t feature = cursor_u64(&c);
-        return feature == FEATURE_AUXTRACE || header_add_feature(h, feature, c.rest);
-    }
-    case RECORD_EVENT_UPDATE: {
-        bool names = cursor_u64(&c) == UPDATE_NAME;
-        uint32_t number = header_find_id(h, cursor_u64(&c));
-        return !names || number == NO_ID ||
-               keep_text(h, cursor_padded_text(&c, c.rest.len),
-                         &h->attrs.at[h->id_attrs.at[number]].name);
-    }
+    case RECORD_ATTR:
+        return add_attr_record(h, record->body);
+    case RECORD_FEATURE:
+        return add_feature_record(h, record->body);
+    case RECORD_EVENT_UPDATE:
+        return add_event_update(h, record->body);
     case RECORD_BUILD_ID:
         return add_build_id(h, record->misc, record->body);
     case RECORD_AUXTRACE_INFO:
@@ -173,7 +226,9 @@ bool header_add_record(struct perf_header *h, const struct perf_record *record) 
 
 struct build_id header_build_id(const struct perf_header *h, struct str path) {
     uint32_t number = intern_find(&h->paths, path);
-    return number == NO_ID ? (struct build_id){0} : h->build_ids.at[number];
+    if (number == NO_ID)
+        return (struct build_id){0};
+    return h->build_ids.at[number];
 }
 
 void header_free(struct perf_header *h) {

@@ -3,25 +3,32 @@
 
 #include "perf/stream.h"
 
+// One file of a recording.
 struct recording_part {
-    struct input input; // unused where the caller's is the only one
-    char *path;
-    struct stream stream;
-    struct perf_record record; // its next
-    bool has_record;
+    struct input input;        // This is unused if the part reads the caller's input.
+    char *path;                // This is the name of `input`, and is owned.
+    struct stream stream;      // This gives the part's records in time order.
+    struct perf_record record; // This is its next record, if it has one.
+    bool has_record;           // This is false once the part has ended.
 };
 
+// A recording that is being read. It must not move, since its parts point into it.
 struct recording {
-    struct perf_header header;
-    struct damage damage;
-    struct timespec modified; // zero for a pipe
-    VEC(struct recording_part *) parts;
-    struct recording_part *taken; // whose record was handed on last
-    bool failed;
+    struct perf_header header;          // This is what the recording says about itself.
+    struct damage damage;               // This counts the sound and the damaged records.
+    struct timespec modified;           // The file was last written then. It is zero for a pipe.
+    VEC(struct recording_part *) parts; // These are owned. The first has the header.
+    struct recording_part *taken;       // This part's record was handed on last.
+    bool failed;                        // Reading has stopped at a failure.
 };
 
-// Call recording_close whether or not this succeeds.
+// Reads the header from `in`, which may be a directory, and describes any failure to its diag. Call
+// recording_close whether or not this succeeds.
 bool recording_open(struct recording *r, struct input *in);
-// The kernel's records, in time order. False at the end and on failure.
+
+// Sets `record` to the next in time, whose body lasts until the next call. Returns false if there
+// is none; `failed` then tells a failure from the end.
 bool recording_next(struct recording *r, struct perf_record *record);
+
+// Frees what the recording holds. The caller's input stays open.
 void recording_close(struct recording *r);

@@ -8,51 +8,67 @@ enum {
     ABI_32 = 1,
 };
 
+// The bytes that these fields take, if each is one word.
 static size_t size_of(uint64_t fields) {
     return WORD * (size_t)__builtin_popcountll(fields);
 }
 
 static uint64_t word_at(struct str body, size_t offset) {
-    return cursor_u64(&(struct cursor){str_from(body, offset), false});
+    struct cursor c = cursor_over(str_from(body, offset));
+    return cursor_u64(&c);
 }
 
-// All attrs agree on where the id is, so the first can say.
+// Where a record has its event's id. A sample has it near the start, and others near the end.
+static size_t id_offset(const struct perf_record *record, uint64_t type) {
+    if (record->type == RECORD_SAMPLE) {
+        if (type & SAMPLE_IDENTIFIER)
+            return 0;
+        return size_of(type & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR));
+    }
+    size_t last_word = record->body.len - WORD;
+    if (type & SAMPLE_IDENTIFIER)
+        return last_word;
+    return last_word - size_of(type & (SAMPLE_STREAM_ID | SAMPLE_CPU));
+}
+
+// Returns NULL if there are no events, or if a sample is of an unknown one.
 static const struct perf_attr *find_attr(const struct perf_header *h,
                                          const struct perf_record *record) {
-    if (h->attrs.len < 2)
-        return h->attrs.at;
-    uint64_t type = h->attrs.at[0].sample_type;
-    size_t offset;
-    if (!(type & (SAMPLE_IDENTIFIER | SAMPLE_ID)))
-        return h->attrs.at;
-    if (record->type == RECORD_SAMPLE)
-        offset = type & SAMPLE_IDENTIFIER
-                     ? 0
-                     : size_of(type & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR));
-    else
-        offset = record->body.len - WORD -
-                 (type & SAMPLE_IDENTIFIER ? 0 : size_of(type & (SAMPLE_STREAM_ID | SAMPLE_CPU)));
-    uint64_t id = word_at(record->body, offset);
+    // All attrs agree on where the id is, so the first can say.
+    const struct perf_attr *first = h->attrs.at;
+    if (h->attrs.len < 2 || !(first->sample_type & (SAMPLE_IDENTIFIER | SAMPLE_ID)))
+        return first;
+    uint64_t id = word_at(record->body, id_offset(record, first->sample_type));
     uint32_t number = header_find_id(h, id);
     if (number != NO_ID)
         return &h->attrs.at[h->id_attrs.at[number]];
-    return id && record->type == RECORD_SAMPLE ? NULL : h->attrs.at;
+    if (id && record->type == RECORD_SAMPLE)
+        return NULL;
+    return first;
+}
+
+// The fields that end each of an event's records other than samples.
+static uint64_t trailer_fields(const struct perf_attr *attr) {
+    if (!(attr->flags & ATTR_SAMPLE_ID_ALL))
+        return 0;
+    return attr->sample_type & TRAILER_FIELDS;
 }
 
 uint64_t record_time(const struct perf_header *h, const struct perf_record *record) {
     const struct perf_attr *attr = find_attr(h, record);
     if (!attr || !(attr->sample_type & SAMPLE_TIME))
         return 0;
-    if (record->type == RECORD_SAMPLE)
-        return word_at(record->body,
-                       size_of(attr->sample_type & (SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID)));
-    return attr->flags & ATTR_SAMPLE_ID_ALL
-               ? word_at(record->body,
-                         record->body.len -
-                             size_of(attr->sample_type & TRAILER_FIELDS & ~(uint64_t)SAMPLE_TID))
-               : 0;
+    if (record->type == RECORD_SAMPLE) {
+        uint64_t before_time = attr->sample_type & (SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID);
+        return word_at(record->body, size_of(before_time));
+    }
+    uint64_t from_time_on = trailer_fields(attr) & ~(uint64_t)SAMPLE_TID;
+    if (!from_time_on)
+        return 0;
+    return word_at(record->body, record->body.len - size_of(from_time_on));
 }
 
+// Takes a word if `present` is not zero, and otherwise returns 0.
 static uint64_t take_if(struct cursor *c, uint64_t present) {
     return present ? cursor_u64(c) : 0;
 }
@@ -61,23 +77,39 @@ static void take_identity(struct cursor *c, uint64_t type, struct event *event) 
     if (type & SAMPLE_TID) {
         event->pid = (int32_t)cursor_u32(c);
         event->tid = (int32_t)cursor_u32(c);
+        event->has |= HAS_PID | HAS_TID;
     }
-    event->time = (int64_t)take_if(c, type & SAMPLE_TIME);
+    if (type & SAMPLE_TIME) {
+        event->time = (int64_t)cursor_u64(c);
+        event->has |= HAS_TIME;
+    }
     cursor_bytes(c, size_of(type & (SAMPLE_ADDR | SAMPLE_ID | SAMPLE_STREAM_ID)));
-    event->cpu = (uint32_t)take_if(c, type & SAMPLE_CPU);
-    event->has = (type & SAMPLE_TID ? HAS_PID | HAS_TID : 0) | (type & SAMPLE_TIME ? HAS_TIME : 0) |
-                 (type & SAMPLE_CPU ? HAS_CPU : 0);
+    if (type & SAMPLE_CPU) {
+        event->cpu = (uint32_t)cursor_u64(c);
+        event->has |= HAS_CPU;
+    }
 }
 
+static uint64_t take_period(struct cursor *c, const struct perf_attr *attr) {
+    if (attr->sample_type & SAMPLE_PERIOD)
+        return cursor_u64(c);
+    if (attr->flags & ATTR_FREQUENCY)
+        return 1;
+    return attr->period;
+}
+
+// A group has its times before all its counters. A lone counter has them after its value.
 static void take_counters(struct cursor *c, uint64_t format, struct perf_sample *sample) {
     size_t times = size_of(format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
     uint64_t count = 1;
-    sample->counter_id_offset = WORD + (format & READ_GROUP ? 0 : times);
-    sample->counter_size = sample->counter_id_offset + size_of(format & (READ_ID | READ_LOST));
+    sample->counter_id_offset = WORD;
     if (format & READ_GROUP) {
         count = cursor_u64(c);
         cursor_bytes(c, times);
+    } else {
+        sample->counter_id_offset += times;
     }
+    sample->counter_size = sample->counter_id_offset + size_of(format & (READ_ID | READ_LOST));
     struct str counters = cursor_array(c, count, sample->counter_size);
     if (format & READ_ID)
         sample->counters = counters;
@@ -86,7 +118,8 @@ static void take_counters(struct cursor *c, uint64_t format, struct perf_sample 
 static void skip_branches(struct cursor *c, uint64_t branch_type) {
     uint64_t count = cursor_u64(c);
     take_if(c, branch_type & BRANCH_HW_INDEX);
-    cursor_array(c, count, BRANCH_ENTRY + (branch_type & BRANCH_COUNTERS ? WORD : 0));
+    size_t entry_size = BRANCH_ENTRY + size_of(branch_type & BRANCH_COUNTERS);
+    cursor_array(c, count, entry_size);
 }
 
 static void take_user_state(struct cursor *c, const struct perf_attr *attr,
@@ -95,9 +128,11 @@ static void take_user_state(struct cursor *c, const struct perf_attr *attr,
     sample->is_32_bit = abi == ABI_32;
     if (abi)
         sample->registers = cursor_bytes(c, size_of(attr->user_registers));
-    struct str copy = cursor_bytes(c, take_if(c, attr->sample_type & SAMPLE_STACK_USER));
+    uint64_t copy_size = take_if(c, attr->sample_type & SAMPLE_STACK_USER);
+    struct str copy = cursor_bytes(c, copy_size);
     uint64_t valid = take_if(c, copy.len);
-    c->overrun |= valid > copy.len;
+    if (valid > copy.len)
+        c->overrun = true;
     sample->stack = str_upto(copy, valid);
     sample->stack_full = valid && valid == copy.len;
 }
@@ -111,7 +146,7 @@ bool sample_parse(const struct perf_header *h, const struct perf_record *record,
     uint64_t type = attr->sample_type;
     struct cursor c = cursor_over(record->body);
     if (record->type != RECORD_SAMPLE) {
-        type &= attr->flags & ATTR_SAMPLE_ID_ALL ? TRAILER_FIELDS : 0;
+        type = trailer_fields(attr);
         cursor_bytes(&c, record->body.len - size_of(type));
         take_identity(&c, type, &sample->event);
         return !c.overrun;
@@ -119,12 +154,11 @@ bool sample_parse(const struct perf_header *h, const struct perf_record *record,
     take_if(&c, type & SAMPLE_IDENTIFIER);
     sample->ip = take_if(&c, type & SAMPLE_IP);
     take_identity(&c, type, &sample->event);
-    sample->period = type & SAMPLE_PERIOD           ? cursor_u64(&c)
-                     : attr->flags & ATTR_FREQUENCY ? 1
-                                                    : attr->period;
+    sample->period = take_period(&c, attr);
     if (type & SAMPLE_READ)
         take_counters(&c, attr->read_format, sample);
-    sample->chain = cursor_array(&c, take_if(&c, type & SAMPLE_CALLCHAIN), WORD);
+    uint64_t chain_length = take_if(&c, type & SAMPLE_CALLCHAIN);
+    sample->chain = cursor_array(&c, chain_length, WORD);
     if (type & SAMPLE_RAW)
         sample->raw = cursor_bytes(&c, cursor_u32(&c));
     if (type & SAMPLE_BRANCH_STACK)

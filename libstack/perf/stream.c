@@ -1,18 +1,38 @@
 #include "perf/stream.h"
 
+#include <assert.h>
+
 #include "perf/sample.h"
 
 enum { UNPACK_STEP = 256 << 10 };
 
+void stream_init(struct stream *s, struct input *in, struct perf_header *header,
+                 struct damage *damage, size_t most_held) {
+    *s = (struct stream){
+        .in = in,
+        .header = header,
+        .damage = damage,
+        .data = {.offset = 0, .size = UINT64_MAX},
+        .most_held = most_held,
+    };
+}
+
+// The steps below return false when the stream can go no further. It has then ended, and `failed`
+// says whether that is a failure.
 static bool fail(struct stream *s) {
-    s->failed = s->ended = true;
+    s->failed = true;
+    s->ended = true;
     return false;
 }
 
 // Nothing says where the next record starts, so the rest is lost.
 static bool stop_at_damage(struct stream *s, const char *fault) {
+    if (s->in->failed)
+        return fail(s);
+    if (!damage_note(s->damage, s->data.offset, fault))
+        return fail(s);
     s->ended = true;
-    return !s->in->failed && damage_note(s->damage, s->data.offset, fault) ? false : fail(s);
+    return false;
 }
 
 // The size of the whole record that starts the bytes, as far as they tell; 0 if that is nonsense.
@@ -27,8 +47,12 @@ static size_t record_size(struct str bytes) {
 static void cut_record(struct str bytes, uint64_t place, struct perf_record *record) {
     struct record_header header;
     memcpy(&header, bytes.ptr, sizeof header);
-    *record = (struct perf_record){header.type, header.misc,
-                                   str_from(str_upto(bytes, header.size), sizeof header), place, 0};
+    *record = (struct perf_record){
+        .type = header.type,
+        .misc = header.misc,
+        .body = str_from(str_upto(bytes, header.size), sizeof header),
+        .place = place,
+    };
 }
 
 static bool take_bytes(struct stream *s, size_t size, struct str *bytes) {
@@ -41,13 +65,17 @@ static bool take_bytes(struct stream *s, size_t size, struct str *bytes) {
 }
 
 static bool read_plain(struct stream *s, struct perf_record *record) {
-    struct str bytes = s->data.size ? input_peek(s->in, sizeof(struct record_header)) : STR("");
+    struct str bytes = STR("");
+    if (s->data.size)
+        bytes = input_peek(s->in, sizeof(struct record_header));
     if (s->in->failed)
         return fail(s);
-    s->ended = !bytes.len;
-    if (s->ended)
-        return s->unpacked_at < s->unpacked.len &&
-               stop_at_damage(s, "the last compressed record is cut short");
+    if (!bytes.len) {
+        if (s->unpacked_at < s->unpacked.len)
+            return stop_at_damage(s, "the last compressed record is cut short");
+        s->ended = true;
+        return false;
+    }
     uint64_t place = s->data.offset;
     if (str_starts(bytes, PERF_MAGIC) || str_starts(bytes, PERF_MAGIC_SWAPPED)) {
         header_refuse_joined(s->in, place);
@@ -69,7 +97,9 @@ static bool unpack_more(struct stream *s) {
         memmove(s->unpacked.ptr, kept.ptr, kept.len);
     s->unpacked.len = kept.len;
     s->unpacked_at = 0;
-    if (!buf_reserve(&s->unpacked, UNPACK_STEP) || (!s->zstd && !(s->zstd = ZSTD_createDStream())))
+    if (!s->zstd)
+        s->zstd = ZSTD_createDStream();
+    if (!s->zstd || !buf_reserve(&s->unpacked, UNPACK_STEP))
         return fail(s);
     ZSTD_inBuffer from = {s->packed.ptr, s->packed.len, s->packed_at};
     ZSTD_outBuffer to = {s->unpacked.ptr + kept.len, UNPACK_STEP, 0};
@@ -101,65 +131,104 @@ static bool read_any(struct stream *s, struct perf_record *record) {
     }
 }
 
-static bool accept_own_record(struct stream *s, const struct perf_record *record) {
-    struct cursor c = cursor_over(record->body);
-    struct str bytes;
-    switch (record->type) {
-    case RECORD_COMPRESSED:
-    case RECORD_COMPRESSED2:
-        if (s->unpacking)
-            return stop_at_damage(s, "a compressed record lies inside another");
-        s->packed_at = 0;
-        s->unpacking =
-            buf_set(&s->packed,
-                    record->type == RECORD_COMPRESSED ? c.rest : cursor_bytes(&c, cursor_u64(&c)))
-                .len > 0;
-        return !s->packed.failed || fail(s);
-    case RECORD_TRACING_DATA: // its payload follows it
-        return take_bytes(s, cursor_u32(&c), &bytes) &&
-               (header_add_feature(s->header, FEATURE_TRACING_DATA, bytes) || fail(s));
-    default:
-        return header_add_record(s->header, record) || fail(s);
+static bool start_unpacking(struct stream *s, const struct perf_record *record) {
+    if (s->unpacking)
+        return stop_at_damage(s, "a compressed record lies inside another");
+    struct str packed = record->body;
+    if (record->type == RECORD_COMPRESSED2) {
+        // This kind is padded, so it states its size.
+        struct cursor c = cursor_over(record->body);
+        uint64_t size = cursor_u64(&c);
+        packed = cursor_bytes(&c, size);
     }
+    buf_set(&s->packed, packed);
+    if (s->packed.failed)
+        return fail(s);
+    s->packed_at = 0;
+    s->unpacking = packed.len > 0;
+    return true;
 }
 
+// The record holds only the size of the data, which follows it.
+static bool take_tracing_data(struct stream *s, const struct perf_record *record) {
+    struct cursor c = cursor_over(record->body);
+    struct str bytes;
+    if (!take_bytes(s, cursor_u32(&c), &bytes))
+        return false;
+    if (!header_add_feature(s->header, FEATURE_TRACING_DATA, bytes))
+        return fail(s);
+    return true;
+}
+
+static bool accept_own_record(struct stream *s, const struct perf_record *record) {
+    if (record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2)
+        return start_unpacking(s, record);
+    if (record->type == RECORD_TRACING_DATA)
+        return take_tracing_data(s, record);
+    if (!header_add_record(s->header, record))
+        return fail(s);
+    return true;
+}
+
+// Copies a record into the current round. Its entry in `held` says which round, and where in it.
 static bool hold(struct stream *s, const struct perf_record *record) {
     struct buf *round = &s->rounds[s->round];
-    struct keyed entry = {record->time, round->len << 1 | s->round};
+    struct keyed entry = {record->time, round->len * COUNT_OF(s->rounds) + s->round};
     buf_add(round, STR_OBJECT(*record));
     buf_add(round, record->body);
     s->newest = MAX(s->newest, record->time);
-    return (!round->failed && vec_push(&s->held, entry)) || fail(s);
+    if (round->failed || !vec_push(&s->held, entry))
+        return fail(s);
+    return true;
+}
+
+static void take_released(struct stream *s, struct perf_record *record) {
+    assert(s->next < s->released);
+    uint64_t place = s->held.at[s->next++].value;
+    const struct buf *round = &s->rounds[place % COUNT_OF(s->rounds)];
+    const char *bytes = round->ptr + place / COUNT_OF(s->rounds);
+    memcpy(record, bytes, sizeof *record);
+    record->body.ptr = bytes + sizeof *record;
 }
 
 static void end_round(struct stream *s) {
     if (!sort_keyed(&s->held))
         fail(s);
-    s->released = s->ended ? s->held.len : vec_count_at_most(&s->held, s->previous_newest);
+    if (s->ended)
+        s->released = s->held.len;
+    else
+        s->released = vec_count_at_most(&s->held, s->previous_newest);
     s->previous_newest = s->newest;
-    s->round ^= 1;
+    s->round = 1 - s->round;
 }
 
 // Once the released records have been handed on, nothing is left in the round before last.
 static void forget_released(struct stream *s) {
+    size_t kept = s->held.len - s->released;
     if (s->released)
-        memmove(s->held.at, s->held.at + s->released,
-                (s->held.len - s->released) * sizeof *s->held.at);
-    s->held.len -= s->released;
-    s->next = s->released = s->rounds[s->round].len = 0;
+        memmove(s->held.at, s->held.at + s->released, kept * sizeof *s->held.at);
+    s->held.len = kept;
+    s->next = 0;
+    s->released = 0;
+    s->rounds[s->round].len = 0;
 }
 
-// Reads until a round ends. True for a record without a time, which need not wait.
+// Reads until a round ends. Returns true before that for a record without a time, which need not
+// wait.
 static bool read_round(struct stream *s, struct perf_record *record) {
-    while (s->rounds[s->round].len < s->most_held && read_any(s, record) &&
-           record->type != RECORD_FINISHED_ROUND) {
-        bool is_own = record->type >= RECORD_ATTR;
-        if (is_own && record->type != RECORD_TIME_CONV) {
+    while (s->rounds[s->round].len < s->most_held) {
+        if (!read_any(s, record))
+            break;
+        if (record->type == RECORD_FINISHED_ROUND)
+            break;
+        if (record->type == RECORD_TIME_CONV)
+            return true;
+        if (record->type >= RECORD_ATTR) {
             if (!accept_own_record(s, record))
                 break;
             continue;
         }
-        record->time = is_own ? 0 : record_time(s->header, record);
+        record->time = record_time(s->header, record);
         if (!record->time || record->time == UINT64_MAX)
             return true;
         if (!hold(s, record))
@@ -171,20 +240,19 @@ static bool read_round(struct stream *s, struct perf_record *record) {
     return false;
 }
 
-bool stream_next(struct stream *s, struct perf_record *record) {
-    while (s->next == s->released) {
+enum stream_result stream_next(struct stream *s, struct perf_record *record) {
+    while (s->next == s->released && !s->failed) {
         if (s->released)
             forget_released(s);
         if (s->ended)
-            return false;
+            return STREAM_END;
         if (read_round(s, record))
-            return true;
+            return STREAM_RECORD;
     }
-    uint64_t place = s->held.at[s->next++].value;
-    const char *bytes = s->rounds[place & 1].ptr + (place >> 1);
-    memcpy(record, bytes, sizeof *record);
-    record->body.ptr = bytes + sizeof *record;
-    return !s->failed;
+    if (s->failed)
+        return STREAM_FAILED;
+    take_released(s, record);
+    return STREAM_RECORD;
 }
 
 void stream_free(struct stream *s) {

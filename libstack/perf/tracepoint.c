@@ -1,5 +1,6 @@
 #include "perf/tracepoint.h"
 
+#include <assert.h>
 #include <traceevent/event-parse.h>
 
 // A dynamic field's offset and length have 16 bits each, and libtraceevent trusts them.
@@ -9,12 +10,12 @@ struct tracepoints {
     struct tep_handle *tep;
     struct trace_seq text;
     struct resolver *resolver;
-    bool ok;
+    bool ok;                  // This is cleared if the kernel's symbols cannot be loaded.
     struct buf crash_message; // libtraceevent trusts the formats too
-    char raw[PADDED_RAW];
+    char raw[PADDED_RAW];     // This holds one sample's raw fields, and zeros after them.
 };
 
-// For %pS.
+// libtraceevent calls this to name a kernel address, for %pS.
 static char *name_function(void *context, unsigned long long *address, char **module) {
     struct tracepoints *t = context;
     const struct symbol *symbol = resolve_kernel_symbol(t->resolver, *address, &t->ok);
@@ -38,8 +39,8 @@ static void parse_tracing_data(struct tracepoints *t, struct cursor c) {
         return;
     cursor_text(&c);                                           // its version
     struct str sizes = cursor_bytes(&c, 2 + sizeof(uint32_t)); // byte order, long and page
-    tep_set_long_size(t->tep,
-                      str_at(sizes, 1) == sizeof(uint32_t) ? sizeof(uint32_t) : sizeof(uint64_t));
+    bool is_32_bit = str_at(sizes, 1) == sizeof(uint32_t);
+    tep_set_long_size(t->tep, is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t));
     for (int header = 0; header < 2; header++) { // of the ring buffer's pages and events
         cursor_text(&c);
         cursor_bytes(&c, cursor_u64(&c));
@@ -80,16 +81,31 @@ static bool fields_fit(const struct tep_format_field *field, size_t size) {
     return true;
 }
 
+// Returns the format of a sample's raw fields, or NULL if it is missing or does not fit them.
+static const struct tep_event *find_format(struct tracepoints *t,
+                                           const struct perf_sample *sample) {
+    if (sample->attr->config > UINT16_MAX)
+        return NULL;
+    const struct tep_event *format = tep_find_event(t->tep, (int)sample->attr->config);
+    if (!format)
+        return NULL;
+    // libtraceevent goes by the id that starts the raw fields.
+    struct cursor c = cursor_over(sample->raw);
+    uint16_t own_id = cursor_u16(&c);
+    if (c.overrun || own_id != format->id)
+        return NULL;
+    if (!fields_fit(format->format.common_fields, sample->raw.len))
+        return NULL;
+    if (!fields_fit(format->format.fields, sample->raw.len))
+        return NULL;
+    return format;
+}
+
 bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample, struct str *text) {
-    const struct tep_event *format = sample->attr->config <= UINT16_MAX
-                                         ? tep_find_event(t->tep, (int)sample->attr->config)
-                                         : NULL;
-    struct cursor own_type = cursor_over(sample->raw);
     *text = (struct str){0};
-    if (!format || cursor_u16(&own_type) != format->id || own_type.overrun ||
-        !fields_fit(format->format.common_fields, sample->raw.len) ||
-        !fields_fit(format->format.fields, sample->raw.len))
+    if (!find_format(t, sample))
         return true;
+    assert(sample->raw.len <= UINT16_MAX); // No record is longer.
     memcpy(t->raw, sample->raw.ptr, sample->raw.len);
     struct tep_record record = {.data = t->raw, .size = (int)sample->raw.len};
     trace_seq_reset(&t->text);

@@ -5,10 +5,16 @@
 #include "perf/resolve.h"
 #include "perf/sample.h"
 
+// The formats of a recording's tracepoints.
 struct tracepoints;
 
-// The recording's formats. Those that cannot be read are left out.
+// Parses the formats, and leaves out those that cannot be read. The resolver names kernel
+// addresses, and must outlive the result. Returns NULL if memory ran out.
 struct tracepoints *tracepoints_new(struct str tracing_data, struct resolver *resolver);
-// Sets the text, which lasts until the next call; to none if the format is missing or does not fit.
+
+// Sets `text` to a sample's fields, until the next call. It is empty if the format is missing or
+// does not fit. Fails if memory runs out, or the kernel's symbols cannot be loaded.
 bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample, struct str *text);
+
+// Frees the formats, which may be NULL.
 void tracepoints_free(struct tracepoints *t);

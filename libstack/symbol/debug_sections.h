@@ -3,6 +3,7 @@
 
 #include "symbol/elf.h"
 
-// Call it once, before libdw sees the file, and keep `room` for as long as the file is open.
-// False if a section is damaged, or too large for memory.
+// Replaces each compressed DWARF section by its contents, which are put in `room`. Call it once,
+// before libdw sees the file, and keep `room` for as long as the file is open. Returns false if a
+// section is damaged, or too large for memory.
 bool debug_sections_unpack(Elf *elf, struct arena *room);

@@ -3,5 +3,6 @@
 
 #include "base/buf.h"
 
-// Appends the demangled name, without parameters and hashes. False if it was not mangled.
+// Appends the demangled name, without parameters and hashes. Returns false, and appends nothing, if
+// the symbol is not a mangled name that we can read. If memory runs out, `out->failed` is set.
 bool demangle(struct buf *out, struct str symbol);

@@ -9,147 +9,228 @@
 
 #include "base/cursor.h"
 
+// The directory for separate debug files, on most systems.
+#define DEBUG_DIRECTORY "/usr/lib/debug"
+
 void locate_in_cache(struct buf *path, const struct build_id *id, const char *name) {
-    const char *directory = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+    const char *directory = getenv("PERF_BUILDID_DIR");
+    const char *home = getenv("HOME");
     path->len = 0;
-    buf_printf(path, "%s/%s", directory ? directory : home ? home : "", directory ? "" : ".debug/");
+    if (directory)
+        buf_printf(path, "%s/", directory);
+    else
+        buf_printf(path, "%s/.debug/", home ? home : "");
     build_id_path(path, id);
     buf_printf(path, "/%s", name);
 }
 
-static bool open_with_id(struct elf_file *file, struct buf *path, const struct build_id *id) {
-    if (elf_open(file, buf_cstr(path)) && !build_id_equal(&file->build_id, id))
-        elf_close(file);
-    return file->elf != NULL;
+static const char *root_of(const struct search_options *search) {
+    return search->symfs ? search->symfs : "";
 }
 
-// The library is loaded only here, so that nothing else can reach the network.
-static bool open_from_debuginfod(struct elf_file *file, const char *function,
-                                 const struct build_id *id) {
-    void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_NODELETE), *(*begin)(void) = NULL;
-    int (*find)(void *, const unsigned char *, int, char **) = NULL;
-    void (*end)(void *) = NULL;
-    if (!library)
+static bool is_vdso(const struct binary_identity *identity) {
+    return strcmp(identity->path, "[vdso]") == 0;
+}
+
+// Opens a file only if it is the build that is wanted.
+static bool open_with_id(struct elf_file *file, const char *path, const struct build_id *id) {
+    if (!elf_open(file, path))
         return false;
+    if (build_id_equal(&file->build_id, id))
+        return true;
+    elf_close(file);
+    return false;
+}
+
+static bool ask_debuginfod(void *library, const char *function, const struct build_id *id,
+                           struct elf_file *file) {
+    void *(*begin)(void);
+    int (*find)(void *client, const unsigned char *id, int id_size, char **path);
+    void (*end)(void *client);
     *(void **)&begin = dlsym(library, "debuginfod_begin");
     *(void **)&find = dlsym(library, function);
     *(void **)&end = dlsym(library, "debuginfod_end");
-    void *client = begin && find && end ? begin() : NULL;
-    char *found = NULL;
-    int fd = client ? find(client, id->bytes, (int)id->size, &found) : -1;
-    struct buf path = {0};
-    buf_text(&path, fd >= 0 ? found : "");
-    open_with_id(file, &path, id);
-    buf_free(&path);
-    if (fd >= 0)
+    if (!begin || !find || !end)
+        return false;
+    void *client = begin();
+    if (!client)
+        return false;
+    bool opened = false;
+    char *path = NULL;
+    int fd = find(client, id->bytes, (int)id->size, &path);
+    if (fd >= 0) {
+        opened = open_with_id(file, path, id);
         close(fd);
-    if (client)
-        end(client);
-    free(found);
-    dlclose(library);
-    return file->elf != NULL;
+    }
+    end(client);
+    free(path);
+    return opened;
 }
 
-// Without a build-id: whether the file is another inode than was mapped, or was written since.
+// The library is loaded only here, so that nothing else can reach the network.
+static bool open_from_debuginfod(const struct search_options *search, const char *function,
+                                 const struct build_id *id, struct elf_file *file) {
+    if (!search->debuginfod || !id->size)
+        return false;
+    void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_NODELETE);
+    if (!library)
+        return false;
+    bool opened = ask_debuginfod(library, function, id, file);
+    dlclose(library);
+    return opened;
+}
+
+static bool open_from_cache(const char *name, const struct build_id *id, struct elf_file *file) {
+    if (!id->size)
+        return false;
+    struct buf path = {0};
+    locate_in_cache(&path, id, name);
+    bool opened = open_with_id(file, buf_cstr(&path), id);
+    buf_free(&path);
+    return opened;
+}
+
+// A file system gives an inode's number to a new file, but then with a new generation.
+static bool is_other_inode(int fd, const struct stat *now, const struct binary_identity *identity) {
+    bool comparable = now->st_dev == identity->device || identity->foreign_kernel;
+    if (!identity->inode || !comparable)
+        return false;
+    if (now->st_ino != identity->inode)
+        return true;
+    unsigned long generation = 0;
+    if (!identity->generation || ioctl(fd, FS_IOC_GETVERSION, &generation) != 0)
+        return false;
+    return (uint32_t)generation != (uint32_t)identity->generation;
+}
+
+static bool is_later(struct timespec time, struct timespec other) {
+    if (time.tv_sec != other.tv_sec)
+        return time.tv_sec > other.tv_sec;
+    return time.tv_nsec > other.tv_nsec;
+}
+
+// Tells whether the file is another inode than was mapped, or was written since.
 static bool was_replaced(const struct elf_file *file, const struct binary_identity *identity) {
     struct stat now;
-    unsigned long generation = 0;
-    if (fstat(file->fd, &now))
+    if (fstat(file->fd, &now) != 0)
         return false;
-    if (identity->inode && (now.st_dev == identity->device || identity->foreign_kernel)) {
-        if (now.st_ino != identity->inode)
-            return true;
-        if (identity->generation && !ioctl(file->fd, FS_IOC_GETVERSION, &generation) &&
-            (uint32_t)generation != (uint32_t)identity->generation)
-            return true;
-    }
-    const struct timespec *then = &identity->recorded;
-    return then->tv_sec &&
-           (now.st_mtim.tv_sec != then->tv_sec ? now.st_mtim.tv_sec > then->tv_sec
-                                               : now.st_mtim.tv_nsec > then->tv_nsec);
+    if (is_other_inode(file->fd, &now, identity))
+        return true;
+    return identity->recorded.tv_sec && is_later(now.st_mtim, identity->recorded);
 }
 
-static enum located open_at_own_path(const struct search_options *search,
-                                     const struct binary_identity *identity, struct elf_file *file,
-                                     struct buf *path) {
-    bool is_vdso = !strcmp(identity->path, "[vdso]");
-    buf_printf(path, "%s%s", search->symfs ? search->symfs : "", identity->path);
-    if (!(is_vdso ? elf_open_own_vdso(file) : elf_open(file, buf_cstr(path))))
-        return LOCATE_MISSING;
-    if (identity->build_id.size ? build_id_equal(&file->build_id, &identity->build_id)
-        : is_vdso               ? !identity->foreign_kernel
-                                : search->symfs || !was_replaced(file, identity))
-        return LOCATED;
-    elf_close(file);
-    return LOCATE_REBUILT;
+static bool is_recorded_build(const struct search_options *search,
+                              const struct binary_identity *identity, const struct elf_file *file) {
+    if (identity->build_id.size)
+        return build_id_equal(&file->build_id, &identity->build_id);
+    if (is_vdso(identity))
+        return !identity->foreign_kernel;
+    if (search->symfs)
+        return true; // The inode and time of a copy say nothing.
+    return !was_replaced(file, identity);
+}
+
+static bool open_at_own_path(const struct search_options *search,
+                             const struct binary_identity *identity, struct elf_file *file) {
+    if (is_vdso(identity))
+        return elf_open_own_vdso(file);
+    struct buf path = {0};
+    buf_printf(&path, "%s%s", root_of(search), identity->path);
+    bool opened = elf_open(file, buf_cstr(&path));
+    buf_free(&path);
+    return opened;
 }
 
 enum located locate_binary(const struct search_options *search,
                            const struct binary_identity *identity, struct elf_file *file) {
-    const struct build_id *id = &identity->build_id;
-    struct buf path = {0};
-    enum located result = open_at_own_path(search, identity, file, &path);
-    if (result != LOCATED && id->size) {
-        locate_in_cache(&path, id, strcmp(identity->path, "[vdso]") ? "elf" : "vdso");
-        if (open_with_id(file, &path, id) ||
-            (search->debuginfod && open_from_debuginfod(file, "debuginfod_find_executable", id)))
-            result = LOCATED;
+    enum located fault = LOCATE_MISSING;
+    if (open_at_own_path(search, identity, file)) {
+        if (is_recorded_build(search, identity, file))
+            return LOCATED;
+        elf_close(file);
+        fault = LOCATE_REBUILT;
     }
-    buf_free(&path);
-    return result;
+    const struct build_id *id = &identity->build_id;
+    if (open_from_cache(is_vdso(identity) ? "vdso" : "elf", id, file))
+        return LOCATED;
+    if (open_from_debuginfod(search, "debuginfod_find_executable", id, file))
+        return LOCATED;
+    return fault;
 }
 
 static bool has_checksum(const struct elf_file *file, uint32_t checksum) {
     size_t size = 0;
     const char *bytes = elf_rawfile(file->elf, &size);
-    return bytes && crc32_z(0, (const Bytef *)bytes, size) == checksum;
+    if (!bytes)
+        return false;
+    return crc32_z(0, (const Bytef *)bytes, size) == checksum;
 }
 
+static bool is_debug_file_of(const struct elf_file *debug, const struct elf_file *binary,
+                             uint32_t checksum) {
+    if (!elf_has_section(debug->elf, ".symtab"))
+        return false; // It may be the stripped binary itself.
+    if (binary->build_id.size)
+        return build_id_equal(&debug->build_id, &binary->build_id);
+    return has_checksum(debug, checksum);
+}
+
+// The section .gnu_debuglink starts with a file's name, and ends with that file's checksum.
 static bool follow_debuglink(const char *root, const char *own_path, const struct elf_file *binary,
-                             struct elf_file *debug, struct buf *path) {
-    static const char *const places[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug", ""}};
+                             struct elf_file *debug) {
+    // These stand around the binary's own directory.
+    static const struct {
+        const char *before;
+        const char *after;
+    } places[] = {{"", ""}, {"", ".debug/"}, {DEBUG_DIRECTORY, ""}};
+
     GElf_Shdr header;
-    struct str link = elf_section_bytes(elf_section(binary->elf, ".gnu_debuglink", &header)),
-               directory = str_of(own_path);
+    struct str link = elf_section_bytes(elf_section(binary->elf, ".gnu_debuglink", &header));
     struct cursor tail = cursor_over(str_from(link, link.len - MIN(link.len, sizeof(uint32_t))));
     uint32_t checksum = cursor_u32(&tail);
     struct str name = str_split(&link, '\0');
+    if (!name.len)
+        return false;
+    struct str directory = str_of(own_path);
     directory.len -= str_basename(directory).len;
-    for (size_t i = 0; name.len && !debug->elf && i < COUNT_OF(places); i++) {
-        path->len = 0;
-        buf_printf(path, "%s%s%.*s%s%.*s", root, places[i][0], STR_ARG(directory), places[i][1],
-                   STR_ARG(name));
-        if (!elf_open(debug, buf_cstr(path)))
+
+    struct buf path = {0};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        path.len = 0;
+        buf_printf(&path, "%s%s%.*s%s%.*s", root, places[i].before, STR_ARG(directory),
+                   places[i].after, STR_ARG(name));
+        if (!elf_open(debug, buf_cstr(&path)))
             continue;
-        bool matches = binary->build_id.size ? build_id_equal(&debug->build_id, &binary->build_id)
-                                             : has_checksum(debug, checksum);
-        if (!matches || !elf_section(debug->elf, ".symtab", &header))
-            elf_close(debug); // it may be the binary itself
+        if (is_debug_file_of(debug, binary, checksum))
+            break;
+        elf_close(debug);
     }
+    buf_free(&path);
     return debug->elf != NULL;
 }
 
-static bool open_by_build_id(const char *root, const struct build_id *id, struct elf_file *debug,
-                             struct buf *path) {
-    path->len = 0;
-    buf_printf(path, "%s/usr/lib/debug/", root);
-    build_id_path(path, id);
-    buf_text(path, ".debug");
-    return open_with_id(debug, path, id);
+static bool open_by_build_id(const char *root, const struct build_id *id, struct elf_file *debug) {
+    if (!id->size)
+        return false;
+    struct buf path = {0};
+    buf_printf(&path, "%s" DEBUG_DIRECTORY "/", root);
+    build_id_path(&path, id);
+    buf_text(&path, ".debug");
+    bool opened = open_with_id(debug, buf_cstr(&path), id);
+    buf_free(&path);
+    return opened;
 }
 
 bool locate_debug_file(const struct search_options *search, const char *own_path,
                        const struct elf_file *binary, const struct build_id *id,
                        struct elf_file *debug) {
-    const char *root = search->symfs ? search->symfs : "";
-    struct buf path = {0};
-    locate_in_cache(&path, id, "debug");
-    bool found =
-        (id->size && (open_with_id(debug, &path, id) || open_by_build_id(root, id, debug, &path) ||
-                      open_by_build_id("", id, debug, &path))) ||
-        follow_debuglink(root, own_path, binary, debug, &path) ||
-        (id->size && search->debuginfod &&
-         open_from_debuginfod(debug, "debuginfod_find_debuginfo", id));
-    buf_free(&path);
-    return found;
+    if (open_from_cache("debug", id, debug))
+        return true;
+    if (open_by_build_id(root_of(search), id, debug))
+        return true;
+    if (open_by_build_id("", id, debug))
+        return true;
+    if (follow_debuglink(root_of(search), own_path, binary, debug))
+        return true;
+    return open_from_debuginfod(search, "debuginfod_find_debuginfo", id, debug);
 }

@@ -5,26 +5,38 @@
 
 #include "symbol/elf.h"
 
+// Where the user wants us to look for symbols.
 struct search_options {
-    const char *symfs;    // the root under which paths are looked up; may be NULL
-    const char *kallsyms; // may be NULL
-    bool debuginfod;
+    const char *symfs;    // Paths are looked up under this directory, unless it is NULL.
+    const char *kallsyms; // This file has the kernel's symbols, unless it is NULL.
+    bool debuginfod;      // What is missing may be fetched over the network.
 };
 
 // What a recording knows of a binary. Members that it does not know are zero.
 struct binary_identity {
-    const char *path;
-    struct build_id build_id;
-    uint64_t device, inode, generation;
-    struct timespec recorded; // when the recording ended
-    bool foreign_kernel;      // so our vdso, and perhaps our files, are not the recorded ones
+    const char *path;         // The binary was mapped from this path.
+    struct build_id build_id; // If this is known, it alone decides which file is right.
+    uint64_t device;          // The file was on this device.
+    uint64_t inode;           // It had this inode number.
+    uint64_t generation;      // This tells apart files that had that number in turn.
+    struct timespec recorded; // The recording ended at this time.
+    bool foreign_kernel;      // Another kernel ran it, so our vdso is not the recorded one.
 };
 
-enum located { LOCATED, LOCATE_MISSING, LOCATE_REBUILT };
+// The result of the search for a binary.
+enum located {
+    LOCATED,        // The recorded build was found.
+    LOCATE_MISSING, // There is no ELF file at its path, and no copy elsewhere.
+    LOCATE_REBUILT, // Another build is at its path, and there is no copy elsewhere.
+};
 
+// Looks for the recorded build at its own path, in perf's cache, and through debuginfod. `file` is
+// open, and the caller's to close, only if the result is LOCATED.
 enum located locate_binary(const struct search_options *search,
                            const struct binary_identity *identity, struct elf_file *file);
-// False if there is no separate debug file.
+
+// Opens the separate debug file of `binary`, which was recorded at `path` and has the build-id
+// `id`. Returns false if there is none, which is no failure.
 bool locate_debug_file(const struct search_options *search, const char *path,
                        const struct elf_file *binary, const struct build_id *id,
                        struct elf_file *debug);

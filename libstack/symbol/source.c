@@ -1,16 +1,18 @@
 #include "symbol/source.h"
 
+#include <assert.h>
 #include <dwarf.h>
 
 #include "base/sort.h"
 
-enum { DEEPEST_DIE = 1000, NO_SCOPE = -1 };
+enum { DEEPEST_DIE = 1000, NO_SCOPE = -1, NO_RANGE = -1 };
 
-// A range of a unit, or of a scope. Scopes' ranges nest; `around` is the next range outwards.
+// A range of addresses that belongs to a unit or to a scope.
 struct range {
-    uint64_t start, end;
-    uint32_t owner;
-    int32_t around;
+    uint64_t start;
+    uint64_t end;
+    uint32_t owner; // This is the index of the unit or scope.
+    int32_t around; // Ranges nest. This is the index of the next one outwards, or NO_RANGE.
 };
 
 typedef VEC(struct range) range_vec;
@@ -18,11 +20,13 @@ typedef VEC(struct range) range_vec;
 // A function with code, or an inlined call.
 struct scope {
     Dwarf_Die die;
-    int32_t parent; // NO_SCOPE for a function
+    int32_t parent; // This is NO_SCOPE for a function.
 };
 
+// A compilation unit. Its scopes are indexed when an address first falls into it.
 struct unit {
-    Dwarf_Die die, content; // they differ for split DWARF
+    Dwarf_Die die;
+    Dwarf_Die content; // This is `die` again, unless the DWARF is split.
     bool indexed;
     VEC(struct scope) scopes;
     range_vec ranges;
@@ -33,60 +37,82 @@ struct source_index {
     range_vec ranges;
 };
 
-// The linker leaves address 0 in the ranges of code that it dropped.
 static bool add_ranges(Dwarf_Die *die, size_t owner, range_vec *ranges) {
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-        if (start && start < end &&
-            !vec_push(ranges, (struct range){start, end, (uint32_t)owner, NO_SCOPE}))
+    ptrdiff_t next = 0;
+    Dwarf_Addr base;
+    for (;;) {
+        struct range range = {.owner = (uint32_t)owner, .around = NO_RANGE};
+        next = dwarf_ranges(die, next, &base, &range.start, &range.end);
+        if (next <= 0)
+            return true;
+        // The linker leaves address 0 in the ranges of code that it dropped.
+        if (range.start == 0 || range.start >= range.end)
+            continue;
+        if (!vec_push(ranges, range))
             return false;
-    return true;
+    }
 }
 
-// Outer before inner. A scope is numbered before those inside it.
+// Outer ranges come before inner ones. A scope is numbered before those inside it.
 static int compare_ranges(const void *left, const void *right) {
-    const struct range *a = left, *b = right;
-    return a->start != b->start ? COMPARE(a->start, b->start)
-           : a->end != b->end   ? COMPARE(b->end, a->end)
-                                : COMPARE(a->owner, b->owner);
+    const struct range *a = left;
+    const struct range *b = right;
+    if (a->start != b->start)
+        return COMPARE(a->start, b->start);
+    if (a->end != b->end)
+        return COMPARE(b->end, a->end);
+    return COMPARE(a->owner, b->owner);
+}
+
+// Goes outwards from a range to the first that ends after the address. Returns NO_RANGE if none
+// does.
+static int32_t widen(const range_vec *ranges, int32_t index, uint64_t address) {
+    while (index != NO_RANGE && ranges->at[index].end <= address)
+        index = ranges->at[index].around;
+    return index;
 }
 
 static void nest_ranges(range_vec *ranges) {
     vec_sort(ranges, compare_ranges);
-    for (size_t i = 1; i < ranges->len; i++) {
-        int32_t around = (int32_t)i - 1;
-        while (around != NO_SCOPE && ranges->at[around].end <= ranges->at[i].start)
-            around = ranges->at[around].around;
-        ranges->at[i].around = around;
-    }
+    for (size_t i = 1; i < ranges->len; i++)
+        ranges->at[i].around = widen(ranges, (int32_t)i - 1, ranges->at[i].start);
 }
 
-// The innermost range that holds the address, or NULL.
-static const struct range *find_range(const range_vec *ranges, uint64_t address) {
-    int32_t at = (int32_t)vec_count_at_most(ranges, address) - 1;
-    while (at != NO_SCOPE && ranges->at[at].end <= address)
-        at = ranges->at[at].around;
-    return at == NO_SCOPE ? NULL : &ranges->at[at];
+// Returns the index of the innermost range that holds the address, or NO_RANGE.
+static int32_t find_range(const range_vec *ranges, uint64_t address) {
+    size_t started = vec_count_at_most(ranges, address);
+    if (!started)
+        return NO_RANGE;
+    return widen(ranges, (int32_t)started - 1, address);
+}
+
+static bool add_units(struct source_index *index, Dwarf *dwarf) {
+    Dwarf_CU *cu = NULL;
+    struct unit unit = {0};
+    uint8_t type;
+    while (dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit.die, &unit.content) == 0) {
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        bool has_split_part = type == DW_UT_skeleton && unit.content.addr;
+        if (!has_split_part)
+            unit.content = unit.die;
+        if (!add_ranges(&unit.die, index->units.len, &index->ranges))
+            return false;
+        if (!vec_push(&index->units, unit))
+            return false;
+    }
+    return true;
 }
 
 struct source_index *source_index_new(Dwarf *dwarf) {
     struct source_index *index = calloc(1, sizeof *index);
-    struct unit unit = {0};
-    uint8_t type;
-    for (Dwarf_CU *cu = NULL;
-         index && !dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit.die, &unit.content);) {
-        if (type != DW_UT_compile && type != DW_UT_skeleton)
-            continue;
-        if (type != DW_UT_skeleton || !unit.content.addr)
-            unit.content = unit.die;
-        if (add_ranges(&unit.die, index->units.len, &index->ranges) &&
-            vec_push(&index->units, unit))
-            continue;
+    if (!index)
+        return NULL;
+    if (!add_units(index, dwarf)) {
         source_index_free(index);
         return NULL;
     }
-    if (index)
-        nest_ranges(&index->ranges);
+    nest_ranges(&index->ranges);
     return index;
 }
 
@@ -103,32 +129,64 @@ void source_index_free(struct source_index *index) {
 }
 
 static bool may_hold_code(int tag) {
-    return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine ||
-           tag == DW_TAG_lexical_block || tag == DW_TAG_namespace || tag == DW_TAG_module ||
-           tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
-           tag == DW_TAG_enumeration_type || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+    switch (tag) {
+    case DW_TAG_subprogram:
+    case DW_TAG_inlined_subroutine:
+    case DW_TAG_lexical_block:
+    case DW_TAG_namespace:
+    case DW_TAG_module:
+    case DW_TAG_structure_type:
+    case DW_TAG_class_type:
+    case DW_TAG_union_type:
+    case DW_TAG_enumeration_type:
+    case DW_TAG_try_block:
+    case DW_TAG_catch_block:
+        return true;
+    default:
+        return false;
+    }
+}
+
+// If the entry is a function or an inlined call, and has code, it becomes the current `scope`.
+static bool enter_scope(struct unit *unit, Dwarf_Die *die, int tag, int32_t *scope) {
+    if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
+        return true;
+    size_t ranges_before = unit->ranges.len;
+    if (!add_ranges(die, unit->scopes.len, &unit->ranges))
+        return false;
+    if (unit->ranges.len == ranges_before)
+        return true;
+    struct scope inner = {.die = *die, .parent = NO_SCOPE};
+    if (tag == DW_TAG_inlined_subroutine)
+        inner.parent = *scope;
+    *scope = (int32_t)unit->scopes.len;
+    return vec_push(&unit->scopes, inner);
 }
 
 static bool index_children(struct unit *unit, Dwarf_Die *parent, int32_t scope, int depth) {
+    if (depth >= DEEPEST_DIE)
+        return true;
     Dwarf_Die die;
-    for (int status = depth < DEEPEST_DIE ? dwarf_child(parent, &die) : 1; !status;
-         status = dwarf_siblingof(&die, &die)) {
+    for (int status = dwarf_child(parent, &die); !status; status = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
+        if (!may_hold_code(tag))
+            continue;
         int32_t inner = scope;
-        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
-            size_t known = unit->ranges.len;
-            if (!add_ranges(&die, unit->scopes.len, &unit->ranges))
-                return false;
-            if (unit->ranges.len > known)
-                inner = (int32_t)unit->scopes.len;
-            if (inner != scope &&
-                !vec_push(&unit->scopes,
-                          (struct scope){die, tag == DW_TAG_subprogram ? NO_SCOPE : scope}))
-                return false;
-        }
-        if (may_hold_code(tag) && !index_children(unit, &die, inner, depth + 1))
+        if (!enter_scope(unit, &die, tag, &inner))
+            return false;
+        if (!index_children(unit, &die, inner, depth + 1))
             return false;
     }
+    return true;
+}
+
+static bool index_unit(struct unit *unit) {
+    if (unit->indexed)
+        return true;
+    if (!index_children(unit, &unit->content, NO_SCOPE, 0))
+        return false;
+    nest_ranges(&unit->ranges);
+    unit->indexed = true;
     return true;
 }
 
@@ -142,13 +200,18 @@ static struct str function_name(Dwarf_Die *die) {
     return STR("");
 }
 
-static void set_call_site(struct unit *unit, Dwarf_Die *call, struct source_frame *caller) {
+static bool read_number(Dwarf_Die *die, unsigned name, Dwarf_Word *number) {
     Dwarf_Attribute attribute;
-    Dwarf_Word file, line;
+    return dwarf_formudata(dwarf_attr(die, name, &attribute), number) == 0;
+}
+
+static void set_call_site(struct unit *unit, Dwarf_Die *call, struct source_frame *caller) {
+    Dwarf_Word file;
+    Dwarf_Word line;
+    if (!read_number(call, DW_AT_call_file, &file) || !read_number(call, DW_AT_call_line, &line))
+        return;
     Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) ||
-        dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) ||
-        dwarf_getsrcfiles(&unit->content, &files, NULL))
+    if (dwarf_getsrcfiles(&unit->content, &files, NULL) != 0)
         return;
     caller->file = str_of(dwarf_filesrc(files, file, NULL, NULL));
     caller->line = line;
@@ -163,35 +226,38 @@ static void set_own_line(struct unit *unit, uint64_t address, struct source_fram
     frame->line = (unsigned)number;
 }
 
-// The scope directly inside another that holds the address. gcc's siblings sometimes overlap, and
-// then the first counts, as in addr2line.
-static int32_t find_child(const struct unit *unit, const struct range *range, uint64_t address,
+// Returns the scope directly inside `parent` that holds the address, or NO_SCOPE. gcc's siblings
+// sometimes overlap, and then the first counts, as in addr2line.
+static int32_t find_child(const struct unit *unit, int32_t innermost, uint64_t address,
                           int32_t parent) {
-    int32_t first = INT32_MAX;
-    for (; range; range = range->around == NO_SCOPE ? NULL : &unit->ranges.at[range->around])
-        if (address < range->end && unit->scopes.at[range->owner].parent == parent)
-            first = MIN(first, (int32_t)range->owner);
-    return first == INT32_MAX ? NO_SCOPE : first;
+    int32_t first = NO_SCOPE;
+    for (int32_t at = innermost; at != NO_RANGE; at = unit->ranges.at[at].around) {
+        const struct range *range = &unit->ranges.at[at];
+        int32_t scope = (int32_t)range->owner;
+        if (address >= range->end || unit->scopes.at[scope].parent != parent)
+            continue;
+        if (first == NO_SCOPE || scope < first)
+            first = scope;
+    }
+    return first;
 }
 
 bool source_index_expand(struct source_index *index, uint64_t address, bool lines,
                          source_vec *frames) {
-    const struct range *range = find_range(&index->ranges, address);
-    if (!range)
+    assert(frames->len > 0);
+    int32_t unit_range = find_range(&index->ranges, address);
+    if (unit_range == NO_RANGE)
         return true;
-    struct unit *unit = &index->units.at[range->owner];
-    if (!unit->indexed) {
-        if (!index_children(unit, &unit->content, NO_SCOPE, 0))
-            return false;
-        nest_ranges(&unit->ranges);
-        unit->indexed = true;
-    }
-    const struct range *innermost = find_range(&unit->ranges, address);
-    for (int32_t scope = NO_SCOPE;
-         (scope = find_child(unit, innermost, address, scope)) != NO_SCOPE;) {
+    struct unit *unit = &index->units.at[index->ranges.at[unit_range].owner];
+    if (!index_unit(unit))
+        return false;
+
+    int32_t innermost = find_range(&unit->ranges, address);
+    for (int32_t scope = find_child(unit, innermost, address, NO_SCOPE); scope != NO_SCOPE;
+         scope = find_child(unit, innermost, address, scope)) {
         Dwarf_Die *die = &unit->scopes.at[scope].die;
         if (dwarf_tag(die) == DW_TAG_subprogram)
-            continue;
+            continue; // The caller has named the function already, by its symbol.
         if (lines)
             set_call_site(unit, die, &vec_last(frames));
         if (!vec_push(frames, (struct source_frame){.function = function_name(die)}))

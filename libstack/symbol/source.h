@@ -9,20 +9,25 @@
 
 // One function's part in an address. The text lasts while the DWARF is open.
 struct source_frame {
-    struct str function; // as linked, where that is known
-    struct str file;     // empty if unknown
-    uint64_t line;
+    struct str function; // This is the name as it was linked, where that is known.
+    struct str file;     // This is the source file, or empty if that is unknown.
+    uint64_t line;       // This is the line in that file, or 0 if that is unknown.
 };
 
+// The frames at one address, outermost first.
 typedef VEC(struct source_frame) source_vec;
 
+// The ranges of addresses in one binary's DWARF.
 struct source_index;
 
-// Takes a Dwarf that it does not own.
+// Makes an index of `dwarf`, which must outlive it. Returns NULL if memory ran out.
 struct source_index *source_index_new(Dwarf *dwarf);
+
+// Frees an index, which may be NULL.
 void source_index_free(struct source_index *index);
 
-// Given `frames` with the function that holds the address, adds those inlined there, outermost
-// first, and with `lines`, where each stands.
+// Given `frames` with the function that holds the address, adds the functions that are inlined
+// there, outermost first. With `lines`, it also sets the file and line of each. Returns false if
+// memory ran out.
 bool source_index_expand(struct source_index *index, uint64_t address, bool lines,
                          source_vec *frames);

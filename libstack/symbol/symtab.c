@@ -3,29 +3,43 @@
 #include "base/sort.h"
 #include "symbol/demangle.h"
 
-enum { LAST_SYMBOL_SIZE = 4096, MOST_NESTED = 4 };
+enum {
+    LAST_SYMBOL_SIZE = 4096, // The last symbol is taken to be this long, if it has no size.
+    MOST_NESTED = 4,         // A look-up tries this many symbols that start before the address.
+};
 
-// perf compares the names that it shows.
-static void measure_name(const char *name, size_t *underscores, size_t *length) {
+// What perf compares in the names of aliases.
+struct name_measure {
+    size_t leading_underscores;
+    size_t length;
+};
+
+// perf measures a name as it shows it, which is demangled.
+static struct name_measure measure_name(const char *name) {
     struct buf plain = {0};
-    const char *shown = demangle(&plain, str_of(name)) ? buf_cstr(&plain) : name;
-    *underscores = strspn(shown, "_");
-    *length = strlen(shown);
+    if (demangle(&plain, str_of(name)))
+        name = buf_cstr(&plain);
+    struct name_measure measure = {strspn(name, "_"), strlen(name)};
     buf_free(&plain);
+    return measure;
+}
+
+static bool has_size(const struct symbol *symbol) {
+    return symbol->end > symbol->start;
 }
 
 static bool is_better(const struct symbol *later, const struct symbol *earlier) {
-    if ((later->end > later->start) != (earlier->end > earlier->start))
-        return later->end > later->start;
+    if (has_size(later) != has_size(earlier))
+        return has_size(later);
     if (later->binding != earlier->binding)
         return later->binding > earlier->binding;
-    if (!strcmp(later->name, earlier->name))
-        return false; // in both .symtab and .dynsym
-    size_t underscores[2], length[2];
-    measure_name(later->name, &underscores[0], &length[0]);
-    measure_name(earlier->name, &underscores[1], &length[1]);
-    return underscores[0] != underscores[1] ? underscores[0] < underscores[1]
-                                            : length[0] > length[1];
+    if (strcmp(later->name, earlier->name) == 0)
+        return false; // It is in both .symtab and .dynsym.
+    struct name_measure later_name = measure_name(later->name);
+    struct name_measure earlier_name = measure_name(earlier->name);
+    if (later_name.leading_underscores != earlier_name.leading_underscores)
+        return later_name.leading_underscores < earlier_name.leading_underscores;
+    return later_name.length > earlier_name.length;
 }
 
 static bool is_sorted(const struct symtab *table) {
@@ -35,39 +49,54 @@ static bool is_sorted(const struct symtab *table) {
     return true;
 }
 
-// Aliases keep their order.
-static bool sort_symbols(struct symtab *table) {
-    struct symtab sorted = {0};
-    keyed_vec order = {0};
+// Aliases keep their order. `order` is room to work in, which the caller frees.
+static bool sort_symbols(struct symtab *table, keyed_vec *order) {
     size_t count = table->symbols.len;
-    bool ok = vec_extend(&order, count) && vec_reserve(&sorted.symbols, count);
-    for (size_t i = 0; i < order.len; i++)
-        order.at[i] = (struct keyed){table->symbols.at[i].start, i};
-    ok = ok && sort_keyed(&order);
-    for (size_t i = 0; ok && i < count; i++)
-        sorted.symbols.at[sorted.symbols.len++] = table->symbols.at[order.at[i].value];
-    vec_free(&order);
+    if (!vec_extend(order, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        order->at[i] = (struct keyed){table->symbols.at[i].start, i};
+    if (!sort_keyed(order))
+        return false;
+
+    struct symtab sorted = {0};
+    if (!vec_reserve(&sorted.symbols, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        sorted.symbols.at[i] = table->symbols.at[order->at[i].value];
+    sorted.symbols.len = count;
     vec_free(&table->symbols);
     table->symbols = sorted.symbols;
-    return ok;
-}
-
-bool symtab_finish(struct symtab *table) {
-    if (!is_sorted(table) && !sort_symbols(table))
-        return false;
-    vec_each (symbol, &table->symbols)
-        if (symbol->end == symbol->start)
-            symbol->end = symbol == &vec_last(&table->symbols) ? symbol->start + LAST_SYMBOL_SIZE
-                                                               : symbol[1].start;
     return true;
 }
 
-// The index of the first symbol that starts where this one does.
+bool symtab_finish(struct symtab *table) {
+    if (!is_sorted(table)) {
+        keyed_vec order = {0};
+        bool ok = sort_symbols(table, &order);
+        vec_free(&order);
+        if (!ok)
+            return false;
+    }
+    vec_each (symbol, &table->symbols) {
+        if (symbol->end != symbol->start)
+            continue;
+        if (symbol == &vec_last(&table->symbols))
+            symbol->end = symbol->start + LAST_SYMBOL_SIZE;
+        else
+            symbol->end = symbol[1].start;
+    }
+    return true;
+}
+
+// Returns the index of the first symbol that starts where this one does.
 static size_t first_alias(const struct symtab *table, size_t index) {
     uint64_t start = table->symbols.at[index].start;
-    if (!index || table->symbols.at[index - 1].start != start)
+    if (index == 0 || table->symbols.at[index - 1].start != start)
         return index;
-    return start ? vec_count_at_most(&table->symbols, start - 1) : 0;
+    if (start == 0)
+        return 0;
+    return vec_count_at_most(&table->symbols, start - 1);
 }
 
 // Moves the best to the front. That means demangling, so it waits until they are looked up.

@@ -1,13 +1,20 @@
 #include "symbol/tidy.h"
 
+#include <assert.h>
+
 #include "model/profile.h"
 #include "symbol/demangle.h"
 
 // The length of the parenthesised group that starts the text, or 0 if it never closes.
 static size_t group_length(struct str text) {
-    for (size_t i = 0, depth = 0; i < text.len; i++) {
-        depth += text.ptr[i] == '(';
-        if (text.ptr[i] == ')' && !--depth)
+    assert(str_starts(text, "("));
+    size_t depth = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] == '(')
+            depth++;
+        else if (text.ptr[i] == ')')
+            depth--;
+        if (depth == 0)
             return i + 1;
     }
     return 0;
@@ -43,20 +50,25 @@ static bool is_array_mark(char c) {
 // A JVM method's return type, which perf's limit on names may have cut.
 static bool is_java_return_type(struct str text) {
     str_take(&text, is_array_mark);
-    if (text.len <= 1)
-        return !text.len || is_one_of(text.ptr[0], "BCDFIJSZVL");
+    if (text.len == 0)
+        return true;
+    if (text.len == 1)
+        return is_one_of(text.ptr[0], "BCDFIJSZVL");
     return text.ptr[0] == 'L' && str_index(text, ' ') == text.len;
 }
 
 // If the text starts with an argument list, removes it with all that belongs to it.
 static bool skip_arguments(struct str *text, char previous) {
     if (!previous || is_one_of(previous, " .:("))
-        return false; // a remark, a Go receiver, a namespace
+        return false; // This is a remark, a Go receiver or a namespace.
     size_t length = group_length(*text);
-    struct str rest = length ? skip_qualifiers(str_from(*text, length)) : STR("");
+    struct str rest = STR("");
+    if (length)
+        rest = skip_qualifiers(str_from(*text, length));
     if (is_java_return_type(rest))
         rest = STR("");
-    if (rest.len && !str_starts(rest, "::") && !str_starts(rest, "@"))
+    bool ends_name = !rest.len || str_starts(rest, "::") || str_starts(rest, "@");
+    if (!ends_name)
         return false;
     *text = rest;
     return true;
@@ -67,8 +79,10 @@ static bool is_not_quote(char c) {
 }
 
 static void add_without_quotes(struct buf *out, struct str text) {
-    for (; text.len; text = str_from(text, 1))
+    while (text.len) {
         buf_add(out, str_take(&text, is_not_quote));
+        text = str_from(text, 1);
+    }
 }
 
 // The length of the piece at the start of the text that is kept or skipped as a whole.
@@ -78,22 +92,28 @@ static size_t piece_length(struct str text, char previous) {
         return length ? length : text.len;
     }
     if (str_starts(text, "->"))
-        return 2;
-    size_t length = is_word(previous) ? 0 : operator_length(text);
-    if (!length)
-        length = str_take(&text, is_word).len;
-    return length ? length : 1;
+        return strlen("->");
+    if (!is_word(previous)) {
+        size_t length = operator_length(text);
+        if (length)
+            return length;
+    }
+    struct str word = str_take(&text, is_word);
+    return MAX(word.len, 1);
 }
 
 static void add_without_arguments(struct buf *out, struct str text) {
     char previous = '\0';
-    for (size_t nesting = 0; text.len;) {
+    size_t nesting = 0;
+    while (text.len) {
         char c = text.ptr[0];
-        if (c == '(' && !nesting && skip_arguments(&text, previous))
-            continue;
+        if (c == '(' && nesting == 0) {
+            if (skip_arguments(&text, previous))
+                continue;
+        }
         if (is_one_of(c, "<[{"))
             nesting++;
-        else if (is_one_of(c, ">]}") && nesting)
+        else if (is_one_of(c, ">]}") && nesting > 0)
             nesting--;
         struct str piece = str_upto(text, piece_length(text, previous));
         add_without_quotes(out, piece);
@@ -147,20 +167,34 @@ void symbol_tidy(struct buf *out, struct str symbol) {
 }
 
 static bool is_class_byte(char c) {
-    return is_word(c) || c == '$' || (c & 0x80);
+    bool is_beyond_ascii = (c & 0x80) != 0;
+    return is_word(c) || c == '$' || is_beyond_ascii;
 }
 
 struct str symbol_tidy_java(struct str symbol) {
-    struct str rest = symbol;
-    return str_eat(&rest, "L") && str_take(&rest, is_class_byte).len && str_starts(rest, "/")
-               ? str_from(symbol, 1)
-               : symbol;
+    if (!str_starts(symbol, "L"))
+        return symbol;
+    struct str rest = str_from(symbol, 1);
+    struct str package = str_take(&rest, is_class_byte);
+    if (!package.len || !str_starts(rest, "/"))
+        return symbol;
+    return str_from(symbol, 1);
+}
+
+// Removes a prefix and the number after it from the end of a symbol, if both are there.
+static inline bool chop_number(struct str *symbol, const char *prefix, bool (*is_figure)(char)) {
+    struct str rest = *symbol;
+    struct str number = str_take_back(&rest, is_figure);
+    if (!number.len)
+        return false;
+    if (!str_chop(&rest, prefix))
+        return false;
+    *symbol = rest;
+    return true;
 }
 
 struct str symbol_without_offset(struct str symbol) {
-    struct str rest = symbol;
-    if (str_take_back(&rest, is_hex).len && str_chop(&rest, "+0x"))
-        return rest;
-    rest = symbol;
-    return str_take_back(&rest, is_digit).len && str_chop(&rest, "+") ? rest : symbol;
+    if (!chop_number(&symbol, "+0x", is_hex))
+        chop_number(&symbol, "+", is_digit);
+    return symbol;
 }
