@@ -39,3 +39,13 @@ make_shuffled_folded() {
     need sorted.folded
     shuf --random-source=sorted.folded sorted.folded >"$1"
 }
+
+make_templates() {
+    c++ -g -O2 -o "$1" "$PROGRAMS/templates.cc"
+}
+
+# About 20,000 samples.
+make_dwarf_data() {
+    need templates
+    perf record -q -F 4000 --call-graph dwarf -m 8M -o "$1" timeout 5.3 ./templates 999999999 || [ -s "$1" ]
+}

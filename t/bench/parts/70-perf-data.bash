@@ -1,14 +1,4 @@
 # shellcheck shell=bash
-make_templates() {
-    c++ -g -O2 -o "$1" "$PROGRAMS/templates.cc"
-}
-
-# About 20,000 samples.
-make_dwarf_data() {
-    need templates
-    perf record -q -F 4000 --call-graph dwarf -m 8M -o "$1" timeout 5.3 ./templates 999999999 || [ -s "$1" ]
-}
-
 need go.data dwarf.data
 for data in go.data dwarf.data; do
     compare "From $(stackcollapse -q --list "$data" | awk 'NR == 2 { print $2 }') samples to SVG" "$data" "stackcollapse $data | flamesvg" \
