@@ -165,46 +165,20 @@ static bool push_jit_methods(struct collector *c, const struct native_frame *nat
     return true;
 }
 
-static bool remember_tidy(struct tidy_cache *cache, struct str symbol, struct str tidy) {
-    const char *copy = arena_copy(&cache->text, tidy);
-    if (!copy)
-        return false;
-    struct str *known = map_push(&cache->names, STR_OBJECT(symbol), sizeof *known);
-    if (!known)
-        return false;
-    *known = (struct str){copy, tidy.len};
-    return true;
-}
-
-// Sets `tidy` to the symbol as it is shown. That may lie in `scratch`.
-static bool tidy_symbol(const struct native_frame *native, struct buf *scratch, struct str *tidy) {
-    struct tidy_cache *cache = native->tidied;
-    if (cache) {
-        const struct str *known = map_find(&cache->names, STR_OBJECT(native->symbol));
-        if (known) {
-            *tidy = *known;
-            return true;
-        }
-    }
-    symbol_tidy(scratch, native->symbol);
-    if (scratch->failed)
-        return false;
-    *tidy = buf_str(scratch);
-    if (!cache)
-        return true;
-    return remember_tidy(cache, native->symbol, *tidy);
-}
-
 static bool push_function(struct collector *c, const struct native_frame *native,
                           struct buf *scratch, id_vec *frames) {
     struct frame frame = describe(native);
     frame.file = native->file;
     frame.line = native->line;
-    if (stays_mangled(native)) {
+    if (str_is(native->symbol, UNKNOWN_NAME))
+        return collector_push(c, frames, &frame);
+    if (native->is_tidy || stays_mangled(native)) {
         frame.function = native->symbol;
-    } else if (!str_is(native->symbol, UNKNOWN_NAME)) {
-        if (!tidy_symbol(native, scratch, &frame.function))
+    } else {
+        symbol_tidy(scratch, native->symbol);
+        if (scratch->failed)
             return false;
+        frame.function = buf_str(scratch);
     }
     return collector_push(c, frames, &frame);
 }
@@ -222,11 +196,12 @@ bool native_push(struct collector *c, const struct native_frame *native, id_vec 
     return ok;
 }
 
-bool native_push_sources(struct collector *c, struct native_frame frame, const source_vec *sources,
-                         id_vec *frames) {
-    if (!sources->len)
+bool native_push_sources(struct collector *c, struct native_frame frame,
+                         const struct source_frame *sources, size_t count, id_vec *frames) {
+    if (!count)
         return native_push(c, &frame, frames);
-    vec_each (source, sources) {
+    for (size_t i = 0; i < count; i++) {
+        const struct source_frame *source = &sources[i];
         frame.symbol = source->function.len ? source->function : STR(UNKNOWN_NAME);
         frame.file = source->file;
         frame.line = source->line;
@@ -235,9 +210,4 @@ bool native_push_sources(struct collector *c, struct native_frame frame, const s
         frame.is_inlined = true;
     }
     return true;
-}
-
-void tidy_cache_free(struct tidy_cache *cache) {
-    map_free(&cache->names);
-    arena_free(&cache->text);
 }

@@ -1,7 +1,6 @@
 // Describes frames of machine code, given as perf and its like print them, to the collector.
 #pragma once
 
-#include "base/map.h"
 #include "collect/collector.h"
 #include "symbol/source.h"
 
@@ -18,14 +17,6 @@ enum frame_class {
 // What perf prints for a symbol or an object that it does not know.
 #define UNKNOWN_NAME "[unknown]"
 
-// Remembers tidied symbols by their address in memory, because an inlined function comes up at
-// many places and demangling is slow. The symbols' text must stay in place. The zero value is
-// empty.
-struct tidy_cache {
-    struct map names;  // Its values are of type struct str.
-    struct arena text; // This holds the text of those values.
-};
-
 // A frame as perf prints it. The text is borrowed.
 struct native_frame {
     struct str address; // This is in hex, and may be empty.
@@ -36,8 +27,7 @@ struct native_frame {
     uint64_t line;      // This is the line in that file.
     bool is_inlined;    // Its code is part of its caller's.
     bool old_layout;    // It has an object but no offset, as older perf prints by default.
-
-    struct tidy_cache *tidied; // This saves tidying a symbol again, and may be NULL.
+    bool is_tidy;       // The symbol is as it should be shown already.
 };
 
 // Returns whether an object is the kernel, a module or the vdso.
@@ -55,8 +45,5 @@ bool native_push(struct collector *c, const struct native_frame *native, id_vec 
 
 // Does the same for each of `sources` in place of the symbol. They are outermost first, and all but
 // the first are inlined. With no sources it is native_push.
-bool native_push_sources(struct collector *c, struct native_frame frame, const source_vec *sources,
-                         id_vec *frames);
-
-// Frees what the cache holds.
-void tidy_cache_free(struct tidy_cache *cache);
+bool native_push_sources(struct collector *c, struct native_frame frame,
+                         const struct source_frame *sources, size_t count, id_vec *frames);

@@ -1,122 +1,139 @@
 #include "perf/chain.h"
 
-#include "symbol/unwind.h"
-
 enum { WORD = sizeof(uint64_t), DEEPEST_UNWOUND = 8192 };
 
-// Adds the frames at an address.
-static inline const struct place *add_address(struct chain *chain, struct resolver *r,
-                                              const struct process *process, uint64_t address,
-                                              bool returns) {
-    const struct place *place = resolve(r, process, address, returns);
-    if (!place)
-        return NULL;
-    chain->classes[place->kind]++;
-    if (place->count == 1)
-        return vec_push(&chain->frames, place->name) ? place : NULL;
-    chain->classes[FRAME_INLINED] += place->count - 1u;
-    return ids_append(&chain->frames, r->expansions.at + place->name, place->count) ? place : NULL;
-}
+// One stack in the making.
+struct walk {
+    struct resolver *resolver;
+    const struct chain_source *source;
+    id_vec *places;
+    struct chain_result *result;
+};
 
-// Adds return addresses for as long as the cache has a plain name for each, as it nearly always
-// has. Returns how many bytes that was.
-static size_t add_cached_callers(struct chain *chain, struct resolver *r,
-                                 const struct process *side, struct str entries) {
-    if (!vec_reserve(&chain->frames, entries.len / WORD))
-        return 0;
-    uint32_t version = 2 * side->version + 1, *names = chain->frames.at + chain->frames.len,
-             count = 0;
-    for (; count < entries.len / WORD; count++) {
-        uint64_t address;
-        memcpy(&address, entries.ptr + count * WORD, WORD);
-        const struct cached_place *slot = resolve_slot(r, address, version);
-        if (!slot_holds(slot, address, version) || slot->place.count != 1 ||
-            slot->place.kind != FRAME_KNOWN)
-            break;
-        names[count] = slot->place.name;
-    }
-    chain->frames.len += count;
-    chain->classes[FRAME_KNOWN] += count;
-    return count * WORD;
+// Returns the code in which the addresses after a marker lie.
+static const struct space *space_after(const struct walk *walk, uint64_t marker) {
+    // That of a guest or a hypervisor, of which we know nothing.
+    static const struct space elsewhere = {.number = INT32_MAX};
+    if (marker == CONTEXT_KERNEL)
+        return walk->source->kernel;
+    if (marker == CONTEXT_USER)
+        return walk->source->user;
+    return &elsewhere;
 }
 
 // The first address after a marker is where that side stopped; the others are return addresses.
-static bool add_entries(struct chain *chain, struct resolver *r, const struct process *user,
-                        const struct process *side, struct str entries, bool kernel_only) {
-    static const struct process elsewhere = {.version = INT32_MAX}; // a guest or a hypervisor
+static bool add_entries(struct walk *walk, const struct space *space, struct str entries,
+                        bool kernel_only) {
+    id_vec *places = walk->places;
+    size_t count = entries.len / WORD;
+    if (!vec_reserve(places, count))
+        return false;
+    size_t length = places->len; // a local, since this loop runs for every frame
     bool returns = false;
-    for (size_t at = 0; at + WORD <= entries.len; at += WORD) {
-        uint64_t address;
-        memcpy(&address, entries.ptr + at, WORD);
-        if (address >= CONTEXT_FIRST) {
-            if (address == CONTEXT_DEFERRED || (address == CONTEXT_USER && kernel_only))
-                break;
-            side = address == CONTEXT_KERNEL ? &r->machine->kernel
-                   : address == CONTEXT_USER ? user
-                                             : &elsewhere;
-        } else if (!add_address(chain, r, side, address, returns)) {
-            return false;
-        } else {
-            at += add_cached_callers(chain, r, side, str_from(entries, at + WORD));
+    for (size_t i = 0; i < count; i++) {
+        uint64_t entry;
+        memcpy(&entry, entries.ptr + i * WORD, WORD);
+        if (entry < CONTEXT_FIRST) {
+            uint32_t place = resolve(walk->resolver, space, entry, returns);
+            if (place == NO_ID)
+                return false;
+            places->at[length++] = place;
+            returns = true;
+            continue;
         }
-        returns = address < CONTEXT_FIRST;
+        if (entry == CONTEXT_DEFERRED || (entry == CONTEXT_USER && kernel_only))
+            break;
+        space = space_after(walk, entry);
+        returns = false;
     }
+    places->len = length;
     return true;
 }
 
+// Returns whether the sample has the registers that unwinding starts from.
 static bool load_registers(struct unwinding *u, const struct perf_sample *sample) {
-    struct cursor c = cursor_over(sample->registers);
-    for (uint64_t left = sample->attr->user_registers; left && c.rest.len; left &= left - 1) {
-        int index = __builtin_ctzll(left),
-            number = index < MOST_REGISTERS ? u->arch->from_perf[index] : -1;
-        uint64_t value = cursor_u64(&c);
+    struct cursor values = cursor_over(sample->registers);
+    // The sample has a value for each bit of the mask, in perf's own numbering.
+    for (int index = 0; index < MOST_REGISTERS && values.rest.len; index++) {
+        if (!(sample->attr->user_registers & register_bit(index)))
+            continue;
+        uint64_t value = cursor_u64(&values);
+        int number = (int)u->arch->from_perf[index];
         if (number < 0)
             continue;
         u->registers[number] = value;
-        u->known |= (uint64_t)1 << number;
+        u->known |= register_bit(number);
     }
     u->stack_start = u->registers[u->arch->sp];
-    return u->known >> u->arch->pc & u->known >> u->arch->sp & 1;
+    return unwinding_knows(u, u->arch->pc) && unwinding_knows(u, u->arch->sp);
 }
 
-static bool add_unwound(struct chain *chain, struct resolver *r, const struct process *process,
-                        const struct perf_sample *sample) {
-    struct unwinding u = {
-        .arch = r->arch, .stack = sample->is_32_bit ? STR("") : sample->stack, .interrupted = true};
+static bool add_unwound(struct walk *walk) {
+    struct places *table = walk->resolver->places;
+    const struct perf_sample *sample = &walk->source->sample;
+    struct unwinding u = {.arch = table->settings.arch, .interrupted = true};
+    if (!sample->is_32_bit)
+        u.stack = sample->stack;
     if (!load_registers(&u, sample))
         return true;
+
     for (int depth = 0; depth < DEEPEST_UNWOUND; depth++) {
-        const struct place *place =
-            add_address(chain, r, process, u.registers[u.arch->pc], !u.interrupted);
-        if (!place)
+        uint64_t pc = u.registers[u.arch->pc];
+        uint32_t number = resolve(walk->resolver, walk->source->user, pc, !u.interrupted);
+        if (number == NO_ID || !vec_push(walk->places, number))
             return false;
-        if (!unwind_step(&u, place->binary, place->rule))
+        struct place *place = places_at(table, number);
+        const struct cfi_rule *rule = place_rule(table, place);
+        if (!rule)
+            return false;
+        if (!object_unwind_step(place->object, rule, &u))
             break;
     }
-    chain->cut_by_copy = u.ran_out && sample->stack_full;
+    walk->result->cut_by_copy = u.ran_out && sample->stack_full;
     return true;
 }
 
-bool chain_build(struct chain *chain, struct resolver *r, const struct process *process,
-                 const struct perf_sample *sample, uint16_t misc, struct str deferred) {
-    const struct process *side = (misc & MISC_MODE) == MODE_KERNEL ? &r->machine->kernel : process;
-    const struct perf_attr *attr = sample->attr;
-    bool unwinds = r->arch && sample->registers.len && attr->sample_type & SAMPLE_STACK_USER;
-    *chain = (struct chain){.frames = chain->frames};
-    chain->frames.len = 0;
-    r->time = (uint64_t)sample->event.time;
+static bool add_own_address(struct walk *walk, const struct space *space) {
+    const struct perf_sample *sample = &walk->source->sample;
     // As in perf script, a tracepoint's own address says nothing.
-    if (!(attr->sample_type & SAMPLE_CALLCHAIN))
-        return attr->type == TYPE_TRACEPOINT || !(attr->sample_type & SAMPLE_IP) ||
-               add_address(chain, r, side, sample->ip, false);
-    return add_entries(chain, r, process, side, sample->chain, unwinds) &&
-           (unwinds ? add_unwound(chain, r, process, sample)
-                    : add_entries(chain, r, process, process, deferred, false));
+    if (sample->attr->type == TYPE_TRACEPOINT || !(sample->attr->sample_type & SAMPLE_IP))
+        return true;
+    uint32_t place = resolve(walk->resolver, space, sample->ip, false);
+    return place != NO_ID && vec_push(walk->places, place);
+}
+
+static bool add_all(struct walk *walk) {
+    const struct chain_source *source = walk->source;
+    const struct perf_sample *sample = &source->sample;
+    const struct space *space = source->user;
+    if ((source->misc & MISC_MODE) == MODE_KERNEL)
+        space = source->kernel;
+    if (!(sample->attr->sample_type & SAMPLE_CALLCHAIN))
+        return add_own_address(walk, space);
+
+    bool has_copy = sample->registers.len && (sample->attr->sample_type & SAMPLE_STACK_USER);
+    if (has_copy && walk->resolver->places->settings.unwinds)
+        return add_entries(walk, space, sample->chain, true) && add_unwound(walk);
+    return add_entries(walk, space, sample->chain, false) &&
+           add_entries(walk, source->user, source->deferred, false);
+}
+
+bool chain_build(struct resolver *r, const struct chain_source *source, id_vec *places,
+                 struct chain_result *result) {
+    *result = (struct chain_result){0};
+    r->time = (uint64_t)source->sample.event.time;
+    size_t start = places->len;
+    if (!add_all(&(struct walk){r, source, places, result}))
+        return false;
+    result->depth = (uint32_t)(places->len - start);
+    return true;
 }
 
 bool chain_is_deferred(struct str entries, uint64_t *cookie) {
+    if (entries.len < 2 * WORD)
+        return false;
     struct cursor tail = cursor_over(str_from(entries, entries.len - 2 * WORD));
-    bool marked = cursor_u64(&tail) == CONTEXT_DEFERRED;
+    uint64_t marker = cursor_u64(&tail);
     *cookie = cursor_u64(&tail);
-    return marked;
+    return marker == CONTEXT_DEFERRED;
 }

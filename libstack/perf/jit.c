@@ -1,23 +1,53 @@
+// Reads a process's JIT files and finds code in them. jit_describe.c says what that code is.
 #include "perf/jit.h"
 
 #include <sys/stat.h>
 
-// Sets `path` to the first of --jit-dir's file of that name and the recorded path that exists.
-static bool find_file(const struct jit *jit, const char *recorded, const char *directory,
-                      struct buf *path) {
-    const char *root = jit->options->search.symfs;
-    struct str name = str_basename(str_of(recorded));
-    for (int attempt = 0; attempt < 3; attempt++) {
-        struct stat status;
-        path->len = 0;
-        if (attempt == 0 && directory)
-            buf_printf(path, "%s/%.*s", directory, STR_ARG(name));
-        else if (attempt == 2 || (attempt == 1 && root))
-            buf_printf(path, "%s%s", attempt == 1 ? root : "", recorded);
-        if (!stat(buf_cstr(path), &status) && S_ISREG(status.st_mode))
-            return true;
+struct jit_clock jit_clock_of(const struct perf_attr *attr, struct cycle_conversion cycles) {
+    bool has_chosen_clock = attr->flags & ATTR_USE_CLOCKID;
+    bool has_times = attr->sample_type & SAMPLE_TIME;
+    return (struct jit_clock){.is_monotonic =
+                                  has_times && has_chosen_clock && attr->clock == CLOCK_MONOTONIC,
+                              .is_perfs_own = !has_chosen_clock && cycles.multiplier,
+                              .cycles = cycles};
+}
+
+void jit_init(struct jit *jit, const struct reading_options *options, const struct jit_clock *clock,
+              bool needs_lines, struct diag *diag) {
+    *jit =
+        (struct jit){.options = options, .clock = *clock, .needs_lines = needs_lines, .diag = diag};
+}
+
+void jit_free(struct jit *jit) {
+    struct jit_process *process = map_next(&jit->processes, NULL);
+    while (process) {
+        free(process->dump_path);
+        jit_table_free(&process->dump);
+        jit_table_free(&process->map);
+        process = map_next(&jit->processes, process);
     }
-    return false;
+    map_free(&jit->processes);
+    intern_free(&jit->ir.paths);
+    vec_free(&jit->ir.texts);
+    arena_free(&jit->ir.arena);
+}
+
+// Sets `path` to the three parts joined, and returns whether that is a regular file.
+static bool try_path(struct buf *path, const char *root, const char *separator, struct str rest) {
+    path->len = 0;
+    buf_printf(path, "%s%s%.*s", root, separator, STR_ARG(rest));
+    struct stat status;
+    return stat(buf_cstr(path), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool jit_locate_file(const struct jit *jit, const char *recorded, const char *directory,
+                     struct buf *path) {
+    const char *root = jit->options->search.symfs;
+    if (directory && try_path(path, directory, "/", str_basename(str_of(recorded))))
+        return true;
+    if (root && try_path(path, root, "", str_of(recorded)))
+        return true;
+    return try_path(path, "", "", str_of(recorded));
 }
 
 static bool read_table(struct jit *jit, const char *path,
@@ -28,54 +58,65 @@ static bool read_table(struct jit *jit, const char *path,
     return ok;
 }
 
-static void convert_cycles(const struct cycle_conversion *c, struct jit_table *table) {
-    vec_each (code, &table->codes)
-        code->time = c->zero + (uint64_t)((uweight_t)code->time * c->multiplier >> c->shift % 64);
+static void convert_cycles(const struct cycle_conversion *conversion, struct jit_table *table) {
+    vec_each (code, &table->codes) {
+        uweight_t scaled = (uweight_t)code->time * conversion->multiplier;
+        code->time = conversion->zero + (uint64_t)(scaled >> (conversion->shift % 64));
+    }
 }
 
-// A process that was attached to may have no map record for its dump.
-static bool load(struct jit *jit, struct jit_process *p) {
+static bool load_dump(struct jit *jit, struct jit_process *process, struct buf *usual,
+                      struct buf *path) {
     const char *directory = jit->options->jit_directory;
-    struct buf usual = {0}, path = {0};
-    bool ok = true;
-    buf_printf(&usual, "jit-%d.dump", (int)p->pid);
-    if ((p->dump_name || directory) &&
-        find_file(jit, p->dump_name ? p->dump_name : buf_cstr(&usual), directory, &path))
-        ok = (p->dump_path = strdup(path.ptr)) &&
-             read_table(jit, p->dump_path, jit_read_dump, &p->dump);
-    usual.len = 0;
-    buf_printf(&usual, "/tmp/perf-%d.map", (int)p->pid);
-    if (ok && (p->has_map = find_file(jit, buf_cstr(&usual), directory, &path)))
-        ok = read_table(jit, path.ptr, jit_read_map, &p->map);
-    if (p->dump.counts_cycles)
-        convert_cycles(&jit->cycles, &p->dump);
-    jit_table_finish(&p->dump);
-    jit_table_finish(&p->map);
-    ok = ok && !usual.failed && !path.failed;
+    const char *name = process->dump_name;
+    // A process that was attached to may have no map record for its dump.
+    if (!name && directory) {
+        buf_printf(usual, "jit-%d.dump", (int)process->pid);
+        name = buf_cstr(usual);
+    }
+    if (!name || !jit_locate_file(jit, name, directory, path))
+        return true;
+    process->dump_path = strdup(path->ptr);
+    if (!process->dump_path || !read_table(jit, process->dump_path, jit_read_dump, &process->dump))
+        return false;
+    if (process->dump.counts_cycles)
+        convert_cycles(&jit->clock.cycles, &process->dump);
+    return true;
+}
+
+static bool load_map(struct jit *jit, struct jit_process *process, struct buf *usual,
+                     struct buf *path) {
+    usual->len = 0;
+    buf_printf(usual, "/tmp/perf-%d.map", (int)process->pid);
+    process->has_map = jit_locate_file(jit, buf_cstr(usual), jit->options->jit_directory, path);
+    return !process->has_map || read_table(jit, path->ptr, jit_read_map, &process->map);
+}
+
+static bool load(struct jit *jit, struct jit_process *process) {
+    struct buf usual = {0};
+    struct buf path = {0};
+    bool ok = load_dump(jit, process, &usual, &path) && load_map(jit, process, &usual, &path);
+    jit_table_finish(&process->dump);
+    jit_table_finish(&process->map);
+    if (usual.failed || path.failed)
+        ok = false;
     buf_free(&usual);
     buf_free(&path);
     return ok;
 }
 
-// Reads the process's files on first use.
-static struct jit_process *jit_of(struct jit *jit, int32_t pid, const char *dump_name) {
-    uintptr_t key[2] = {(uint32_t)pid, (uintptr_t)dump_name};
-    struct jit_process *p = map_find(&jit->processes, STR_OBJECT(key));
-    if (p)
-        return p;
-    if (!(p = map_push(&jit->processes, STR_OBJECT(key), sizeof *p)))
+// Returns a process's tables, which are read on first use, or NULL on failure.
+static struct jit_process *find_process(struct jit *jit, int32_t pid, const char *dump_name) {
+    const uintptr_t key[] = {(uint32_t)pid, (uintptr_t)dump_name};
+    struct jit_process *process = map_find(&jit->processes, STR_OBJECT(key));
+    if (process)
+        return process;
+    process = map_push(&jit->processes, STR_OBJECT(key), sizeof *process);
+    if (!process)
         return NULL;
-    p->pid = pid;
-    p->dump_name = dump_name;
-    return load(jit, p) ? p : NULL;
-}
-
-static bool clocks_agree(const struct jit *jit, const struct jit_table *dump) {
-    const struct perf_attr *attr = jit->header->attrs.at;
-    if (dump->counts_cycles)
-        return jit->cycles.multiplier && !(attr->flags & ATTR_USE_CLOCKID);
-    return attr->flags & ATTR_USE_CLOCKID && attr->clock == CLOCK_MONOTONIC &&
-           attr->sample_type & SAMPLE_TIME;
+    process->pid = pid;
+    process->dump_name = dump_name;
+    return load(jit, process) ? process : NULL;
 }
 
 // [vsyscall] is the kernel's.
@@ -83,169 +124,61 @@ static bool is_anonymous(const struct mapping *mapping) {
     return mapping && mapping->kind == MAPPED_ANONYMOUS && !str_starts(str_of(mapping->name), "[v");
 }
 
-// A perf map speaks only for anonymous memory. A dump may also name code inside a binary, unless
-// that was mapped later.
-static struct jit_match find_in(struct jit *jit, const struct jit_process *p,
-                                const struct mapping *mapping, uint64_t address, uint64_t time) {
-    bool timed = clocks_agree(jit, &p->dump);
-    struct jit_match match = jit_table_find(&p->dump, address, timed ? time : UINT64_MAX);
-    jit->wrong_clock |= match.ever && !timed;
-    if (timed ? match.code && mapping && mapping->binary && match.code->time < mapping->time
-              : match.ambiguous)
+bool jit_may_be_at(const struct space *space, const struct mapping *mapping) {
+    return is_anonymous(mapping) || space->jit_dump || space->inherited.path;
+}
+
+static struct jit_match find_in_dump(struct jit *jit, const struct jit_table *dump,
+                                     const struct mapping *mapping, uint64_t address,
+                                     uint64_t time) {
+    bool times_compare = dump->counts_cycles ? jit->clock.is_perfs_own : jit->clock.is_monotonic;
+    if (!times_compare) {
+        struct jit_match match = jit_table_find(dump, address, UINT64_MAX);
+        if (match.ever)
+            jit->wrong_clock = true;
+        if (match.ambiguous)
+            match.code = NULL;
+        return match;
+    }
+    // A dump may also name code inside a binary, unless that was mapped later.
+    struct jit_match match = jit_table_find(dump, address, time);
+    bool is_in_binary = mapping && mapping->binary;
+    if (match.code && is_in_binary && match.code->time < mapping->time)
         match.code = NULL;
-    if (!match.ever && is_anonymous(mapping))
-        match.code = jit_table_find(&p->map, address, UINT64_MAX).code;
     return match;
 }
 
-bool jit_find(struct jit *jit, const struct process *process, const struct mapping *mapping,
+static struct jit_match find_in(struct jit *jit, const struct jit_process *process,
+                                const struct mapping *mapping, uint64_t address, uint64_t time) {
+    struct jit_match match = find_in_dump(jit, &process->dump, mapping, address, time);
+    // A perf map speaks only for anonymous memory.
+    if (!match.ever && is_anonymous(mapping))
+        match.code = jit_table_find(&process->map, address, UINT64_MAX).code;
+    return match;
+}
+
+bool jit_find(struct jit *jit, const struct space *space, const struct mapping *mapping,
               uint64_t address, uint64_t time, struct jit_place *found) {
-    const struct inherited_dump *inherited = &process->inherited;
-    *found = (struct jit_place){0};
-    if (!is_anonymous(mapping) && !process->jit_dump && !inherited->path)
-        return true;
-    struct jit_process *p = jit_of(jit, process->pid, process->jit_dump);
-    if (!p)
+    *found = (struct jit_place){.until = UINT64_MAX};
+    struct jit_process *process = find_process(jit, space->pid, space->jit_dump);
+    if (!process)
         return false;
-    struct jit_match match = find_in(jit, p, mapping, address, time);
-    bool varies = match.ever; // the ancestor's part does not, as its time stands still
+    struct jit_match match = find_in(jit, process, mapping, address, time);
+    if (match.ever) {
+        found->from = time;
+        found->until = time;
+    }
+    // The ancestor's part does not vary, as its time stands still.
+    const struct inherited_dump *inherited = &space->inherited;
     if (!match.code && inherited->path) {
-        if (!(p = jit_of(jit, inherited->pid, inherited->path)))
+        process = find_process(jit, inherited->pid, inherited->path);
+        if (!process)
             return false;
-        match = find_in(jit, p, mapping, address, inherited->forked);
+        match = find_in(jit, process, mapping, address, inherited->forked);
     }
-    p->has_nameless |=
-        !match.code && is_anonymous(mapping) && !str_starts(str_of(mapping->name), "[");
-    *found = (struct jit_place){p, match.code, varies};
+    if (!match.code && is_anonymous(mapping) && mapping->name[0] != '[')
+        process->has_nameless = true;
+    found->process = process;
+    found->code = match.code;
     return true;
-}
-
-// The side file lies beside the dump, wherever that has moved to.
-static bool load_ir(struct jit *jit, const struct jit_process *p, const char *recorded) {
-    struct buf directory = {0}, path = {0};
-    struct str dump = str_of(p->dump_path), text = {0};
-    buf_add(&directory, str_upto(dump, dump.len - str_basename(dump).len));
-    buf_char(&directory, '.');
-    struct input in = {0};
-    bool ok = true;
-    if (find_file(jit, recorded, buf_cstr(&directory), &path) &&
-        (ok = input_open(&in, path.ptr, jit->diag)))
-        text = input_peek(&in, MAX_LINE);
-    ok = ok && !in.failed && (text.ptr = arena_copy(&jit->ir_arena, text)) &&
-         vec_push(&jit->ir_texts, text);
-    input_close(&in);
-    buf_free(&directory);
-    buf_free(&path);
-    return ok;
-}
-
-// Or node's garbage in place of one.
-static bool is_file_name(struct str text) {
-    for (struct str rest = text; rest.len;) {
-        uint32_t code;
-        size_t size = str_decode_utf8(rest, &code);
-        if (!size || code < ' ')
-            return false;
-        rest = str_from(rest, size);
-    }
-    return str_has(text, ".") || str_has(text, ":");
-}
-
-// From "JS:*name /path/app.js:4:15".
-static struct str script_of(struct str name) {
-    struct str script = str_word_back(&name);
-    while (str_take_back(&script, is_digit).len && str_chop(&script, ":"))
-        continue;
-    return script;
-}
-
-bool jit_describe(struct jit *jit, const struct jit_place *place, uint64_t address,
-                  struct source_frame *frame, struct str *opcode) {
-    const struct jit_code *code = place->code;
-    struct source_frame entry = {.function = code->name};
-    if (jit->needs_lines || jit->options->jit_ir)
-        jit_code_line(code, address, &entry);
-    if (entry.file.len && !is_file_name(entry.file))
-        entry.file = script_of(code->name);
-    bool is_ir = str_starts(str_basename(entry.file), "jitdump-ir-");
-    *frame = jit->needs_lines && !is_ir ? entry : (struct source_frame){.function = code->name};
-    *opcode = STR("");
-    if (!jit->options->jit_ir || !is_ir || !str_ends(entry.file, ".txt"))
-        return true;
-    jit->seen_ir = true;
-    uint32_t id = intern_add(&jit->ir_paths, entry.file);
-    if (id == NO_ID || (id == jit->ir_texts.len &&
-                        !load_ir(jit, place->process, intern_key(&jit->ir_paths, id).ptr)))
-        return false;
-    struct str text = jit->ir_texts.at[id];
-    for (uint64_t line = 1; line < entry.line && text.len; line++)
-        str_split(&text, '\n');
-    text = str_split(&text, '\n');
-    *opcode = str_word(&text); // without the operands of ir-ops
-    return true;
-}
-
-static void report_ir(const struct jit *jit, const char *name) {
-    if (jit->options->jit_ir && !jit->seen_ir)
-        diag_warn(jit->diag,
-                  "%s: --jit-ir found no IR; record SpiderMonkey with IONPERF=ir or ir-ops, and "
-                  "leave out perf inject",
-                  name);
-    for (size_t id = 0; id < jit->ir_texts.len; id++) {
-        if (jit->ir_texts.at[id].len)
-            continue;
-        diag_warn(jit->diag,
-                  "%s: %s is missing or empty, so some code has no opcodes; keep the IR files "
-                  "beside the dump",
-                  name, intern_key(&jit->ir_paths, id).ptr);
-        return;
-    }
-}
-
-void jit_report(const struct jit *jit, const char *name, uint64_t nameless_percent) {
-    const struct jit_process *lost_dump = NULL, *silent = NULL;
-    for (const struct jit_process *p = NULL; (p = map_next(&jit->processes, p));) {
-        if (!p->has_nameless || p->dump_path || p->has_map)
-            continue;
-        if (p->dump_name)
-            lost_dump = p;
-        else
-            silent = p;
-    }
-    if (lost_dump)
-        diag_warn(
-            jit->diag,
-            "%s: JIT code has no names, because %s is missing; name its directory with --jit-dir",
-            name, lost_dump->dump_name);
-    if (silent)
-        diag_warn(jit->diag,
-                  "%s: process %d runs anonymous code with neither a jitdump nor /tmp/perf-%d.map; "
-                  "if either has moved, use --jit-dir, else run node with --perf-prof, "
-                  "java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or "
-                  "SpiderMonkey with IONPERF",
-                  name, (int)silent->pid, (int)silent->pid);
-    if (jit->wrong_clock)
-        diag_warn(jit->diag,
-                  "%s: the jitdump's times do not compare with the recording's, so reused "
-                  "addresses have no names; record with perf record -k 1",
-                  name);
-    if (nameless_percent && !lost_dump && !silent && !jit->wrong_clock)
-        diag_warn(jit->diag,
-                  "%s: %" PRIu64 "%% of the frames are JIT code that its jitdump or perf map does "
-                  "not name; let the process end by itself, and prefer a jitdump, which keeps "
-                  "discarded code",
-                  name, nameless_percent);
-    report_ir(jit, name);
-}
-
-void jit_free(struct jit *jit) {
-    for (struct jit_process *p = NULL; (p = map_next(&jit->processes, p));) {
-        free(p->dump_path);
-        jit_table_free(&p->dump);
-        jit_table_free(&p->map);
-    }
-    map_free(&jit->processes);
-    intern_free(&jit->ir_paths);
-    vec_free(&jit->ir_texts);
-    arena_free(&jit->ir_arena);
 }

@@ -1,50 +1,84 @@
-// Finds each process's jitdump and perf map, and looks addresses up in them.
+// Finds each process's jitdump and perf map, and looks addresses up in them. Only one thread at a
+// time may use a `struct jit`.
 #pragma once
 
+#include "base/map.h"
 #include "collect/collector.h"
-#include "perf/machine.h"
+#include "perf/header.h"
+#include "perf/space.h"
 #include "symbol/jit_code.h"
 
+// What one process's runtime has written about its code.
 struct jit_process {
     int32_t pid;
-    const char *dump_name; // as recorded; may be NULL
-    char *dump_path;       // where it was found; may be NULL
-    bool has_map;
-    struct jit_table dump, map;
-    bool has_nameless; // a sample met anonymous code that neither knows
+    const char *dump_name; // the jitdump's path as recorded; NULL if none was
+    char *dump_path;       // where it was found; NULL if nowhere
+    bool has_map;          // a perf map was found
+    struct jit_table dump; // empty without a jitdump
+    struct jit_table map;  // empty without a perf map
+    bool has_nameless;     // a sample met anonymous code that neither knows
 };
 
-// How the processor's counter becomes perf's clock.
+// How the processor's counter becomes perf's clock, as a TIME_CONV record lays it out.
 struct cycle_conversion {
     uint64_t shift, multiplier, zero;
 };
 
-// The zero value, with the first three members set, is empty.
-struct jit {
-    const struct reading_options *options;
-    bool needs_lines;
-    const struct perf_header *header;
-    struct diag *diag;
+// Which of a jitdump's two kinds of time compare with the recording's.
+struct jit_clock {
+    bool is_monotonic; // the recording has times from CLOCK_MONOTONIC, as with `perf record -k 1`
+    bool is_perfs_own; // it has them from perf's own clock, to which `cycles` leads
     struct cycle_conversion cycles;
-    struct map processes; // by pid and dump
-    bool wrong_clock, seen_ir;
-    struct intern ir_paths;
-    VEC(struct str) ir_texts; // empty for a file that is missing
-    struct arena ir_arena;
 };
 
+// The side files in which SpiderMonkey lists its IR, one opcode a line.
+struct ir_files {
+    struct intern paths;   // as recorded
+    VEC(struct str) texts; // by path; empty for a file that is missing
+    struct arena arena;    // holds the texts
+};
+
+struct jit {
+    const struct reading_options *options;
+    struct jit_clock clock;
+    bool needs_lines; // source lines are to be looked up
+    struct diag *diag;
+    struct map processes; // by pid and dump
+    bool wrong_clock;     // a dump was needed whose times do not compare
+    struct ir_files ir;
+};
+
+// The JIT code at an address.
 struct jit_place {
     const struct jit_process *process;
     const struct jit_code *code; // NULL if none is there
-    bool varies;                 // with the time
+    uint64_t from, until;        // this answer holds for these times, both included
 };
 
-// `mapping` is what the process has at the address, and may be NULL.
-bool jit_find(struct jit *jit, const struct process *process, const struct mapping *mapping,
+// Returns the clock of a recording with this first attr.
+struct jit_clock jit_clock_of(const struct perf_attr *attr, struct cycle_conversion cycles);
+// Makes a `struct jit` that has read no file yet.
+void jit_init(struct jit *jit, const struct reading_options *options, const struct jit_clock *clock,
+              bool needs_lines, struct diag *diag);
+// Frees all that it has read.
+void jit_free(struct jit *jit);
+
+// Returns whether jit_find is worth asking. `mapping` is what lies at the address, or NULL.
+bool jit_may_be_at(const struct space *space, const struct mapping *mapping);
+// Finds the code at an address and a time. It reads the process's files on first use.
+bool jit_find(struct jit *jit, const struct space *space, const struct mapping *mapping,
               uint64_t address, uint64_t time, struct jit_place *found);
+
+// Returns whether jit_describe may differ between the addresses of one piece of code.
+bool jit_varies_within_code(const struct jit *jit);
 // Sets `frame` to the code's name and source line, and `opcode` to its IR there, or to nothing.
 bool jit_describe(struct jit *jit, const struct jit_place *place, uint64_t address,
                   struct source_frame *frame, struct str *opcode);
-// `nameless_percent` is the share of all frames that are JIT code without a name.
+
+// Warns of JIT code without names. `nameless_percent` is its share of all frames.
 void jit_report(const struct jit *jit, const char *input_name, uint64_t nameless_percent);
-void jit_free(struct jit *jit);
+
+// Sets `path` to the first file that exists of these: the one of that name in `directory`, which
+// may be NULL, and the recorded path under --symfs and as it stands. Returns false if none does.
+bool jit_locate_file(const struct jit *jit, const char *recorded, const char *directory,
+                     struct buf *path);

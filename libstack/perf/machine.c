@@ -1,246 +1,160 @@
 #include "perf/machine.h"
 
+#include <assert.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <sys/sysmacros.h>
 
-#include "base/sort.h"
+// The pid in the samples of a dying thread.
+enum { NO_PID = -1 };
 
-enum { MMAP2_IDENTITY_SIZE = 24, KSYMBOL_UNREGISTER = 1 };
+bool machine_init(struct machine *m, struct perf_header *header,
+                  const struct search_options *search, struct timespec recorded) {
+    *m = (struct machine){.header = header, .recorded = recorded, .binaries.search = search};
+    m->kernel = space_copy(&(struct space){.is_kernel = true});
+    return m->kernel && machine_renew_space(m, &m->kernel);
+}
 
-static struct process *find_process(struct machine *m, int32_t pid) {
+void machine_free(struct machine *m) {
+    struct process *process = map_next(&m->processes, NULL);
+    while (process) {
+        space_release(process->space);
+        process = map_next(&m->processes, process);
+    }
+    map_free(&m->processes);
+    map_free(&m->threads);
+    space_release(m->kernel);
+    intern_free(&m->names);
+    binary_set_free(&m->binaries);
+}
+
+bool machine_renew_space(struct machine *m, struct space **space) {
+    if ((*space)->holders > 1) {
+        struct space *copy = space_copy(*space);
+        if (!copy)
+            return false;
+        space_release(*space);
+        *space = copy;
+    }
+    m->spaces_numbered++;
+    (*space)->number = m->spaces_numbered;
+    return true;
+}
+
+struct process *machine_process(struct machine *m, int32_t pid) {
     struct process *process = map_ensure(&m->processes, STR_OBJECT(pid), sizeof *process);
-    if (process && !process->version)
-        *process = (struct process){.pid = pid, .version = ++m->versions};
+    if (!process || process->space)
+        return process;
+    process->pid = pid;
+    process->space = space_copy(&(struct space){.pid = pid});
+    if (!process->space || !machine_renew_space(m, &process->space))
+        return NULL;
     return process;
+}
+
+// Takes a thread out of its process, which goes with its last thread.
+static void leave_process(struct machine *m, struct thread *thread) {
+    struct process *process = thread->process;
+    if (!process)
+        return;
+    thread->process = NULL;
+    assert(process->thread_count > 0);
+    process->thread_count--;
+    if (process->thread_count)
+        return;
+    space_release(process->space);
+    map_remove(&m->processes, process);
+}
+
+// Gives a thread the name that perf gives one whose own was never recorded.
+static void name_by_id(struct thread *thread, int32_t tid) {
+    if (tid)
+        snprintf(thread->comm, sizeof thread->comm, ":%d", (int)tid);
+    else
+        snprintf(thread->comm, sizeof thread->comm, "swapper");
 }
 
 struct thread *machine_thread(struct machine *m, int32_t pid, int32_t tid) {
     struct thread *thread = map_ensure(&m->threads, STR_OBJECT(tid), sizeof *thread);
     if (!thread)
         return NULL;
-    if (!thread->process && tid)
-        snprintf(thread->comm, sizeof thread->comm, ":%d", (int)tid);
-    else if (!thread->process)
-        memcpy(thread->comm, "swapper", sizeof "swapper");
-    // A dying thread's samples have a pid of -1.
-    if (!thread->process || (thread->process->pid != pid && pid != -1))
-        thread->process = find_process(m, pid);
-    return thread->process ? thread : NULL;
+    if (!thread->process)
+        name_by_id(thread, tid);
+    else if (thread->process->pid == pid || pid == NO_PID)
+        return thread;
+
+    struct process *process = machine_process(m, pid);
+    if (!process)
+        return NULL;
+    process->thread_count++;
+    if (thread->process)
+        thread->process->thread_count--; // the process stays, since its maps may still be needed
+    thread->process = process;
+    return thread;
 }
 
-const struct mapping *process_find(const struct process *process, uint64_t address) {
-    size_t after = vec_count_at_most(&process->mappings, address);
-    return after && address < process->mappings.at[after - 1].end ? &process->mappings.at[after - 1]
-                                                                  : NULL;
-}
+bool machine_fork(struct machine *m, const struct thread *parent, struct thread *child,
+                  bool inherits, uint64_t time) {
+    child->exit_number = 0; // its tid may have been another thread's
+    bool parent_has_name = parent->comm[0] != ':';
+    if (child != parent && parent_has_name)
+        memcpy(child->comm, parent->comm, sizeof child->comm);
+    if (!inherits || child->process == parent->process)
+        return true;
 
-// A new mapping replaces whatever it overlaps; the first and last of those may keep an end.
-static bool add_mapping(struct machine *m, struct process *p, struct mapping new, struct str name) {
-    uint32_t id = intern_add(&m->names, name);
-    if (id == NO_ID || !vec_reserve(&p->mappings, 2))
+    const struct space *model = parent->process->space;
+    struct space *space = space_copy(model);
+    if (!space)
         return false;
-    if (new.end <= new.start)
-        return true;
-    new.name = intern_key(&m->names, id).ptr;
-    struct mapping *all = p->mappings.at, pieces[3];
-    size_t first = vec_count_at_most(&p->mappings, new.start),
-           last = vec_count_at_most(&p->mappings, new.end - 1), count = 0;
-    first -= first && all[first - 1].end > new.start;
-    if (first < last && all[first].start < new.start) {
-        pieces[count] = all[first];
-        pieces[count++].end = new.start;
+    space->pid = child->process->pid;
+    space->jit_dump = NULL;
+    if (model->jit_dump)
+        space->inherited = (struct inherited_dump){model->jit_dump, model->pid, time};
+    space_release(child->process->space);
+    child->process->space = space;
+    return machine_renew_space(m, &child->process->space);
+}
+
+bool machine_start_exec(struct machine *m, struct process *process) {
+    if (!machine_renew_space(m, &process->space))
+        return false;
+    struct space *space = process->space;
+    if (space->mappings) {
+        mappings_release(space->before_exec);
+        space->before_exec = space->mappings;
+        space->mappings = NULL;
     }
-    pieces[count++] = new;
-    if (first < last && all[last - 1].end > new.end) {
-        pieces[count] = all[last - 1];
-        pieces[count].offset += new.end - all[last - 1].start;
-        pieces[count++].start = new.end;
-    }
-    memmove(all + first + count, all + last, (p->mappings.len - last) * sizeof *all);
-    memcpy(all + first, pieces, count * sizeof *all);
-    p->mappings.len += count - (last - first);
-    p->version = ++m->versions;
+    space->jit_dump = NULL;
+    space->inherited.path = NULL;
     return true;
 }
 
-// The kernel's own map is named after a symbol, whose address stands in place of the offset.
-static bool add_kernel_mapping(struct machine *m, struct mapping mapping, struct str name,
-                               struct build_id id) {
-    struct kernel_identity *kernel = &m->header->kernel;
-    mapping.kind = str_eat(&name, "[kernel.kallsyms]") ? MAPPED_KERNEL : MAPPED_MODULE;
-    if (mapping.kind == MAPPED_MODULE)
-        return add_mapping(m, &m->kernel, mapping, name);
-    if (id.size)
-        kernel->build_id = id;
-    kernel->anchor_address = mapping.offset;
-    return (kernel->anchor = arena_copy(&m->header->text, name)) &&
-           add_mapping(m, &m->kernel, mapping, STR("[kernel.kallsyms]"));
-}
-
-static bool is_anonymous(struct str name) {
-    static const char *const prefixes[] = {"//", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (str_starts(name, prefixes[i]))
-            return true;
-    return !str_starts(name, "/") && !str_is(name, "[vdso]");
-}
-
-static bool note_jit_dump(struct machine *m, struct process *p, struct str name) {
-    uint32_t id = intern_add(&m->names, name);
-    p->jit_dump = id == NO_ID ? NULL : intern_key(&m->names, id).ptr;
-    p->version = ++m->versions;
-    return id != NO_ID;
-}
-
-static bool add_user_mapping(struct machine *m, struct process *p, struct mapping mapping,
-                             struct str name, struct binary_identity identity) {
-    if (!identity.build_id.size)
-        identity.build_id = header_build_id(m->header, name);
-    mapping.kind = is_anonymous(name) ? MAPPED_ANONYMOUS : MAPPED_FILE;
-    str_chop(&name, " (deleted)");
-    if (str_is(name, "[vdso]"))
-        mapping.offset = 0;
-    if (!m->whose_kernel)
-        m->whose_kernel = kernel_is_foreign(&m->header->kernel) ? KERNEL_FOREIGN : KERNEL_OURS;
-    identity.foreign_kernel = m->whose_kernel == KERNEL_FOREIGN;
-    bool is_dump = str_starts(str_basename(name), "jit-") && str_ends(name, ".dump");
-    m->has_jit |= is_dump || (mapping.kind == MAPPED_ANONYMOUS && !str_starts(name, "[v"));
-    if (is_dump)
-        return note_jit_dump(m, p, name);
-    identity.recorded = m->recorded;
-    return (mapping.kind != MAPPED_FILE ||
-            (mapping.binary = binary_set_add(&m->binaries, name, identity))) &&
-           add_mapping(m, p, mapping, name);
-}
-
-static struct binary_identity take_identity(struct cursor *c, uint16_t misc) {
-    struct binary_identity identity = {0};
-    if (misc & MISC_MAP_BUILD_ID) {
-        struct str field = cursor_bytes(c, MMAP2_IDENTITY_SIZE);
-        identity.build_id =
-            build_id_of(str_upto(str_from(field, sizeof(uint32_t)), (uint8_t)str_at(field, 0)));
-    } else {
-        uint32_t major_number = cursor_u32(c);
-        identity.device = makedev(major_number, cursor_u32(c));
-        identity.inode = cursor_u64(c);
-        identity.generation = cursor_u64(c);
-    }
-    return identity;
-}
-
-static bool apply_map(struct machine *m, const struct perf_record *record, struct cursor *c) {
-    int32_t pid = (int32_t)cursor_u64(c); // and the tid
-    struct mapping mapping = {.start = cursor_u64(c), .time = record->time};
-    if (__builtin_add_overflow(mapping.start, cursor_u64(c), &mapping.end))
-        mapping.end = UINT64_MAX;
-    mapping.offset = cursor_u64(c);
-    struct binary_identity identity =
-        record->type == RECORD_MMAP2 ? take_identity(c, record->misc) : (struct binary_identity){0};
-    bool executable =
-        record->type == RECORD_MMAP2 ? cursor_u64(c) & PROT_EXEC : !(record->misc & MISC_DATA_MAP);
-    struct str name = cursor_text(c);
-    if (c->overrun)
+bool machine_finish_exec(struct machine *m, struct process *process) {
+    if (!process->space->before_exec)
         return true;
-    if ((record->misc & MISC_MODE) == MODE_KERNEL)
-        return add_kernel_mapping(m, mapping, name, identity.build_id);
-    if (!executable || (record->misc & MISC_MODE) > MODE_USER)
-        return true;
-    struct process *process = find_process(m, pid);
-    return process && add_user_mapping(m, process, mapping, name, identity);
-}
-
-static bool inherit_code(struct machine *m, struct process *process, const struct process *parent,
-                         uint64_t time) {
-    process->mappings.len = 0;
-    process->jit_dump = NULL;
-    process->inherited = parent->jit_dump
-                             ? (struct inherited_dump){parent->jit_dump, parent->pid, time}
-                             : parent->inherited;
-    process->has_stale = parent->has_stale;
-    process->version = ++m->versions;
-    vec_each (mapping, &parent->mappings)
-        if (!vec_push(&process->mappings, *mapping))
-            return false;
+    if (!machine_renew_space(m, &process->space))
+        return false;
+    mappings_release(process->space->before_exec);
+    process->space->before_exec = NULL;
     return true;
 }
 
-static void start_exec(struct machine *m, struct process *process) {
-    vec_each (mapping, &process->mappings)
-        mapping->is_stale = true;
-    process->has_stale = true;
-    process->jit_dump = process->inherited.path = NULL;
-    process->version = ++m->versions;
-}
-
-void machine_finish_exec(struct machine *m, struct process *process) {
-    size_t kept = 0;
-    if (!process->has_stale)
+// Forgets the thread that had this tid and exited under this number, unless the tid is in use
+// again.
+static void forget_exited(struct machine *m, int32_t tid, uint64_t exit_number) {
+    struct thread *thread = map_find(&m->threads, STR_OBJECT(tid));
+    if (!thread || thread->exit_number != exit_number)
         return;
-    vec_each (mapping, &process->mappings)
-        if (!mapping->is_stale)
-            process->mappings.at[kept++] = *mapping;
-    process->mappings.len = kept;
-    process->has_stale = false;
-    process->version = ++m->versions;
+    leave_process(m, thread);
+    map_remove(&m->threads, thread);
 }
 
-static bool apply_comm(struct machine *m, const struct perf_record *record, struct cursor *c) {
-    int32_t pid = (int32_t)cursor_u32(c), tid = (int32_t)cursor_u32(c);
-    struct str comm = cursor_text(c);
-    struct thread *thread = machine_thread(m, pid, tid);
+void machine_exit(struct machine *m, int32_t tid) {
+    struct thread *thread = map_find(&m->threads, STR_OBJECT(tid));
     if (!thread)
-        return false;
-    snprintf(thread->comm, sizeof thread->comm, "%.*s", STR_ARG(comm));
-    if (record->misc & MISC_EXEC)
-        start_exec(m, thread->process);
-    return true;
-}
-
-static bool apply_fork(struct machine *m, const struct perf_record *record, struct cursor *c) {
-    int32_t pid = (int32_t)cursor_u32(c), parent_pid = (int32_t)cursor_u32(c),
-            tid = (int32_t)cursor_u32(c), parent_tid = (int32_t)cursor_u32(c);
-    struct thread *parent = machine_thread(m, parent_pid, parent_tid),
-                  *thread = machine_thread(m, pid, tid);
-    if (!parent || !thread)
-        return false;
-    if (thread != parent && parent->comm[0] != ':')
-        memcpy(thread->comm, parent->comm, sizeof thread->comm);
-    bool is_new_process =
-        pid == tid && thread->process != parent->process && !(record->misc & MISC_MADE_UP_FORK);
-    return !is_new_process || inherit_code(m, thread->process, parent->process, record->time);
-}
-
-// BPF programs and trampolines.
-static bool apply_kernel_symbol(struct machine *m, struct cursor *c) {
-    struct mapping mapping = {.start = cursor_u64(c), .kind = MAPPED_KERNEL_SYMBOL};
-    mapping.end = mapping.start + cursor_u32(c);
-    cursor_u16(c); // its type
-    return cursor_u16(c) & KSYMBOL_UNREGISTER ||
-           add_mapping(m, &m->kernel, mapping, cursor_text(c));
-}
-
-bool machine_apply(struct machine *m, const struct perf_record *record, bool *sound) {
-    struct cursor c = cursor_over(record->body);
-    bool ok = true;
-    if (record->type == RECORD_MMAP || record->type == RECORD_MMAP2)
-        ok = apply_map(m, record, &c);
-    else if (record->type == RECORD_COMM)
-        ok = apply_comm(m, record, &c);
-    else if (record->type == RECORD_FORK)
-        ok = apply_fork(m, record, &c);
-    else if (record->type == RECORD_KSYMBOL)
-        ok = apply_kernel_symbol(m, &c);
-    *sound = !c.overrun;
-    return ok;
-}
-
-void machine_free(struct machine *m) {
-    for (struct process *process = NULL; (process = map_next(&m->processes, process));)
-        vec_free(&process->mappings);
-    map_free(&m->processes);
-    map_free(&m->threads);
-    vec_free(&m->kernel.mappings);
-    intern_free(&m->names);
-    binary_set_free(&m->binaries);
+        return;
+    m->exit_count++;
+    thread->exit_number = m->exit_count;
+    int32_t *slot = &m->exited[m->exit_count % EXITS_REMEMBERED];
+    if (m->exit_count > EXITS_REMEMBERED)
+        forget_exited(m, *slot, m->exit_count - EXITS_REMEMBERED);
+    *slot = tid;
 }

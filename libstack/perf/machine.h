@@ -1,62 +1,67 @@
-// The recorded machine at one moment: its threads' names and its processes' code.
+// The recorded machine as the records go by: its threads' names and its processes' code.
 #pragma once
 
 #include "base/map.h"
 #include "perf/header.h"
-#include "symbol/binary.h"
+#include "perf/space.h"
 
-struct mapping {
-    uint64_t start, end;
-    uint64_t offset; // of `start` in the file
-    uint64_t time;   // when it was made; 0 if before the recording
-    const char *name;
-    enum { MAPPED_FILE, MAPPED_ANONYMOUS, MAPPED_KERNEL, MAPPED_MODULE, MAPPED_KERNEL_SYMBOL } kind;
-    struct binary *binary; // of a file
-    bool is_stale;         // from before an exec
-};
-
-// The jitdump of an ancestor, which names the code that a fork brought along.
-struct inherited_dump {
-    const char *path; // may be NULL
-    int32_t pid;
-    uint64_t forked;
+enum {
+    COMM_SIZE = 24, // holds the kernel's 15 bytes, or ":" and a tid
+    // Samples can follow a thread's exit record, so a thread is kept until so many more have
+    // exited.
+    EXITS_REMEMBERED = 4096,
 };
 
 struct process {
     int32_t pid;
-    VEC(struct mapping) mappings; // sorted and apart
-    const char *jit_dump;         // its path; may be NULL
-    struct inherited_dump inherited;
-    bool has_stale;
-    uint32_t version; // changes with them, and is no other process's
+    struct space *space; // its code now, which it holds
+    size_t thread_count; // of the threads that point to it
 };
 
 struct thread {
     struct process *process;
-    char comm[24];
+    char comm[COMM_SIZE]; // its name, which ends in NUL
+    uint64_t exit_number; // how many threads had exited once it had; 0 while it lives
 };
 
-// The zero value, with the first three members set, is empty.
 struct machine {
-    struct perf_header *header;
-    struct binary_set binaries;
-    struct timespec recorded;
+    struct perf_header *header; // gives build-ids, and takes the kernel's address
+    struct timespec recorded;   // when the recording ended; zero if that is not known
+    struct binary_set binaries; // every file that has been mapped
 
-    struct map threads, processes;
-    struct process kernel;
-    struct intern names;
-    uint32_t versions;
-    bool has_jit; // some process has mapped anonymous code or a jitdump
+    struct map threads;               // by tid
+    struct map processes;             // by pid
+    struct space *kernel;             // the kernel's code now, which the machine holds
+    struct intern names;              // of mappings and jitdumps
+    uint32_t spaces_numbered;         // the number of the latest snapshot
+    int32_t exited[EXITS_REMEMBERED]; // a ring of the tids that exited last
+    uint64_t exit_count;              // of all exits so far
+    bool has_jit;                     // some process has mapped anonymous code or a jitdump
+
+    // Whether the recording is from another kernel than the running one. It is looked up once.
     enum { KERNEL_UNCHECKED, KERNEL_OURS, KERNEL_FOREIGN } whose_kernel;
 };
 
-// Applies a map, comm, fork or kernel symbol record, and ignores others. Clears `sound` for damage.
-bool machine_apply(struct machine *m, const struct perf_record *record, bool *sound);
-// Makes the thread if it is new.
-struct thread *machine_thread(struct machine *m, int32_t pid, int32_t tid);
-// The rest of an exec still runs under the old program's frames, so its code is forgotten only
-// when the process is next seen in user mode.
-void machine_finish_exec(struct machine *m, struct process *process);
-// NULL if nothing is mapped there.
-const struct mapping *process_find(const struct process *process, uint64_t address);
+// Makes a machine with nothing on it. Call machine_free whether or not this succeeds.
+bool machine_init(struct machine *m, struct perf_header *header,
+                  const struct search_options *search, struct timespec recorded);
+// Frees the machine. Its snapshots may be released later, but no longer looked at.
 void machine_free(struct machine *m);
+
+// Returns a thread, which is made if it is new, or NULL if memory runs out.
+struct thread *machine_thread(struct machine *m, int32_t pid, int32_t tid);
+// Returns a process, which is made if it is new, or NULL if memory runs out.
+struct process *machine_process(struct machine *m, int32_t pid);
+// Prepares a change to a process's or the kernel's code: `*space` becomes a snapshot that nobody
+// else holds, under a new number.
+bool machine_renew_space(struct machine *m, struct space **space);
+
+// Follows a fork. `inherits` is false for one that perf made up to describe a running process.
+bool machine_fork(struct machine *m, const struct thread *parent, struct thread *child,
+                  bool inherits, uint64_t time);
+// Follows the start of an exec.
+bool machine_start_exec(struct machine *m, struct process *process);
+// Forgets the code from before an exec. Call it whenever the process is seen in user mode.
+bool machine_finish_exec(struct machine *m, struct process *process);
+// Follows a thread's exit.
+void machine_exit(struct machine *m, int32_t tid);

@@ -129,16 +129,22 @@ static struct recording_part *earliest_part(const struct recording *r) {
     return earliest;
 }
 
-bool recording_next(struct recording *r, struct perf_record *record) {
+enum stream_result recording_next(struct recording *r, struct perf_record *record) {
     if (r->taken)
         advance(r, r->taken);
     if (r->failed)
-        return false;
+        return STREAM_FAILED;
     r->taken = earliest_part(r);
     if (!r->taken)
-        return false;
+        return STREAM_END;
     *record = r->taken->record;
-    return true;
+    return STREAM_RECORD;
+}
+
+bool recording_may_wait(const struct recording *r) {
+    const struct stream *stream = &r->parts.at[0]->stream;
+    bool is_live = !r->modified.tv_sec && !stream->in->ended;
+    return is_live && stream->next == stream->released;
 }
 
 void recording_close(struct recording *r) {

@@ -26,9 +26,11 @@ struct recording {
 // recording_close whether or not this succeeds.
 bool recording_open(struct recording *r, struct input *in);
 
-// Sets `record` to the next in time, whose body lasts until the next call. Returns false if there
-// is none; `failed` then tells a failure from the end.
-bool recording_next(struct recording *r, struct perf_record *record);
+// Sets `record` to the next in time, whose body lasts until the next call.
+enum stream_result recording_next(struct recording *r, struct perf_record *record);
+
+// Returns whether the next call of recording_next may have to wait for a live producer.
+bool recording_may_wait(const struct recording *r);
 
 // Frees what the recording holds. The caller's input stays open.
 void recording_close(struct recording *r);

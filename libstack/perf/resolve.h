@@ -1,70 +1,58 @@
-// Turns addresses into frame names. Each place in a binary is named once, and a small cache in
-// front of that answers for nearly every address.
+// One thread's way from addresses to places. A small cache answers for nearly every address, so
+// that the shared table and its lock are seldom needed.
 #pragma once
 
-#include "collect/native.h"
-#include "perf/jit.h"
-#include "symbol/arch.h"
+#include "perf/places.h"
 
-// What stands at an address.
-struct place {
-    struct binary *binary;
-    uint32_t name;  // the only one, or the index of the first in `expansions`, which are leaf first
-    uint16_t count; // of names
-    uint8_t kind;   // an enum frame_class
-    uint32_t rule;  // for unwinding, if there is a binary
-};
+enum { PLACE_CACHE_BITS = 15, JIT_CACHE_BITS = 12 };
 
 struct cached_place {
     uint64_t address;
-    uint32_t version; // of the process, doubled, plus one for a return address
-    struct place place;
+    uint32_t context; // from resolve_context; 0 in an empty slot
+    uint32_t number;  // of the place
 };
 
-enum { PLACE_CACHE_BITS = 15 };
+// The same, for an address whose place changes with time.
+struct cached_jit_place {
+    struct cached_place place;
+    uint64_t from, until; // the times for which it holds
+};
 
-// Set the first seven members, and leave the rest zero.
+// It is large, and must start as zeros.
 struct resolver {
-    struct machine *machine;
-    struct collector *collector;
-    struct diag *diag;
-    struct detail detail;
-    const struct arch *arch; // NULL unless stacks are to be unwound
-
-    struct jit jit;
-
-    uint64_t time; // of the sample, since JIT code comes and goes
+    struct places *places;
+    uint64_t time;      // of the current sample
+    id_vec new_places;  // those that this thread has added, and not yet tried to describe
+    source_vec scratch; // for describing them
     struct cached_place cache[1 << PLACE_CACHE_BITS];
-    struct intern keys;
-    VEC(struct place) places;
-    id_vec expansions;
-    struct tidy_cache tidied;
-    struct kernel kernel;
-    source_vec frames;
+    struct cached_jit_place jit_cache[1 << JIT_CACHE_BITS];
 };
 
-const struct place *resolve_uncached(struct resolver *r, const struct process *process,
-                                     uint64_t address, bool returns, struct cached_place *slot);
-
-static inline struct cached_place *resolve_slot(struct resolver *r, uint64_t address,
-                                                uint32_t version) {
-    return &r->cache[(address + version) * 0x9e3779b97f4a7c15u >> (64 - PLACE_CACHE_BITS)];
+// Returns all that a look-up depends on beside the address and the time, as one number.
+static inline uint32_t resolve_context(const struct space *space, bool returns) {
+    return 2 * space->number + (returns ? 1 : 0);
 }
 
-static inline bool slot_holds(const struct cached_place *slot, uint64_t address, uint32_t version) {
-    return slot->address == address && slot->version == version && slot->place.count;
+// Returns a hash of so many bits. The factor is 2^64 over the golden ratio.
+static inline size_t resolve_hash(uint64_t address, uint32_t context, int bits) {
+    return ((address + context) * 0x9e3779b97f4a7c15u) >> (64 - bits);
 }
 
-// Valid until the next call; NULL on failure. A return address is looked up as the call before it.
-static inline const struct place *resolve(struct resolver *r, const struct process *process,
-                                          uint64_t address, bool returns) {
-    uint32_t version = 2 * process->version + returns;
-    struct cached_place *slot = resolve_slot(r, address, version);
-    if (slot_holds(slot, address, version))
-        return &slot->place;
-    return resolve_uncached(r, process, address, returns, slot);
+// The slow part of `resolve`.
+uint32_t resolve_uncached(struct resolver *r, const struct space *space, uint64_t address,
+                          bool returns);
+
+// Returns the number of an address's place, or NO_ID on failure.
+static inline uint32_t resolve(struct resolver *r, const struct space *space, uint64_t address,
+                               bool returns) {
+    uint32_t context = resolve_context(space, returns);
+    const struct cached_place *slot = &r->cache[resolve_hash(address, context, PLACE_CACHE_BITS)];
+    if (slot->address == address && slot->context == context)
+        return slot->number;
+    return resolve_uncached(r, space, address, returns);
 }
 
-// The kernel symbol at an address, or NULL; `ok` is cleared on failure.
-const struct symbol *resolve_kernel_symbol(struct resolver *r, uint64_t address, bool *ok);
+// Describes the new places, except those whose object another thread is reading just now.
+bool resolver_describe_new(struct resolver *r);
+// Frees what the resolver holds.
 void resolver_free(struct resolver *r);

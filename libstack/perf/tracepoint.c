@@ -9,21 +9,24 @@ enum { PADDED_RAW = 3 << 16 };
 struct tracepoints {
     struct tep_handle *tep;
     struct trace_seq text;
-    struct resolver *resolver;
-    bool ok;                  // This is cleared if the kernel's symbols cannot be loaded.
-    struct buf crash_message; // libtraceevent trusts the formats too
-    char raw[PADDED_RAW];     // This holds one sample's raw fields, and zeros after them.
+    struct places *places;
+    const struct space *kernel; // Its code when the current sample was taken.
+    bool ok;                    // This is cleared if the kernel's symbols cannot be loaded.
+    struct buf crash_message;   // libtraceevent trusts the formats too
+    char raw[PADDED_RAW];       // This holds one sample's raw fields, and zeros after them.
 };
 
 // libtraceevent calls this to name a kernel address, for %pS.
 static char *name_function(void *context, unsigned long long *address, char **module) {
     struct tracepoints *t = context;
-    const struct symbol *symbol = resolve_kernel_symbol(t->resolver, *address, &t->ok);
+    const char *name;
+    uint64_t start;
     *module = NULL;
-    if (!symbol)
-        return NULL;
-    *address = symbol->start - t->resolver->kernel.shift;
-    return (char *)symbol->name;
+    if (!places_kernel_symbol(t->places, t->kernel, *address, &name, &start))
+        t->ok = false;
+    if (name)
+        *address = start;
+    return (char *)name;
 }
 
 static void add_formats(struct tracepoints *t, struct cursor *c, const char *system) {
@@ -50,13 +53,14 @@ static void parse_tracing_data(struct tracepoints *t, struct cursor c) {
         add_formats(t, &c, cursor_text(&c).ptr);
 }
 
-struct tracepoints *tracepoints_new(struct str tracing_data, struct resolver *resolver) {
+struct tracepoints *tracepoints_new(struct str tracing_data, struct places *places,
+                                    const char *input_name) {
     struct tracepoints *t = calloc(1, sizeof *t);
     if (!t)
         return NULL;
     trace_seq_init(&t->text);
     t->tep = tep_alloc();
-    t->resolver = resolver;
+    t->places = places;
     t->ok = true;
     if (!t->tep || tep_set_function_resolver(t->tep, name_function, t)) {
         tracepoints_free(t);
@@ -66,10 +70,10 @@ struct tracepoints *tracepoints_new(struct str tracing_data, struct resolver *re
     buf_printf(&t->crash_message,
                "%s: libtraceevent crashed on a tracepoint's format, which may be damaged; "
                "copy or record the file again, or leave out --events",
-               resolver->machine->header->in->name);
-    resolver->diag->if_it_crashes = buf_cstr(&t->crash_message);
+               input_name);
+    places->settings.diag->if_it_crashes = buf_cstr(&t->crash_message);
     parse_tracing_data(t, cursor_over(tracing_data));
-    resolver->diag->if_it_crashes = NULL;
+    places->settings.diag->if_it_crashes = NULL;
     return t;
 }
 
@@ -101,7 +105,9 @@ static const struct tep_event *find_format(struct tracepoints *t,
     return format;
 }
 
-bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample, struct str *text) {
+bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample,
+                       const struct space *kernel, struct str *text) {
+    t->kernel = kernel;
     *text = (struct str){0};
     if (!find_format(t, sample))
         return true;
@@ -109,9 +115,9 @@ bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample, 
     memcpy(t->raw, sample->raw.ptr, sample->raw.len);
     struct tep_record record = {.data = t->raw, .size = (int)sample->raw.len};
     trace_seq_reset(&t->text);
-    t->resolver->diag->if_it_crashes = buf_cstr(&t->crash_message);
+    t->places->settings.diag->if_it_crashes = buf_cstr(&t->crash_message);
     tep_print_event(t->tep, &t->text, &record, "%s", TEP_PRINT_INFO);
-    t->resolver->diag->if_it_crashes = NULL;
+    t->places->settings.diag->if_it_crashes = NULL;
     memset(t->raw, 0, sample->raw.len);
     if (t->text.state != TRACE_SEQ__GOOD)
         return false;

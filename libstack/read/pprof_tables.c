@@ -208,8 +208,8 @@ static bool add_from_binary(struct pprof *p, struct str message, uint64_t mappin
                                            collector_needs_lines(p->collector)},
                            &p->sources) &&
            (!p->sources.len ||
-            native_push_sources(p->collector, (struct native_frame){.object = path}, &p->sources,
-                                &p->names));
+            native_push_sources(p->collector, (struct native_frame){.object = path}, p->sources.at,
+                                p->sources.len, &p->names));
 }
 
 static bool add_address(struct pprof *p, struct str message) {

@@ -117,7 +117,7 @@ bool binary_describe(struct binary *binary, uint64_t address, struct detail deta
 }
 
 void binary_close(struct binary *binary) {
-    cfi_cache_free(&binary->cfi);
+    cfi_reader_free(&binary->cfi);
     source_index_free(binary->source);
     dwarf_end(binary->dwarf);
     symtab_free(&binary->symtab);

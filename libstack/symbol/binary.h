@@ -29,7 +29,7 @@ struct binary {
     bool dwarf_unreadable; // There is compressed DWARF, but it could not be unpacked.
 
     struct source_index *source; // This finds inlined calls and lines. It is NULL until needed.
-    struct cfi_cache cfi;        // This holds the rules for unwinding.
+    struct cfi_reader cfi;       // This reads the rules for unwinding.
 };
 
 // Finds and opens the files, unless that has been tried already. That they are missing is no

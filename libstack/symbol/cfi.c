@@ -87,9 +87,7 @@ struct cfi_rule cfi_find_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t 
     return rule;
 }
 
-void cfi_cache_free(struct cfi_cache *cache) {
-    libdw_unwinder_free(&cache->libdw);
-    dwarf_cfi_end(cache->eh_frame);
-    intern_free(&cache->addresses);
-    vec_free(&cache->rules);
+void cfi_reader_free(struct cfi_reader *reader) {
+    libdw_unwinder_free(&reader->libdw);
+    dwarf_cfi_end(reader->eh_frame);
 }

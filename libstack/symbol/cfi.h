@@ -5,7 +5,6 @@
 
 #include <elfutils/libdw.h>
 
-#include "base/intern.h"
 #include "symbol/unwind_libdw.h"
 
 // A simple rule restores at most this many registers.
@@ -37,17 +36,14 @@ struct cfi_rule {
     uint64_t address;                        // The rule is for this address of the binary.
 };
 
-// The rules of one binary that have been asked for so far. The zero value is empty.
-struct cfi_cache {
-    bool opened;                 // The binary has been searched for `eh_frame`.
+// What reads the CFI of one binary. The zero value is empty.
+struct cfi_reader {
     Dwarf_CFI *eh_frame;         // This is the .eh_frame section, or NULL if there is none.
-    struct intern addresses;     // This gives each address its index in `rules`.
-    VEC(struct cfi_rule) rules;  // These are in the order in which they were asked for.
     struct libdw_unwinder libdw; // This evaluates the unusual rules.
 };
 
 // Returns the rule for an address. Its kind is RULE_NONE if `cfi` is NULL or does not cover it.
 struct cfi_rule cfi_find_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address);
 
-// Frees what the cache holds. The binary's file must still be open.
-void cfi_cache_free(struct cfi_cache *cache);
+// Frees what the reader holds. The binary's file must still be open.
+void cfi_reader_free(struct cfi_reader *reader);

@@ -8,37 +8,20 @@ enum {
     LARGEST_FRAME = 1 << 20,
 };
 
-// .debug_frame comes second, because it means opening all of the DWARF.
-static struct cfi_rule find_rule(struct binary *binary, const struct arch *arch, uint64_t address) {
-    struct cfi_rule rule = cfi_find_rule(binary->cfi.eh_frame, arch, address);
-    if (rule.kind != RULE_NONE)
-        return rule;
-    Dwarf *dwarf = binary_dwarf(binary);
-    if (!dwarf)
-        return rule;
-    return cfi_find_rule(dwarf_getcfi(dwarf), arch, address);
-}
-
-uint32_t unwind_rule(struct binary *binary, const struct arch *arch, uint64_t address) {
+void unwind_open(struct binary *binary) {
     assert(binary->opened);
-    struct cfi_cache *cache = &binary->cfi;
-    if (!cache->opened) {
-        cache->opened = true;
-        cache->eh_frame = dwarf_getcfi_elf(binary->file.elf);
-    }
-    uint32_t id = intern_add(&cache->addresses, STR_OBJECT(address));
-    bool is_new = id == cache->rules.len;
-    if (!is_new)
-        return id;
-    struct cfi_rule rule = find_rule(binary, arch, address);
-    if (!vec_push(&cache->rules, rule))
-        return NO_ID;
-    return id;
+    binary->cfi.eh_frame = dwarf_getcfi_elf(binary->file.elf);
 }
 
-bool unwind_is_signal_frame(const struct binary *binary, uint32_t rule) {
-    assert(rule < binary->cfi.rules.len);
-    return binary->cfi.rules.at[rule].is_signal_frame;
+struct cfi_rule unwind_eh_frame_rule(struct binary *binary, const struct arch *arch,
+                                     uint64_t address) {
+    return cfi_find_rule(binary->cfi.eh_frame, arch, address);
+}
+
+struct cfi_rule unwind_debug_frame_rule(struct binary *binary, const struct arch *arch,
+                                        uint64_t address) {
+    Dwarf *dwarf = binary_dwarf(binary);
+    return cfi_find_rule(dwarf ? dwarf_getcfi(dwarf) : NULL, arch, address);
 }
 
 static bool step_simply(struct unwinding *u, const struct cfi_rule *rule) {
@@ -89,12 +72,7 @@ static bool apply_rule(struct unwinding *u, struct binary *binary, const struct 
     return libdw_step(&binary->cfi.libdw, &binary->file, binary->identity.path, rule->address, u);
 }
 
-bool unwind_step(struct unwinding *u, struct binary *binary, uint32_t rule_number) {
-    static const struct cfi_rule no_rule = {.kind = RULE_NONE};
-    const struct cfi_rule *rule = &no_rule;
-    if (binary)
-        rule = &binary->cfi.rules.at[rule_number];
-
+bool unwind_step(struct unwinding *u, struct binary *binary, const struct cfi_rule *rule) {
     const struct arch *arch = u->arch;
     uint64_t old_sp = u->registers[arch->sp];
     if (!apply_rule(u, binary, rule))

@@ -4,13 +4,18 @@
 #include "symbol/binary.h"
 #include "symbol/unwinding.h"
 
-// Looks up how to unwind from an address of an opened binary. Returns a number for that rule,
-// which is valid for as long as the binary is, or NO_ID if memory ran out.
-uint32_t unwind_rule(struct binary *binary, const struct arch *arch, uint64_t address);
+// Prepares an opened binary for unwind_eh_frame_rule. Call it once.
+void unwind_open(struct binary *binary);
 
-// Tells whether a rule's address is in the trampoline that signal handlers return to.
-bool unwind_is_signal_frame(const struct binary *binary, uint32_t rule);
+// Returns what the binary's .eh_frame says about an address. It uses neither symbols nor DWARF.
+struct cfi_rule unwind_eh_frame_rule(struct binary *binary, const struct arch *arch,
+                                     uint64_t address);
 
-// Moves `u` to the caller, by the rule for its pc. If `binary` is NULL, or has no CFI there, it
-// follows the frame pointer. Returns false if no caller can be found, which is no failure.
-bool unwind_step(struct unwinding *u, struct binary *binary, uint32_t rule);
+// Returns what its .debug_frame says, which means opening its DWARF.
+struct cfi_rule unwind_debug_frame_rule(struct binary *binary, const struct arch *arch,
+                                        uint64_t address);
+
+// Moves `u` to the caller, by the rule for its pc. Where there is no CFI it follows the frame
+// pointer. `binary` is needed only for an unusual rule. Returns false if no caller can be found,
+// which is no failure.
+bool unwind_step(struct unwinding *u, struct binary *binary, const struct cfi_rule *rule);

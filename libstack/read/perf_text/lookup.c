@@ -121,7 +121,8 @@ static bool expand(struct text_lookup *lookup, struct collector *collector,
         return true;
     lookup->frames.at[0].function = frame.symbol;
     size_t first = lookup->expansions.len;
-    if (!native_push_sources(collector, frame, &lookup->frames, &lookup->expansions))
+    if (!native_push_sources(collector, frame, lookup->frames.at, lookup->frames.len,
+                             &lookup->expansions))
         return false;
     ids_reverse(lookup->expansions.at + first, lookup->expansions.len - first);
     return true;

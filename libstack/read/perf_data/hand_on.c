@@ -1,0 +1,195 @@
+// The third stage: turns places into frames, and gives the samples to the collector in order.
+#include <assert.h>
+#include <stdio.h>
+
+#include "read/perf_data/state.h"
+#include "read/perf_payload.h"
+
+// Returns the name that perf prints for a place's object, which may lie in `scratch`.
+static struct str object_name(const struct place *place, struct buf *scratch) {
+    if (place->key.kind == PLACE_IN_JIT)
+        return STR("[JIT]");
+    if (place->key.kind == PLACE_IN_KERNEL && place->source_count)
+        return STR("[kernel.kallsyms]");
+    if (!place->mapping_name)
+        return STR(UNKNOWN_NAME);
+    if (place->key.kind != PLACE_IN_ANONYMOUS || place->mapping_name[0] == '[')
+        return str_of(place->mapping_name);
+    buf_printf(scratch, "/tmp/perf-%d.map", (int)place->key.pid);
+    return buf_str(scratch);
+}
+
+// Appends a described place's frames to the expansions, and sets its class.
+static bool expand_place(struct perf_reader *reader, const struct place *place,
+                         struct named_place *named) {
+    struct naming *naming = &reader->naming;
+    char digits[sizeof "ffffffffffffffff"];
+    snprintf(digits, sizeof digits, "%" PRIx64, place->key.offset);
+    naming->fields.len = 0;
+    struct native_frame frame = {.address = str_of(digits),
+                                 .symbol = STR(UNKNOWN_NAME),
+                                 .object = object_name(place, &naming->fields),
+                                 .is_tidy = place->has_tidy_names};
+    if (place->source_count)
+        frame.symbol = place->sources[0].function;
+    named->class = (uint8_t)native_classify(&frame);
+
+    struct collector *c = reader->collector;
+    if (naming->fields.failed ||
+        !native_push_sources(c, frame, place->sources, place->source_count, &naming->expansions))
+        return false;
+    return !place->opcode.len || collector_push_function(c, &naming->expansions, place->opcode);
+}
+
+static bool name_place(struct perf_reader *reader, uint32_t number) {
+    struct naming *naming = &reader->naming;
+    struct place *place = places_at(reader->places, number);
+    if (!place_describe(reader->places, place, WAIT_IF_BUSY, &naming->scratch) ||
+        !vec_extend(&naming->places, (size_t)number + 1))
+        return false;
+    struct named_place *named = &naming->places.at[number];
+    size_t first = naming->expansions.len;
+    if (!expand_place(reader, place, named))
+        return false;
+
+    assert(naming->expansions.len > first);
+    named->count = (uint16_t)MIN(naming->expansions.len - first, UINT16_MAX);
+    named->frame = (uint32_t)first;
+    if (named->count == 1) {
+        named->frame = naming->expansions.at[first];
+        naming->expansions.len = first;
+    }
+    return true;
+}
+
+static bool add_place(struct perf_reader *reader, uint32_t number,
+                      uint32_t classes[FRAME_CLASSES]) {
+    struct naming *naming = &reader->naming;
+    bool is_named = number < naming->places.len && naming->places.at[number].count;
+    if (!is_named && !name_place(reader, number))
+        return false;
+    struct named_place named = naming->places.at[number];
+    classes[named.class]++;
+    if (named.count == 1)
+        return vec_push(&naming->frames, named.frame);
+    classes[FRAME_INLINED] += named.count - 1u;
+    return ids_append(&naming->frames, naming->expansions.at + named.frame, named.count);
+}
+
+// Adds places from the end of `places` for as long as each is one known frame, as nearly all are.
+// Returns how many that were. There must be room for them all.
+static size_t add_plain_places(struct naming *naming, const uint32_t *places, size_t count) {
+    const struct named_place *known = naming->places.at;
+    size_t known_count = naming->places.len;
+    uint32_t *frames = naming->frames.at + naming->frames.len;
+    size_t added = 0;
+    for (; added < count; added++) {
+        uint32_t number = places[count - 1 - added];
+        if (number >= known_count || known[number].count != 1 || known[number].class != FRAME_KNOWN)
+            break;
+        frames[added] = known[number].frame;
+    }
+    naming->frames.len += added;
+    return added;
+}
+
+// Sets the frames from the thread's root to the leaf. `places` are leaf first.
+static bool name_stack(struct perf_reader *reader, const struct job *job, const uint32_t *places,
+                       const struct event *event) {
+    struct naming *naming = &reader->naming;
+    naming->frames.len = 0;
+    if (!collector_push_thread(reader->collector, &naming->frames, event))
+        return false;
+    uint32_t classes[FRAME_CLASSES] = {0};
+    for (size_t left = job->chain.depth; left;) {
+        if (!vec_reserve(&naming->frames, left))
+            return false;
+        size_t plain = add_plain_places(naming, places, left);
+        classes[FRAME_KNOWN] += (uint32_t)plain;
+        left -= plain;
+        if (!left)
+            break;
+        left--;
+        if (!add_place(reader, places[left], classes))
+            return false;
+    }
+
+    const struct perf_sample *sample = &job->source.sample;
+    naming->health.max_stack = sample->attr->max_stack;
+    health_count(&naming->health, classes, sample->attr->sample_type & SAMPLE_CALLCHAIN);
+    if (job->chain.cut_by_copy)
+        naming->health.cut_by_copy++;
+    if (sample->is_32_bit && sample->stack.len)
+        naming->health.not_unwound++;
+    return true;
+}
+
+static bool set_fields(struct perf_reader *reader, const struct job *job) {
+    struct naming *naming = &reader->naming;
+    const struct perf_sample *sample = &job->source.sample;
+    naming->fields.len = 0;
+    if (sample->attr->type != TYPE_TRACEPOINT || !collector_needs_fields(reader->collector))
+        return true;
+    if (!naming->tracepoints)
+        naming->tracepoints =
+            tracepoints_new(reader->tracing_data, reader->places, reader->in->name);
+    struct str text;
+    if (!naming->tracepoints ||
+        !tracepoints_print(naming->tracepoints, sample, job->source.kernel, &text))
+        return false;
+    if (text.ptr)
+        perf_payload_fields(&naming->fields, sample->attr->name, str_trim(text));
+    else
+        naming->unprinted++;
+    return !naming->fields.failed;
+}
+
+static bool hand_on_job(struct perf_reader *reader, const struct job *job, const uint32_t *places) {
+    const struct perf_sample *sample = &job->source.sample;
+    struct event event = sample->event;
+    event.comm = str_of(job->comm);
+    event.has |= HAS_COMM;
+    if (!job->event) {
+        reader->naming.health.switches++;
+        uint16_t misc = job->source.misc;
+        return perf_add_switch(reader->collector, event, misc & MISC_SWITCH_OUT,
+                               misc & MISC_PREEMPTED);
+    }
+    event.name = sample->attr->name;
+    event.weight = MAX(sample->period, 1) * WEIGHT_ONE;
+    event.has |= HAS_WEIGHT;
+    if (job->event->needs_stack) {
+        if (!name_stack(reader, job, places, &event) || !set_fields(reader, job))
+            return false;
+        event.stack = stack_of(&reader->naming.frames);
+        event.fields = buf_str(&reader->naming.fields);
+    }
+    return perf_add_sample(reader->collector, job->event->metric, &event);
+}
+
+static bool hand_on_jobs(struct perf_reader *reader, const struct piece *piece) {
+    const uint32_t *places = piece->places.at;
+    vec_each (job, &piece->jobs) {
+        if (!hand_on_job(reader, job, places))
+            return false;
+        if (job->chain.depth)
+            places += job->chain.depth;
+    }
+    return collector_pause(reader->collector);
+}
+
+bool hand_on_piece(struct perf_reader *reader, const struct piece *piece) {
+    pthread_mutex_lock(&reader->collector_lock);
+    bool ok = hand_on_jobs(reader, piece);
+    pthread_mutex_unlock(&reader->collector_lock);
+    return ok;
+}
+
+void naming_free(struct naming *naming) {
+    vec_free(&naming->places);
+    vec_free(&naming->expansions);
+    vec_free(&naming->frames);
+    vec_free(&naming->scratch);
+    buf_free(&naming->fields);
+    tracepoints_free(naming->tracepoints);
+}
