@@ -1,37 +1,11 @@
 #include "base/damage.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 // So many damaged records for each sound one make an error.
 enum { MOST_BAD_PER_GOOD = 9 };
 // A guess is withdrawn if more than a few records are damaged, and more than one in so many.
 enum { FEW_STRAYS = 2, RECORDS_PER_STRAY = 4 };
-
-// The state of a layer of input that changes no byte, and only carries the mark of a guess.
-struct guess {
-    const char *description;
-};
-
-static ssize_t read_unchanged(struct input *in, char *into, size_t size) {
-    struct str bytes = str_upto(input_peek(in->lower, 1), size);
-    if (in->lower->failed)
-        return -1;
-    if (bytes.len)
-        memcpy(into, bytes.ptr, bytes.len);
-    input_consume(in->lower, bytes.len);
-    return (ssize_t)bytes.len;
-}
-
-static const struct input_source guess_source = {.read = read_unchanged};
-
-bool damage_mark_guess(struct input *in, const char *description) {
-    struct guess *guess = malloc(sizeof *guess);
-    if (!guess)
-        return false;
-    guess->description = description;
-    return input_push(in, &guess_source, guess);
-}
 
 // Writes "file:12: what is wrong".
 static void describe_first(const struct damage *damage, char text[static MESSAGE_SIZE]) {
@@ -53,7 +27,7 @@ bool damage_note(struct damage *damage, uint64_t place, const char *fault) {
 }
 
 static bool refutes_guess(const struct damage *damage) {
-    if (damage->in->source != &guess_source || damage->bad <= FEW_STRAYS)
+    if (!damage->in->guessed_format || damage->bad <= FEW_STRAYS)
         return false;
     return damage->bad * RECORDS_PER_STRAY > damage->good + damage->bad;
 }
@@ -66,11 +40,10 @@ bool damage_report(const struct damage *damage, const char *cure) {
     char first[MESSAGE_SIZE];
     describe_first(damage, first);
     if (refutes_guess(damage)) {
-        const struct guess *guess = damage->in->state;
         return diag_fail(diag,
                          "%s; %" PRIu64 " of %" PRIu64 " records unreadable: this only looked like "
                          "%s, and is not in any known format; to read it anyway, give --format",
-                         first, damage->bad, all, guess->description);
+                         first, damage->bad, all, damage->in->guessed_format);
     }
     if (damage->bad >= damage->good * MOST_BAD_PER_GOOD)
         return diag_fail(diag, "%s; %" PRIu64 " of %" PRIu64 " record%s unreadable: %s", first,

@@ -25,7 +25,3 @@ bool damage_note(struct damage *damage, uint64_t place, const char *fault);
 // Warns of the damage. Fails, with `cure`, if nine tenths of the records were damaged. Where the
 // format was a guess, far less damage is enough to withdraw it.
 bool damage_report(const struct damage *damage, const char *cure);
-
-// Records that the input's format is only a guess. `description` is a static string, which names
-// the format in messages. Fails only if memory runs out.
-bool damage_mark_guess(struct input *in, const char *description);

@@ -84,7 +84,7 @@ static ssize_t read_cr_lines(struct input *in, char *into, size_t size) {
     struct cr_lines *state = in->state;
     if (state->sent == state->lines.len) {
         state->sent = 0;
-        if (!input_lines(in->lower, &state->lines, size))
+        if (input_lines(in->lower, &state->lines, size) != READ_DATA)
             return in->lower->failed ? -1 : 0;
     }
     struct str text = str_upto(str_from(buf_str(&state->lines), state->sent), size);

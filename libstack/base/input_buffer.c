@@ -61,18 +61,25 @@ static bool pull(struct input *in, struct buf *into, size_t size) {
     return true;
 }
 
-bool input_more(struct input *in) {
+static enum read_result result_of(const struct input *in, bool has_data) {
+    if (in->failed)
+        return READ_FAILED;
+    return has_data ? READ_DATA : READ_END;
+}
+
+enum read_result input_more(struct input *in) {
     struct str kept = input_buffered(in);
     if (in->start && kept.len)
         memmove(in->buffer.ptr, kept.ptr, kept.len);
     in->buffer.len = kept.len;
     in->start = 0;
-    return pull(in, &in->buffer, MAX(READ_SIZE, kept.len / 2));
+    bool has_data = pull(in, &in->buffer, MAX(READ_SIZE, kept.len / 2));
+    return result_of(in, has_data);
 }
 
 struct str input_peek(struct input *in, size_t count) {
     while (input_buffered(in).len < count) {
-        if (!input_more(in))
+        if (input_more(in) != READ_DATA)
             break;
     }
     return input_buffered(in);
@@ -87,12 +94,13 @@ bool input_ready(const struct input *in, int milliseconds) {
     return poll(&wait, 1, milliseconds) != 0;
 }
 
-static bool refuse_long_line(struct input *in) {
+static enum read_result refuse_long_line(struct input *in) {
     in->failed = true;
-    return diag_fail(in->diag,
-                     "%s: a line is longer than the limit of 64 MiB; check that this is a profile, "
-                     "with its newlines",
-                     in->name);
+    diag_describe(in->diag,
+                  "%s: a line is longer than the limit of 64 MiB; check that this is a profile, "
+                  "with its newlines",
+                  in->name);
+    return READ_FAILED;
 }
 
 // Turns lone carriage returns into newlines, in the text from index `start` to `end`. An earlier
@@ -118,7 +126,7 @@ static size_t measure_line(struct input *in, size_t seen) {
     return unsettled + str_index(str_from(text, unsettled), '\n');
 }
 
-bool input_line(struct input *in, struct str *line) {
+enum read_result input_line(struct input *in, struct str *line) {
     size_t length = measure_line(in, 0);
     while (length <= MAX_LINE && length == input_buffered(in).len && can_pull(in)) {
         input_more(in);
@@ -128,13 +136,13 @@ bool input_line(struct input *in, struct str *line) {
         return refuse_long_line(in);
     struct str text = input_buffered(in);
     if (!text.len || in->failed)
-        return false;
+        return result_of(in, false);
     in->line++;
     in->line_cut = length == text.len;
     input_consume(in, MIN(length + 1, text.len));
     *line = str_upto(text, length);
     str_chop(line, "\r");
-    return true;
+    return READ_DATA;
 }
 
 // Moves what follows the last newline back to the input. No newline precedes index `from`.
@@ -150,7 +158,7 @@ static bool give_back_tail(struct input *in, struct buf *lines, size_t from) {
     return true;
 }
 
-bool input_lines(struct input *in, struct buf *lines, size_t size) {
+enum read_result input_lines(struct input *in, struct buf *lines, size_t size) {
     buf_set(lines, input_buffered(in));
     in->buffer.len = 0;
     in->start = 0;
@@ -169,5 +177,5 @@ bool input_lines(struct input *in, struct buf *lines, size_t size) {
         return refuse_long_line(in);
     if (lines->failed || in->buffer.failed)
         in->failed = true;
-    return lines->len && !in->failed;
+    return result_of(in, lines->len > 0);
 }

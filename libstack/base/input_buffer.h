@@ -30,6 +30,7 @@ struct input {
     const char *name;             // Messages call the input this.
     struct diag *diag;            // Failures are described here.
     enum compression compression; // This is the outermost compression that was undone.
+    const char *guessed_format;   // The format's description if detection only guessed it, or NULL.
     bool is_directory;            // It has no bytes: reading fails, but a reader may look inside.
     bool failed;                  // A read failed, and said why.
     bool ended;                   // The source has no more bytes, though the buffer may.
@@ -64,8 +65,15 @@ static inline void input_consume(struct input *in, size_t count) {
     in->start += count;
 }
 
-// Buffers at least one more byte. Returns false at the end and on failure; `failed` tells which.
-bool input_more(struct input *in);
+// What came of a read.
+enum read_result {
+    READ_DATA,   // There is more.
+    READ_END,    // The input has ended.
+    READ_FAILED, // The diag says why, and `failed` is set.
+};
+
+// Buffers at least one more byte.
+enum read_result input_more(struct input *in);
 
 // Returns the buffered bytes: at least `count`, unless the input ends or fails first.
 struct str input_peek(struct input *in, size_t count);
@@ -73,10 +81,9 @@ struct str input_peek(struct input *in, size_t count);
 // Returns whether a read would return within the given time. A time of -1 waits until it would.
 bool input_ready(const struct input *in, int milliseconds);
 
-// Gives the next line, without its LF, CRLF or lone CR. It is valid until the next read. Returns
-// false at the end and on failure.
-bool input_line(struct input *in, struct str *line);
+// Gives the next line, without its LF, CRLF or lone CR. It is valid until the next read.
+enum read_result input_line(struct input *in, struct str *line);
 
 // Replaces `lines` with about `size` bytes of whole lines; only the last line of the input may lack
-// its newline. Returns false at the end and on failure.
-bool input_lines(struct input *in, struct buf *lines, size_t size);
+// its newline.
+enum read_result input_lines(struct input *in, struct buf *lines, size_t size);

@@ -136,8 +136,3 @@ void collector_note_merged(struct collector *c, const char *format_name);
 bool collector_pause(struct collector *c);
 // The same, but only if the next read may have to wait.
 bool collector_pause_if_idle(struct collector *c, const struct input *in);
-
-// Calls `step` until it sets `ended` or fails, and meanwhile merges the stacks that it adds on a
-// second thread, if `threads` allows. It is for a reader that has to work in order.
-bool collector_run_steps(struct collector *c, bool (*step)(void *state, bool *ended), void *state,
-                         int threads);

@@ -213,7 +213,7 @@ static bool load_line(struct attribute_table *table, struct input *in, struct st
 
 static bool load_lines(struct attribute_table *table, struct input *in, const char *encoding) {
     struct str line;
-    while (input_line(in, &line))
+    while (input_line(in, &line) == READ_DATA)
         if (!load_line(table, in, line, encoding))
             return false;
     return !in->failed;

@@ -51,7 +51,7 @@ static bool load_line(struct palette_map *map, struct input *in, struct str line
 
 static bool load_lines(struct palette_map *map, struct input *in) {
     struct str line;
-    while (input_line(in, &line))
+    while (input_line(in, &line) == READ_DATA)
         if (!load_line(map, in, line))
             return false;
     return !in->failed;

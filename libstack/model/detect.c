@@ -185,7 +185,7 @@ static bool judge(struct detector *d, struct detection *result) {
 // Looks for magic bytes without waiting for a newline, which binary data need never have.
 static bool judge_opening(struct input *in, struct detection *result) {
     while (input_buffered(in).len < OPENING_BYTES && !str_has(input_buffered(in), "\n"))
-        if (!input_more(in))
+        if (input_more(in) != READ_DATA)
             break;
     struct str opening = str_upto(input_buffered(in), OPENING_BYTES);
     bool has_zero = str_index(opening, '\0') < opening.len;

@@ -28,7 +28,7 @@ static bool count_next_line(struct tally *tally, struct input *in) {
     for (;;) {
         end += str_index(str_from(input_buffered(in), end), '\n');
         bool is_whole = end < input_buffered(in).len;
-        if (is_whole || end > MAX_LINE || !input_more(in))
+        if (is_whole || end > MAX_LINE || input_more(in) != READ_DATA)
             break;
     }
     struct str line = str_from(str_upto(input_buffered(in), end), tally->bytes);

@@ -30,7 +30,7 @@ struct shared {
 static bool take_chunk(void *shared, void *worker) {
     struct shared *s = shared;
     struct line_chunk *chunk = worker;
-    if (!input_lines(s->in, &chunk->text, CHUNK_SIZE))
+    if (input_lines(s->in, &chunk->text, CHUNK_SIZE) != READ_DATA)
         return false;
     // Other threads split lines before any comment is accepted, so "# runs:" is looked for here.
     if (!s->is_past_head && !s->reader->never_diff)

@@ -79,7 +79,7 @@ static bool finish_tag(struct input *in) {
             return true;
         }
         input_consume(in, text.len);
-    } while (input_more(in));
+    } while (input_more(in) == READ_DATA);
     return false;
 }
 

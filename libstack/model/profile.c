@@ -23,16 +23,12 @@ static void rows_free(struct rows *rows) {
     *rows = (struct rows){0};
 }
 
-void row_queue_free(struct row_queue *queue) {
-    rows_free(&queue->rows);
-    vec_free(&queue->frames);
-}
-
 void profile_free(struct profile *profile) {
     intern_free(&profile->names);
     intern_free(&profile->stacks);
     rows_free(&profile->rows);
-    row_queue_free(&profile->queue);
+    rows_free(&profile->queue.rows);
+    vec_free(&profile->queue.frames);
     profile_header_free(&profile->header);
     *profile = (struct profile){0};
 }
@@ -55,7 +51,6 @@ bool profile_set_columns(struct profile *profile, struct runs columns) {
     assert((columns.before > 0) == (columns.after > 0));
     if (runs_equal(profile->columns, columns))
         return true;
-    assert(!profile->keeps_queue);
     if (!profile_flush(profile))
         return false;
 
@@ -113,7 +108,8 @@ static bool add_batch(struct profile *profile, const struct rows *queued, size_t
     return true;
 }
 
-bool profile_add_queue(struct profile *profile, struct row_queue *queue) {
+bool profile_flush(struct profile *profile) {
+    struct row_queue *queue = &profile->queue;
     const uint32_t *frames = queue->frames.at;
     size_t count = queue->rows.len;
     queue->rows.len = 0;
@@ -122,10 +118,6 @@ bool profile_add_queue(struct profile *profile, struct row_queue *queue) {
         if (!add_batch(profile, &queue->rows, first, MIN(INTERN_BATCH, count - first), &frames))
             return false;
     return true;
-}
-
-bool profile_flush(struct profile *profile) {
-    return profile_add_queue(profile, &profile->queue);
 }
 
 // Returns a new row of the queue, whose weights are not set, or NULL if memory runs out.
@@ -144,7 +136,7 @@ ALWAYS_INLINE struct row *queue_stack(struct profile *profile, struct stack stac
 }
 
 static bool flush_if_full(struct profile *profile) {
-    if (profile->queue.rows.len < INTERN_BATCH || profile->keeps_queue)
+    if (profile->queue.rows.len < INTERN_BATCH)
         return true;
     return profile_flush(profile);
 }

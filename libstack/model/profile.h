@@ -29,7 +29,6 @@ struct row_queue {
 // The zero value is an empty plain profile that merges equal stacks.
 struct profile {
     struct row_queue queue; // what profile_flush has yet to add
-    bool keeps_queue;       // the caller takes the queue away, to add it on another thread
 
     struct intern names;          // none holds ';' or a newline
     struct intern stacks;         // the keys are arrays of the ids of names
@@ -122,12 +121,6 @@ bool profile_queue_row(struct profile *profile, struct stack stack, const weight
 
 // Adds what waits in the profile's queue.
 bool profile_flush(struct profile *profile);
-
-// Adds a queue's rows, and empties it. It changes only `stacks` and `rows`.
-bool profile_add_queue(struct profile *profile, struct row_queue *queue);
-
-// Frees a queue that was taken from a profile.
-void row_queue_free(struct row_queue *queue);
 
 // Changes `frames`, which is a copy of the row's stack. Clearing `keep` removes the row. Returning
 // false stops with a failure.

@@ -188,7 +188,7 @@ static bool load(struct pprof *p, struct input *in, struct buf *bytes) {
         if (bytes->failed)
             return false;
         input_consume(in, more.len);
-    } while (input_more(in));
+    } while (input_more(in) == READ_DATA);
     p->bytes = buf_str(bytes);
     return !in->failed;
 }

@@ -101,8 +101,8 @@ static bool read_detected(struct input *in, struct collector *collector) {
         return refuse_unknown(in);
     if (!found.format)
         return read_as(in, own_format(), collector);
-    if (found.is_guess && !damage_mark_guess(in, found.format->description))
-        return false;
+    if (found.is_guess)
+        in->guessed_format = found.format->description;
     return read_as(in, found.format, collector);
 }
 

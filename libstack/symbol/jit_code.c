@@ -117,7 +117,7 @@ static bool add_map_line(struct jit_table *table, struct damage *damage, struct 
 bool jit_read_map(struct jit_table *table, struct input *in) {
     struct damage damage = {.in = in};
     struct str line;
-    while (input_line(in, &line))
+    while (input_line(in, &line) == READ_DATA)
         if (!add_map_line(table, &damage, line))
             return false;
     if (in->failed)

@@ -80,7 +80,7 @@ static bool add_line(struct kernel *kernel, const struct kernel_identity *identi
 static bool add_lines(struct kernel *kernel, const struct kernel_identity *identity,
                       struct input *in) {
     struct str line;
-    while (input_line(in, &line))
+    while (input_line(in, &line) == READ_DATA)
         if (!add_line(kernel, identity, line))
             return false;
     if (in->failed)

@@ -28,7 +28,7 @@ static bool take_chunk(void *state, void *worker) {
     struct perf_chunk *chunk = worker;
     if (s->distinct.full)
         return false;
-    return input_lines(s->in, &chunk->text, CHUNK_SIZE);
+    return input_lines(s->in, &chunk->text, CHUNK_SIZE) == READ_DATA;
 }
 
 static bool parse_chunk(const void *state, void *worker) {
