@@ -119,11 +119,12 @@ clock() {
     fails "this is a diff" stackcollapse --count other
 }
 
-@test "numbers that cannot be right are refused, and prose gets a warning" {
+@test "a comment that cannot be right gets a warning, since old files may have any" {
     for comment in "period: -1" "period: 1 2 3" "period: 1e30" "period:" "scaled: 0" \
         "scaled: 1 2" "runs: 2" "runs: 0 2" "runs: 1.5 2" "runs: 1 10001"; do
         lines "# $comment" "a 1 2" >in
-        fails "in:1: \`# ${comment%%:*}:\` takes" stackreverse in
+        warns "in:1: ignored this comment, because \`# ${comment%%:*}:\` takes" stackreverse in
+        is "a 1 2" <out
     done
     lines "# period: last week" "a 1" >in
     warns "in:1: ignored this comment" stackcollapse in

@@ -39,10 +39,8 @@ static bool has_numbers(const struct numbers *numbers, size_t count) {
 
 // People wrote comments such as "# period: last week" before these had a meaning, and their files
 // must still open.
-static bool refuse_value(struct str value, const char *rule, const char *place, struct diag *diag) {
-    if (split_numbers(value).is_prose)
-        return diag_loss(diag, "%s: ignored this comment, because %s", place, rule);
-    return diag_fail(diag, "%s: %s; correct the line, or remove it", place, rule);
+static bool ignore_comment(const char *rule, const char *place, struct diag *diag) {
+    return diag_loss(diag, "%s: ignored this comment, because %s", place, rule);
 }
 
 static bool parse_period(struct str value, struct sides *period) {
@@ -93,7 +91,7 @@ bool profile_header_parse(struct profile_header *header, struct str comment, con
                           "10000, as in `# runs: 5 5`";
     }
     if (broken_rule)
-        return refuse_value(comment, broken_rule, place, diag);
+        return ignore_comment(broken_rule, place, diag);
     return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/mapped_file.h"
+
 // These are sizes in bytes. A section is described by its offset and its size.
 enum { PIPE_HEADER_SIZE = 16, FILE_HEADER_SIZE = 104, SECTION_SIZE = 16, MOST_PADDING = 64 << 10 };
 enum { WORD_BITS = 64, FEATURE_WORDS = 4 };
@@ -164,13 +166,6 @@ static bool accept_incomplete(const struct file *f, struct data_section *data) {
                      in->name, state);
 }
 
-// Tells whether offsets in the input are offsets in its file.
-static bool can_seek(const struct input *in) {
-    if (in->lower || !in->file_size)
-        return false;
-    return lseek(in->fd, 0, SEEK_CUR) == (off_t)in->bytes_read;
-}
-
 // `c` holds the header, from after its size.
 static bool read_file_header(struct file *f, struct cursor c, struct data_section *data) {
     struct input *in = f->h->in;
@@ -186,7 +181,7 @@ static bool read_file_header(struct file *f, struct cursor c, struct data_sectio
     f->h->is_directory = has_feature(f, FEATURE_DIRECTORY);
 
     // The features follow the records, so what cannot seek is held in memory.
-    f->seekable = can_seek(in);
+    f->seekable = input_is_whole_file(in);
     if (f->seekable)
         f->size = in->file_size;
     else

@@ -110,9 +110,12 @@ bool recording_open(struct recording *r, struct input *in) {
     buf_free(&path);
     if (!ok)
         return false;
-    for (size_t i = 0; i < r->parts.len; i++)
+    for (size_t i = 0; i < r->parts.len; i++) {
+        struct stream *stream = &r->parts.at[i]->stream;
+        mapped_file_open(&stream->file, stream->in);
         if (!advance(r, r->parts.at[i]))
             return false;
+    }
     return true;
 }
 
@@ -139,6 +142,10 @@ enum stream_result recording_next(struct recording *r, struct perf_record *recor
         return STREAM_END;
     *record = r->taken->record;
     return STREAM_RECORD;
+}
+
+bool recording_keeps(const struct recording *r, struct str bytes) {
+    return r->taken && mapped_file_holds(&r->taken->stream.file, bytes);
 }
 
 bool recording_may_wait(const struct recording *r) {

@@ -29,6 +29,9 @@ bool recording_open(struct recording *r, struct input *in);
 // Sets `record` to the next in time, whose body lasts until the next call.
 enum stream_result recording_next(struct recording *r, struct perf_record *record);
 
+// Returns whether a part of the latest record stays in place until the recording is closed.
+bool recording_keeps(const struct recording *r, struct str bytes);
+
 // Returns whether the next call of recording_next may have to wait for a live producer.
 bool recording_may_wait(const struct recording *r);
 

@@ -6,6 +6,9 @@
 
 enum { UNPACK_STEP = 256 << 10 };
 
+// A held record lies in one of the two rounds' buffers, or in the mapped file.
+enum { HELD_IN_FILE = 2, HOLDING_PLACES };
+
 void stream_init(struct stream *s, struct input *in, struct perf_header *header,
                  struct damage *damage, size_t most_held) {
     *s = (struct stream){
@@ -55,11 +58,21 @@ static void cut_record(struct str bytes, uint64_t place, struct perf_record *rec
     };
 }
 
+// Returns what comes next, which is at least `size` bytes unless the input ends or fails first.
+static struct str peek(struct stream *s, size_t size) {
+    if (s->file.bytes.len)
+        return str_from(s->file.bytes, s->data.offset);
+    return input_peek(s->in, size);
+}
+
 static bool take_bytes(struct stream *s, size_t size, struct str *bytes) {
-    *bytes = str_upto(input_peek(s->in, size), size);
+    *bytes = str_upto(peek(s, size), size);
     if (bytes->len < size || size > s->data.size)
         return stop_at_damage(s, "the last record is cut short");
-    input_consume(s->in, size);
+    if (s->file.bytes.len)
+        mapped_file_touch(&s->file, size);
+    else
+        input_consume(s->in, size);
     s->data = (struct data_section){s->data.offset + size, s->data.size - size};
     return true;
 }
@@ -67,7 +80,7 @@ static bool take_bytes(struct stream *s, size_t size, struct str *bytes) {
 static bool read_plain(struct stream *s, struct perf_record *record) {
     struct str bytes = STR("");
     if (s->data.size)
-        bytes = input_peek(s->in, sizeof(struct record_header));
+        bytes = peek(s, sizeof(struct record_header));
     if (s->in->failed)
         return fail(s);
     if (!bytes.len) {
@@ -170,12 +183,18 @@ static bool accept_own_record(struct stream *s, const struct perf_record *record
     return true;
 }
 
-// Copies a record into the current round. Its entry in `held` says which round, and where in it.
+// Holds a record back. The value of its entry in `held` says where it lies, and at which offset.
 static bool hold(struct stream *s, const struct perf_record *record) {
+    struct keyed entry = {.key = record->time};
     struct buf *round = &s->rounds[s->round];
-    struct keyed entry = {record->time, round->len * COUNT_OF(s->rounds) + s->round};
-    buf_add(round, STR_OBJECT(*record));
-    buf_add(round, record->body);
+    if (mapped_file_holds(&s->file, record->body)) {
+        entry.value = record->place * HOLDING_PLACES + HELD_IN_FILE;
+    } else {
+        entry.value = round->len * HOLDING_PLACES + s->round;
+        buf_add(round, STR_OBJECT(*record));
+        buf_add(round, record->body);
+    }
+    s->round_size += sizeof *record + record->body.len;
     s->newest = MAX(s->newest, record->time);
     if (round->failed || !vec_push(&s->held, entry))
         return fail(s);
@@ -184,9 +203,16 @@ static bool hold(struct stream *s, const struct perf_record *record) {
 
 static void take_released(struct stream *s, struct perf_record *record) {
     assert(s->next < s->released);
-    uint64_t place = s->held.at[s->next++].value;
-    const struct buf *round = &s->rounds[place % COUNT_OF(s->rounds)];
-    const char *bytes = round->ptr + place / COUNT_OF(s->rounds);
+    struct keyed entry = s->held.at[s->next++];
+    uint64_t holder = entry.value % HOLDING_PLACES;
+    uint64_t offset = entry.value / HOLDING_PLACES;
+    if (holder == HELD_IN_FILE) {
+        cut_record(str_from(s->file.bytes, offset), offset, record);
+        record->time = entry.key;
+        mapped_file_touch(&s->file, record->body.len);
+        return;
+    }
+    const char *bytes = s->rounds[holder].ptr + offset;
     memcpy(record, bytes, sizeof *record);
     record->body.ptr = bytes + sizeof *record;
 }
@@ -200,6 +226,7 @@ static void end_round(struct stream *s) {
         s->released = vec_count_at_most(&s->held, s->previous_newest);
     s->previous_newest = s->newest;
     s->round = 1 - s->round;
+    s->round_size = 0;
 }
 
 // Once the released records have been handed on, nothing is left in the round before last.
@@ -216,7 +243,7 @@ static void forget_released(struct stream *s) {
 // Reads until a round ends. Returns true before that for a record without a time, which need not
 // wait.
 static bool read_round(struct stream *s, struct perf_record *record) {
-    while (s->rounds[s->round].len < s->most_held) {
+    while (s->round_size < s->most_held) {
         if (!read_any(s, record))
             break;
         if (record->type == RECORD_FINISHED_ROUND)
@@ -256,6 +283,7 @@ enum stream_result stream_next(struct stream *s, struct perf_record *record) {
 }
 
 void stream_free(struct stream *s) {
+    mapped_file_close(&s->file);
     ZSTD_freeDStream(s->zstd);
     buf_free(&s->packed);
     buf_free(&s->unpacked);

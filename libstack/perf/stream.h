@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include "base/damage.h"
+#include "base/mapped_file.h"
 #include "base/sort.h"
 #include "perf/file.h"
 
@@ -11,6 +12,7 @@
 // time, so records are held back until the end of the next round releases them.
 struct stream {
     struct input *in;           // The records come from here.
+    struct mapped_file file;    // Or from here, which spares copying them, if it is mapped.
     struct perf_header *header; // This takes perf's own records.
     struct damage *damage;      // This counts the damaged records.
     struct data_section data;   // This is the part of the input that is still to be read.
@@ -25,11 +27,12 @@ struct stream {
     size_t unpacked_at;  // This many of their bytes have been read.
     bool unpacking;      // More may come from `packed`.
 
-    struct buf rounds[2];     // These hold copies of the records of the last two rounds.
+    struct buf rounds[2];     // These hold the records of the last two rounds, unless mapped.
     unsigned round;           // This is the index of the one that is being filled.
+    size_t round_size;        // The current round has this many bytes.
     uint64_t newest;          // This is the latest time so far.
     uint64_t previous_newest; // This is what `newest` was when the previous round ended.
-    keyed_vec held;           // This has each held record's time, and its place in `rounds`.
+    keyed_vec held;           // This has each held record's time, and where it lies.
     size_t released;          // This many at the start of `held` may be handed on.
     size_t next;              // This many of those have been handed on.
 };

@@ -139,7 +139,7 @@ static bool add_sample(struct filling *f, const struct chain_source *source) {
 
 // Moves bytes that are about to be overwritten into the piece.
 static bool keep_bytes(struct filling *f, struct str *bytes) {
-    if (!bytes->len)
+    if (!bytes->len || recording_keeps(&f->ordering->recording, *bytes))
         return true;
     bytes->ptr = arena_copy(&f->piece->records, *bytes);
     return bytes->ptr != NULL;
