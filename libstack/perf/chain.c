@@ -2,6 +2,9 @@
 
 enum { WORD = sizeof(uint64_t), DEEPEST_UNWOUND = 8192 };
 
+// The modes above this one are a guest's.
+enum { MODE_OF_HYPERVISOR = 3 };
+
 // One stack in the making.
 struct walk {
     struct resolver *resolver;
@@ -10,10 +13,27 @@ struct walk {
     struct chain_result *result;
 };
 
+// The code of a guest or a hypervisor, of which we know nothing.
+static const struct space elsewhere = {.number = INT32_MAX};
+
+static bool is_of_guest(const struct chain_source *source) {
+    return (source->misc & MISC_MODE) > MODE_OF_HYPERVISOR;
+}
+
+// Returns the code in which the sample's own address lies.
+static const struct space *own_space(const struct chain_source *source) {
+    int mode = source->misc & MISC_MODE;
+    if (mode == MODE_KERNEL)
+        return source->kernel;
+    if (mode >= MODE_OF_HYPERVISOR)
+        return &elsewhere;
+    return source->user;
+}
+
 // Returns the code in which the addresses after a marker lie.
 static const struct space *space_after(const struct walk *walk, uint64_t marker) {
-    // That of a guest or a hypervisor, of which we know nothing.
-    static const struct space elsewhere = {.number = INT32_MAX};
+    if (is_of_guest(walk->source))
+        return &elsewhere;
     if (marker == CONTEXT_KERNEL)
         return walk->source->kernel;
     if (marker == CONTEXT_USER)
@@ -50,6 +70,21 @@ static bool add_entries(struct walk *walk, const struct space *space, struct str
     return true;
 }
 
+// Returns a user address without the signature that pointer authentication puts in its top bits.
+// A recording does not say how many bits are the address, so the widest that is mapped counts.
+static uint64_t without_signature(const struct walk *walk, uint64_t address) {
+    static const int usual_widths[] = {48, 47, 42, 39};
+    uint64_t mask = walk->resolver->places->settings.arch->address_mask;
+    if (mask == UINT64_MAX)
+        return address;
+    for (size_t i = 0; i < COUNT_OF(usual_widths); i++) {
+        uint64_t bare = address & (((uint64_t)1 << usual_widths[i]) - 1);
+        if (space_find(walk->source->user, bare))
+            return bare;
+    }
+    return address & mask;
+}
+
 // Returns whether the sample has the registers that unwinding starts from.
 static bool load_registers(struct unwinding *u, const struct perf_sample *sample) {
     struct cursor values = cursor_over(sample->registers);
@@ -78,7 +113,7 @@ static bool add_unwound(struct walk *walk) {
         return true;
 
     for (int depth = 0; depth < DEEPEST_UNWOUND; depth++) {
-        uint64_t pc = u.registers[u.arch->pc];
+        uint64_t pc = without_signature(walk, u.registers[u.arch->pc]);
         uint32_t number = resolve(walk->resolver, walk->source->user, pc, !u.interrupted);
         if (number == NO_ID || !vec_push(walk->places, number))
             return false;
@@ -93,6 +128,65 @@ static bool add_unwound(struct walk *walk) {
     return true;
 }
 
+static bool add_user_address(struct walk *walk, uint64_t address, bool returns) {
+    uint32_t place = resolve(walk->resolver, walk->source->user, address, returns);
+    return place != NO_ID && vec_push(walk->places, place);
+}
+
+// A function that has not saved the link register has no frame, so the frame pointers skip its
+// caller. This adds that caller after the leaf, which is the last place. `callers` are the entries
+// that follow the leaf.
+static bool add_skipped_caller(struct walk *walk, struct str callers) {
+    struct places *table = walk->resolver->places;
+    const struct perf_sample *sample = &walk->source->sample;
+    struct unwinding u = {.arch = table->settings.arch};
+    load_registers(&u, sample);
+    if (sample->is_32_bit || !unwinding_knows(&u, u.arch->lr))
+        return true;
+    const struct cfi_rule *rule = place_rule(table, places_at(table, vec_last(walk->places)));
+    if (!rule)
+        return false;
+    if (!cfi_returns_by_link_register(rule, u.arch))
+        return true;
+
+    // Some compilers describe a frame only a few instructions after they have made it.
+    uint64_t caller = without_signature(walk, u.registers[u.arch->lr]);
+    struct cursor next = cursor_over(callers);
+    if (!caller || caller == without_signature(walk, cursor_u64(&next)))
+        return true;
+    return add_user_address(walk, caller, true);
+}
+
+// Returns the entries of the user's part of the call chain.
+static struct str user_entries(const struct chain_source *source) {
+    if (source->deferred.len)
+        return source->deferred;
+    struct cursor entries = cursor_over(source->sample.chain);
+    while (entries.rest.len >= WORD)
+        if (cursor_u64(&entries) == CONTEXT_USER)
+            break;
+    return entries.rest;
+}
+
+// Adds the user's part of the call chain, for a processor that has a link register.
+static bool add_linked_entries(struct walk *walk) {
+    struct cursor entries = cursor_over(user_entries(walk->source));
+    bool returns = false;
+    while (entries.rest.len >= WORD) {
+        uint64_t entry = cursor_u64(&entries);
+        if (entry == CONTEXT_DEFERRED)
+            break;
+        if (entry >= CONTEXT_FIRST)
+            continue;
+        if (!add_user_address(walk, without_signature(walk, entry), returns))
+            return false;
+        if (!returns && !add_skipped_caller(walk, entries.rest))
+            return false;
+        returns = true;
+    }
+    return true;
+}
+
 static bool add_own_address(struct walk *walk, const struct space *space) {
     const struct perf_sample *sample = &walk->source->sample;
     // As in perf script, a tracepoint's own address says nothing.
@@ -102,18 +196,32 @@ static bool add_own_address(struct walk *walk, const struct space *space) {
     return place != NO_ID && vec_push(walk->places, place);
 }
 
+// The registers and the copy of the stack are the host's, so they say nothing about a guest.
+static bool add_guest(struct walk *walk) {
+    size_t start = walk->places->len;
+    if (!add_entries(walk, &elsewhere, walk->source->sample.chain, false))
+        return false;
+    // Most kernels leave a guest's call chain empty.
+    if (walk->places->len == start)
+        return add_own_address(walk, &elsewhere);
+    return true;
+}
+
 static bool add_all(struct walk *walk) {
     const struct chain_source *source = walk->source;
     const struct perf_sample *sample = &source->sample;
-    const struct space *space = source->user;
-    if ((source->misc & MISC_MODE) == MODE_KERNEL)
-        space = source->kernel;
+    const struct space *space = own_space(source);
+    if (is_of_guest(source))
+        return add_guest(walk);
     if (!(sample->attr->sample_type & SAMPLE_CALLCHAIN))
         return add_own_address(walk, space);
 
     bool has_copy = sample->registers.len && (sample->attr->sample_type & SAMPLE_STACK_USER);
     if (has_copy && walk->resolver->places->settings.unwinds)
         return add_entries(walk, space, sample->chain, true) && add_unwound(walk);
+    const struct arch *arch = walk->resolver->places->settings.arch;
+    if (arch && arch->lr >= 0)
+        return add_entries(walk, space, sample->chain, true) && add_linked_entries(walk);
     return add_entries(walk, space, sample->chain, false) &&
            add_entries(walk, source->user, source->deferred, false);
 }

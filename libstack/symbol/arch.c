@@ -12,6 +12,7 @@ static const struct arch arches[] = {
         .pc = 16,
         .sp = 7,
         .fp = 6,
+        .lr = -1,
         .preserved = 1 << 3 | 1 << 6 | 0xf << 12, // rbx, rbp, and r12 to r15
         .address_mask = UINT64_MAX,
     },
@@ -23,6 +24,7 @@ static const struct arch arches[] = {
         .pc = 32,
         .sp = 31,
         .fp = 29,
+        .lr = 30,
         .preserved = 0x7ff << 19, // x19 to x29
         .address_mask = ((uint64_t)1 << 48) - 1,
     },

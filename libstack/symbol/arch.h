@@ -15,6 +15,7 @@ struct arch {
     int pc;                           // This register is the program counter.
     int sp;                           // This register is the stack pointer.
     int fp;                           // This register is the frame pointer.
+    int lr;                           // The link register, or -1 if calls push their return.
     uint64_t preserved;    // This has a bit for each register that a callee must restore.
     uint64_t address_mask; // This removes the signature from a signed return address.
 };

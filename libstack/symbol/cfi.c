@@ -87,6 +87,15 @@ struct cfi_rule cfi_find_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t 
     return rule;
 }
 
+bool cfi_returns_by_link_register(const struct cfi_rule *rule, const struct arch *arch) {
+    if (rule->kind != RULE_SIMPLE || rule->is_signal_frame || rule->return_register != arch->lr)
+        return false;
+    for (size_t i = 0; i < rule->saved_count; i++)
+        if (rule->saved[i].number == arch->lr)
+            return false;
+    return true;
+}
+
 void cfi_reader_free(struct cfi_reader *reader) {
     libdw_unwinder_free(&reader->libdw);
     dwarf_cfi_end(reader->eh_frame);

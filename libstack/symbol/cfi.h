@@ -45,5 +45,8 @@ struct cfi_reader {
 // Returns the rule for an address. Its kind is RULE_NONE if `cfi` is NULL or does not cover it.
 struct cfi_rule cfi_find_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address);
 
+// Tells whether the rule says that the return address is still in the link register.
+bool cfi_returns_by_link_register(const struct cfi_rule *rule, const struct arch *arch);
+
 // Frees what the reader holds. The binary's file must still be open.
 void cfi_reader_free(struct cfi_reader *reader);
