@@ -40,6 +40,7 @@ build_minijit() {
     agrees_with_perf 99
     take_map
     warns "neither a jitdump nor /tmp/perf-" stackcollapse perf.data
+    warns "needs a build with --enable-perf" stackcollapse perf.data
     stackcollapse --jit-dir . perf.data >folded
     ratio spinA spinB | near 3 15
 }
@@ -96,6 +97,23 @@ build_minijit() {
     stacktop --tsv -n 1 folded | cut -f1,4 | is $'name\tcallers' $'MulI\t2'
     rm elsewhere/jitdump-ir-0.*
     warns "some code has no opcodes" stackcollapse --jit-ir --jit-dir elsewhere perf.data
+}
+
+@test "older SpiderMonkey's IR files are found, and are not taken for source files" {
+    build_minijit ir
+    MINIJIT_OLD_NAMES=1 record -k 1 -g -F 1999 ./minijit
+    ls spew/jitdump-script-0.*.txt
+    quietly stackcollapse --jit-ir perf.data >folded
+    ratio '\\);MulI' '\\);AddI' | near 3 15
+    stackcollapse --srcline perf.data | lacks jitdump-script
+}
+
+@test "however code overlaps, the index agrees with a search of all of it" {
+    library=$BATS_TEST_DIRNAME/../libstack
+    # The linker drops the parts of these files that need the rest of the library.
+    cc -D_GNU_SOURCE -I"$library" -ffunction-sections -Wl,--gc-sections -o overlaps "$PROGRAMS/jit_overlaps.c" \
+        "$library"/symbol/jit_{index,code}.c "$library"/base/{arena,sort,str,vec}.c
+    ./overlaps
 }
 
 @test "DWARF stacks pass through JIT frames, from a live pipe, with a dump that is cut off" {

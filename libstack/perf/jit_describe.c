@@ -73,6 +73,14 @@ static struct str script_of(struct str name) {
     return script;
 }
 
+// SpiderMonkey's older releases use the second name.
+static bool is_side_file(struct str path) {
+    struct str name = str_basename(path);
+    if (str_starts(name, "jitdump-ir-"))
+        return true;
+    return str_starts(name, "jitdump-script-") && str_ends(name, ".txt");
+}
+
 bool jit_describe(struct jit *jit, const struct jit_place *place, uint64_t address,
                   struct source_frame *frame, struct str *opcode) {
     const struct jit_code *code = place->code;
@@ -82,10 +90,11 @@ bool jit_describe(struct jit *jit, const struct jit_place *place, uint64_t addre
         return true;
 
     struct source_frame entry = *frame;
-    jit_code_line(code, address, &entry);
+    if (!jit_code_line(code, address, &entry))
+        return false;
     if (entry.file.len && !is_file_name(entry.file))
         entry.file = script_of(code->name);
-    if (!str_starts(str_basename(entry.file), "jitdump-ir-")) {
+    if (!is_side_file(entry.file)) {
         if (jit->needs_lines)
             *frame = entry;
         return true;

@@ -48,7 +48,7 @@ void jit_report(const struct jit *jit, const char *input_name, uint64_t nameless
                   "%s: process %d runs anonymous code with neither a jitdump nor /tmp/perf-%d.map; "
                   "if either has moved, use --jit-dir, else run node with --perf-prof, "
                   "java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or "
-                  "SpiderMonkey with IONPERF",
+                  "SpiderMonkey with IONPERF, which needs a build with --enable-perf",
                   input_name, (int)silent->pid, (int)silent->pid);
     if (jit->wrong_clock)
         diag_warn(jit->diag,

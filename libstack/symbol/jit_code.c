@@ -3,51 +3,6 @@
 #include "base/cursor.h"
 #include "base/sort.h"
 
-static int compare_codes(const void *left, const void *right) {
-    const struct jit_code *a = left;
-    const struct jit_code *b = right;
-    return COMPARE(a->start, b->start);
-}
-
-void jit_table_finish(struct jit_table *table) {
-    for (size_t i = 0; i < table->codes.len; i++)
-        table->codes.at[i].order = i;
-    vec_sort(&table->codes, compare_codes);
-    uint64_t reach = 0;
-    vec_each (code, &table->codes) {
-        reach = MAX(reach, code->end);
-        code->reach = reach;
-    }
-}
-
-// `other` may be NULL.
-static bool is_newer(const struct jit_code *code, const struct jit_code *other) {
-    if (!other)
-        return true;
-    if (code->time != other->time)
-        return code->time > other->time;
-    return code->order > other->order;
-}
-
-struct jit_match jit_table_find(const struct jit_table *table, uint64_t address, uint64_t time) {
-    struct jit_match match = {0};
-    struct str previous_name = {0};
-    for (size_t after = vec_count_at_most(&table->codes, address); after > 0; after--) {
-        const struct jit_code *code = &table->codes.at[after - 1];
-        if (code->reach <= address)
-            break;
-        if (code->end <= address)
-            continue;
-        if (match.ever && !str_eq(previous_name, code->name))
-            match.ambiguous = true;
-        match.ever = true;
-        previous_name = code->name;
-        if (code->time <= time && is_newer(code, match.code))
-            match.code = code;
-    }
-    return match;
-}
-
 // node 20 writes freed memory, NULs and all, in place of some scripts' names. Such a name reaches
 // to the next entry, which starts with an address in the code.
 static struct str take_v8_name(const struct jit_code *code, struct cursor *c) {
@@ -56,7 +11,7 @@ static struct str take_v8_name(const struct jit_code *code, struct cursor *c) {
     cursor_text(&scan);
     while (scan.rest.len) {
         struct cursor next = scan;
-        uint64_t offset = cursor_u64(&next) - code->lines_base;
+        uint64_t offset = cursor_u64(&next) - code->lines->base;
         if (offset <= code->end - code->start) {
             *c = scan;
             return str_upto(all, all.len - scan.rest.len - 1);
@@ -66,27 +21,53 @@ static struct str take_v8_name(const struct jit_code *code, struct cursor *c) {
     return cursor_text(c);
 }
 
-void jit_code_line(const struct jit_code *code, uint64_t address, struct source_frame *frame) {
-    struct cursor c = cursor_over(code->lines);
+static int compare_lines(const void *left, const void *right) {
+    const struct jit_line *a = left;
+    const struct jit_line *b = right;
+    if (a->offset != b->offset)
+        return COMPARE(a->offset, b->offset);
+    return COMPARE(a->order, b->order);
+}
+
+static bool decode_lines(const struct jit_code *code) {
+    struct jit_lines *lines = code->lines;
+    struct cursor c = cursor_over(lines->encoded);
     struct str file = {0};
-    uint64_t nearest = 0;
-    for (uint64_t left = code->line_count; left > 0; left--) {
-        uint64_t offset = cursor_u64(&c) - code->lines_base;
-        uint32_t line = cursor_u32(&c);
+    lines->decoded.len = 0;
+    for (uint64_t left = lines->count; left > 0; left--) {
+        struct jit_line entry = {.order = lines->decoded.len};
+        entry.offset = cursor_u64(&c) - lines->base;
+        entry.line = cursor_u32(&c);
         cursor_u32(&c); // This is the column.
-        bool may_hold_nul = code->from_v8 && left > 1;
+        bool may_hold_nul = lines->from_v8 && left > 1;
         struct str name = may_hold_nul ? take_v8_name(code, &c) : cursor_text(&c);
         if (c.overrun)
-            return;
+            break;
         bool is_same_file = str_is(name, "\xff");
         if (!is_same_file)
             file = name;
-        if (offset > address - code->start || offset < nearest)
-            continue;
-        nearest = offset;
-        frame->file = line ? file : STR("");
-        frame->line = line;
+        entry.file = entry.line ? file : STR("");
+        if (!vec_push(&lines->decoded, entry))
+            return false;
     }
+    vec_sort(&lines->decoded, compare_lines);
+    lines->encoded = STR("");
+    lines->count = 0;
+    return true;
+}
+
+bool jit_code_line(const struct jit_code *code, uint64_t address, struct source_frame *frame) {
+    const struct jit_lines *lines = code->lines;
+    if (!lines)
+        return true;
+    if (lines->count && !decode_lines(code))
+        return false;
+    size_t after = vec_count_at_most(&lines->decoded, address - code->start);
+    if (!after)
+        return true;
+    frame->file = lines->decoded.at[after - 1].file;
+    frame->line = lines->decoded.at[after - 1].line;
+    return true;
 }
 
 // Returns false unless the line is START SIZE NAME.
@@ -126,6 +107,14 @@ bool jit_read_map(struct jit_table *table, struct input *in) {
 }
 
 void jit_table_free(struct jit_table *table) {
+    for (size_t i = 0; i < table->lines.len; i++) {
+        vec_free(&table->lines.at[i]->decoded);
+        free(table->lines.at[i]);
+    }
+    vec_free(&table->lines);
     vec_free(&table->codes);
+    vec_free(&table->edges);
+    vec_free(&table->nodes);
+    vec_free(&table->listed);
     arena_free(&table->text);
 }

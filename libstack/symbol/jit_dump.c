@@ -83,15 +83,21 @@ static bool add_move(struct dump *dump, struct cursor *c, uint64_t time) {
 }
 
 static bool add_debug_info(struct dump *dump, struct cursor *c) {
-    struct jit_code *debug = &dump->debug;
-    debug->start = cursor_u64(c);
-    debug->lines_base = debug->start;
+    struct jit_lines *lines = calloc(1, sizeof *lines);
+    if (!lines)
+        return false;
+    if (!vec_push(&dump->table->lines, lines)) {
+        free(lines);
+        return false;
+    }
+    dump->debug = (struct jit_code){.start = cursor_u64(c), .lines = lines};
+    lines->base = dump->debug.start;
     if (dump->from_v8)
-        debug->lines_base += V8_LINE_SHIFT;
-    debug->from_v8 = dump->from_v8;
-    debug->line_count = cursor_u64(c);
-    debug->lines = c->rest;
-    return keep(dump, &debug->lines);
+        lines->base += V8_LINE_SHIFT;
+    lines->from_v8 = dump->from_v8;
+    lines->count = cursor_u64(c);
+    lines->encoded = c->rest;
+    return keep(dump, &lines->encoded);
 }
 
 // Fails only if memory runs out. A damaged record leaves the cursor overrun.

@@ -3,7 +3,8 @@
 // again. Each function has two loops, of one part and three, which are its IR and its lines.
 // With "kill" as its argument it dies in the middle of a record; with "wait" it first waits for
 // a line of input, and ends when it has run. With "fork" a child runs `first` after its parent has
-// replaced it; with "secret" the dump does not mention the move.
+// replaced it; with "secret" the dump does not mention the move. With MINIJIT_OLD_NAMES in the
+// environment, the IR files are named as by older releases.
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -68,7 +69,8 @@ static void describe_lines(const uint8_t *code, uint64_t index) {
     char file[4096] = "script.js";
     int has_ir = !strncmp(mode, "ir", 2);
     if (has_ir) {
-        snprintf(file, sizeof file, "%s/jitdump-ir-%d.%d.txt", directory, (int)index,
+        const char *kind = getenv("MINIJIT_OLD_NAMES") ? "script" : "ir";
+        snprintf(file, sizeof file, "%s/jitdump-%s-%d.%d.txt", directory, kind, (int)index,
                  (int)getpid());
         FILE *ir = fopen(file, "w");
         if (!ir)
