@@ -130,7 +130,7 @@ static bool imply_header(const struct event_sum *sum, const struct input *in) {
 
 bool event_sum_read(struct event_sum *sum, struct input *in) {
     const struct event_sum_options *options = &sum->options;
-    if (!refuse_foreign(in, options->tool, true))
+    if (!refuse_foreign(in, options->tool))
         return false;
     if (options->guess->mode == DIFF_YES)
         return diag_fail(in->diag, "%s: " EVENTS_ARE_NO_DIFF_TEXT, in->name);

@@ -113,7 +113,7 @@ bool folded_read(struct input *in, struct profile *profile, struct diff_guess *g
                                  .side = guess->side,
                                  .accept = accept_line,
                                  .context = guess};
-    if (!refuse_foreign(in, tool, true) || !lines_read(&reader, in))
+    if (!refuse_foreign(in, tool) || !lines_read(&reader, in))
         return false;
     folded_end_input(guess, &reader);
     return damage_report(

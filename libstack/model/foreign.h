@@ -4,6 +4,6 @@
 
 #include "base/input.h"
 
-// Fails, with the pipeline to use in front of `tool`, if the input is not our own text. Events are
-// refused too unless the tool `takes_events`. It consumes nothing.
-bool refuse_foreign(struct input *in, const char *tool, bool takes_events);
+// Fails, with the pipeline to use in front of `tool`, if the input is not our own text. It
+// consumes nothing.
+bool refuse_foreign(struct input *in, const char *tool);

@@ -166,7 +166,7 @@ bool event_stream_copy(struct event_stream *stream, struct input *in, int thread
                                  .comment = copy_comment,
                                  .pause = flush_output,
                                  .context = stream};
-    return refuse_foreign(in, tool, true) && lines_read(&reader, in) &&
+    return refuse_foreign(in, tool) && lines_read(&reader, in) &&
            damage_report(&reader.damage, EVENTS_CURE_TEXT);
 }
 

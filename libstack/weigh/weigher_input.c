@@ -85,7 +85,7 @@ bool weigher_read(struct weigher *w, struct input *in) {
                                  .accept = accept_line,
                                  .context = w};
     w->input_name = in->name;
-    if (!refuse_foreign(in, "stackweight", true))
+    if (!refuse_foreign(in, "stackweight"))
         return false;
     if (!lines_read(&reader, in))
         return false;
