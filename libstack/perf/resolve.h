@@ -4,7 +4,7 @@
 
 #include "perf/places.h"
 
-enum { PLACE_CACHE_BITS = 15, JIT_CACHE_BITS = 12 };
+enum { PLACE_CACHE_BITS = 16, JIT_CACHE_BITS = 12 };
 
 struct cached_place {
     uint64_t address;
