@@ -75,6 +75,52 @@ same_lines() {
     stackcollapse -q --symfs root perf.data | has ";hot "
 }
 
+# with_debugdata FILE: puts a stripped ./butter under ./root, with the file as its MiniDebugInfo.
+with_debugdata() {
+    mkdir -p "root$PWD"
+    objcopy --strip-all --add-section .gnu_debugdata="$1" butter "root$PWD/butter"
+}
+
+# Records ./butter, which exports main, and makes ./mini with only its other functions.
+record_with_mini() {
+    record_butter cc -rdynamic
+    objcopy --only-keep-debug butter butter.debug
+    nm butter | sed -n 's/.* t //p' >local
+    objcopy --strip-all --keep-symbols=local butter.debug mini
+    nm mini | lacks " main"
+}
+
+@test "MiniDebugInfo and .dynsym together name a stripped binary" {
+    record_with_mini
+    stackcollapse -q perf.data | stackfilter --focus '^(main|hot)$' >want
+    has "hot " <want
+    has "main;" <want
+    for options in -6 -9 '--check=sha256 --block-size=500'; do
+        # shellcheck disable=SC2086 # several options
+        xz -c $options mini >mini.xz
+        with_debugdata mini.xz
+        nm "root$PWD/butter" 2>&1 | has "no symbols"
+        stackcollapse -q --symfs root perf.data | stackfilter --focus '^(main|hot)$' | diff want -
+    done
+}
+
+@test "MiniDebugInfo that is damaged or a bomb is named, and .dynsym still counts" {
+    record_with_mini
+    xz -k mini
+    head -c -20 mini.xz >cut.xz
+    cp mini.xz changed.xz
+    printf damaged | dd of=changed.xz bs=1 seek=100 conv=notrunc status=none
+    xz <local >text.xz
+    head -c 200 mini | xz >headless.xz
+    { cat mini && head -c 24M /dev/zero; } | xz -0 >bomb.xz
+    for section in cut.xz changed.xz text.xz headless.xz bomb.xz mini; do
+        with_debugdata "$section"
+        warns "no names of local functions for $PWD/butter" stackcollapse --symfs root perf.data
+        has ";main;[butter]" <out
+        lacks ";hot" <out
+    done
+}
+
 @test "compressed DWARF is read, and named if it is damaged" {
     record_butter cc
     stackcollapse --inline --srcline perf.data | stackfilter --focus '^hot' >want

@@ -47,14 +47,23 @@ bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *addr
     return false;
 }
 
+// Adds the symbols of the fullest table that there is, other than .dynsym.
+static bool add_static_symbols(struct binary *binary) {
+    if (elf_has_section(binary->debug.elf, ".symtab"))
+        return elf_add_symbols(binary->debug.elf, ".symtab", &binary->symtab);
+    if (elf_has_section(binary->file.elf, ".symtab"))
+        return elf_add_symbols(binary->file.elf, ".symtab", &binary->symtab);
+    binary->mini_status = mini_debug_open(&binary->mini, binary->file.elf);
+    if (binary->mini_status == MINI_DEBUG_NO_MEMORY)
+        return false;
+    return elf_add_symbols(binary->mini.elf, ".symtab", &binary->symtab);
+}
+
 bool binary_load_symbols(struct binary *binary) {
     if (binary->has_symtab)
         return true;
     binary->has_symtab = true;
-    Elf *unstripped = binary->file.elf;
-    if (elf_has_section(binary->debug.elf, ".symtab"))
-        unstripped = binary->debug.elf;
-    if (!elf_add_symbols(unstripped, ".symtab", &binary->symtab))
+    if (!add_static_symbols(binary))
         return false;
     if (!elf_add_symbols(binary->file.elf, ".dynsym", &binary->symtab))
         return false;
@@ -123,6 +132,7 @@ void binary_close(struct binary *binary) {
     symtab_free(&binary->symtab);
     symtab_free(&binary->plt);
     vec_free(&binary->segments);
+    elf_close(&binary->mini);
     elf_close(&binary->debug);
     elf_close(&binary->file);
     arena_free(&binary->unpacked);

@@ -6,6 +6,7 @@
 #include "base/intern.h"
 #include "symbol/cfi.h"
 #include "symbol/locate.h"
+#include "symbol/mini_debug.h"
 #include "symbol/source.h"
 
 // One binary. It is made by binary_set_add, and belongs to that set.
@@ -19,9 +20,11 @@ struct binary {
     struct elf_file debug;   // This is its separate debug file. It is closed if there is none.
     VEC(GElf_Phdr) segments; // These are the segments that hold code.
 
-    bool has_symtab;      // binary_load_symbols has filled the next two fields.
-    struct symtab symtab; // These are its functions.
-    struct symtab plt;    // These are the stubs through which it calls other binaries.
+    bool has_symtab;             // binary_load_symbols has filled the next four fields.
+    struct symtab symtab;        // These are its functions.
+    struct symtab plt;           // These are the stubs through which it calls other binaries.
+    struct elf_file mini;        // This is its MiniDebugInfo, if that was needed and could be read.
+    enum mini_debug mini_status; // This says what came of looking for that.
 
     bool has_dwarf;        // binary_dwarf has set the next three fields.
     struct arena unpacked; // This holds the DWARF sections that were compressed.

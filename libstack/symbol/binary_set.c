@@ -75,6 +75,10 @@ static bool has_unreadable_dwarf(const struct binary *binary) {
     return binary->located == LOCATED && binary->dwarf_unreadable;
 }
 
+static bool has_damaged_mini_debug(const struct binary *binary) {
+    return binary->mini_status == MINI_DEBUG_DAMAGED;
+}
+
 static bool is_missing(const struct binary *binary) {
     return binary->located == LOCATE_MISSING;
 }
@@ -93,6 +97,9 @@ struct problem {
 static const struct problem problems[] = {
     {has_unreadable_dwarf, "inlined frames or lines",
      "the compressed DWARF is damaged, or too large for memory; install or build it again"},
+    {has_damaged_mini_debug, "names of local functions",
+     ".gnu_debugdata is damaged or implausibly large; install the package again, or its debug "
+     "file"},
     {is_missing, "names",
      "missing; point --symfs at a copy, or unpack `perf archive`'s files into ~/.debug"},
     {was_rebuilt, "names",

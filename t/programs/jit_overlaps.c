@@ -2,9 +2,14 @@
 // tables. Their ranges are nested, repeated, empty and backwards, and many share a time.
 #include <assert.h>
 
+#include "base/memory.h"
 #include "symbol/jit_code.h"
 
 enum { TABLES = 200, MOST_CODES = 40, ADDRESSES = 48, TIMES = 12 };
+
+void memory_note_exhausted(void) {
+    abort();
+}
 
 static uint64_t pick(uint64_t limit) {
     static uint64_t state;
