@@ -7,6 +7,15 @@ enum {
     UNKNOWN_PERCENT = 30,
     UNKNOWN_KERNEL_PERCENT = 5,
     UNKNOWN_JIT_PERCENT = 1,
+    // Every program has a few stacks that cannot be unwound, as in a stub or during an exec.
+    ROOTLESS_PERCENT = 10,
+    FEWEST_ROOTLESS = 10,
+};
+
+// A frame in which stacks ended early.
+struct last_frame {
+    struct str name;
+    uint64_t stacks;
 };
 
 static uint64_t depth_limit(const struct health *health) {
@@ -26,6 +35,20 @@ void health_count(struct health *health, const uint32_t frames[FRAME_CLASSES], b
     uint64_t limit = depth_limit(health);
     if (depth == limit || depth - frames[FRAME_INLINED] == limit)
         health->cut++;
+}
+
+bool health_count_rootless(struct health *health, struct str last_frame) {
+    struct last_frame *frame = map_ensure(&health->last_frames, last_frame, sizeof *frame);
+    if (!frame)
+        return false;
+    frame->name = last_frame;
+    frame->stacks++;
+    health->rootless++;
+    return true;
+}
+
+void health_free(struct health *health) {
+    map_free(&health->last_frames);
 }
 
 uint64_t health_percent(const struct health *health, enum frame_class kind) {
@@ -85,6 +108,32 @@ static void report_cuts(const struct health *health, struct diag *diag, const ch
                   name, health->not_unwound, health->samples);
 }
 
+static struct str usual_last_frame(const struct health *health) {
+    struct last_frame usual = {0};
+    const struct last_frame *frame = map_next(&health->last_frames, NULL);
+    while (frame) {
+        if (frame->stacks > usual.stacks)
+            usual = *frame;
+        frame = map_next(&health->last_frames, frame);
+    }
+    return usual.name;
+}
+
+static void report_rootless(const struct health *health, struct diag *diag, const char *name) {
+    if (health->rootless < FEWEST_ROOTLESS)
+        return;
+    uint64_t percent = 100 * health->rootless / health->samples;
+    if (percent < ROOTLESS_PERCENT)
+        return;
+    struct str usual = usual_last_frame(health);
+    diag_warn(diag,
+              "%s: %" PRIu64 "%% of the stacks end before their thread's root, most often at %.*s, "
+              "whose caller cannot be found; keep that code's binary or perf map, and build it "
+              "with unwind tables (-fasynchronous-unwind-tables) or frame pointers "
+              "(-fno-omit-frame-pointer, or -XX:+PreserveFramePointer for Java)",
+              name, percent, (int)usual.len, usual.ptr);
+}
+
 void health_report(const struct health *health, struct collector *collector) {
     struct diag *diag = collector_diag(collector);
     const char *name = collector_input_name(collector);
@@ -94,6 +143,7 @@ void health_report(const struct health *health, struct collector *collector) {
                   "buffer (perf record -m 64M) or a lower rate",
                   name, health->lost, plural(health->lost));
     report_cuts(health, diag, name);
+    report_rootless(health, diag, name);
     if (health->samples && health->without_chain == health->samples)
         diag_warn(diag, "%s: the samples have no call chains; record with -g or --call-graph dwarf",
                   name);

@@ -1,5 +1,8 @@
 #include "perf/chain.h"
 
+#include "symbol/trampoline.h"
+#include "symbol/unwind.h"
+
 enum { WORD = sizeof(uint64_t), DEEPEST_UNWOUND = 8192 };
 
 // The modes above this one are a guest's.
@@ -103,6 +106,37 @@ static bool load_registers(struct unwinding *u, const struct perf_sample *sample
     return unwinding_knows(u, u->arch->pc) && unwinding_knows(u, u->arch->sp);
 }
 
+// Steps out of JIT code, which has no CFI. A Python trampoline is known only by its name and its
+// size, so the caller that it gives must lie in a binary's code.
+static bool step_out_of_jit(const struct walk *walk, const struct place *place,
+                            const struct cfi_rule *usual_rule, struct unwinding *u) {
+    struct cfi_rule rule;
+    if (!trampoline_rule(place->key.owner, u, &rule))
+        return unwind_step(u, NULL, usual_rule);
+    if (!unwind_step(u, NULL, &rule))
+        return false;
+    const struct mapping *caller = space_find(walk->source->user, u->registers[u->arch->pc] - 1);
+    return caller && caller->binary;
+}
+
+static bool step(const struct walk *walk, const struct place *place, const struct cfi_rule *rule,
+                 struct unwinding *u) {
+    if (place->key.kind == PLACE_IN_JIT)
+        return step_out_of_jit(walk, place, rule, u);
+    return object_unwind_step(place->object, rule, u);
+}
+
+// Notes why no caller was found for a place.
+static void note_end(struct walk *walk, const struct place *place, const struct cfi_rule *rule,
+                     const struct unwinding *u) {
+    const struct perf_sample *sample = &walk->source->sample;
+    walk->result->cut_by_copy = u->ran_out && sample->stack_full;
+    if (walk->result->cut_by_copy || sample->is_32_bit)
+        return;
+    bool is_root = place->key.kind == PLACE_IN_FILE && unwind_is_at_root(u, rule);
+    walk->result->is_rootless = !is_root;
+}
+
 static bool add_unwound(struct walk *walk) {
     struct places *table = walk->resolver->places;
     const struct perf_sample *sample = &walk->source->sample;
@@ -121,10 +155,11 @@ static bool add_unwound(struct walk *walk) {
         const struct cfi_rule *rule = place_rule(table, place);
         if (!rule)
             return false;
-        if (!object_unwind_step(place->object, rule, &u))
+        if (!step(walk, place, rule, &u)) {
+            note_end(walk, place, rule, &u);
             break;
+        }
     }
-    walk->result->cut_by_copy = u.ran_out && sample->stack_full;
     return true;
 }
 

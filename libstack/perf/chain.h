@@ -18,6 +18,7 @@ struct chain_source {
 struct chain_result {
     uint32_t depth;   // the number of places
     bool cut_by_copy; // unwinding ran out of stack
+    bool is_rootless; // it stopped before the thread's root for another reason
 };
 
 // Appends the numbers of the stack's places, leaf first.

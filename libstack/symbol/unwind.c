@@ -88,3 +88,14 @@ bool unwind_step(struct unwinding *u, struct binary *binary, const struct cfi_ru
     u->registers[arch->pc] &= arch->address_mask;
     return u->registers[arch->pc] != 0;
 }
+
+bool unwind_is_at_root(const struct unwinding *u, const struct cfi_rule *rule) {
+    const struct arch *arch = u->arch;
+    if (rule->kind == RULE_OUTERMOST)
+        return true;
+    // Entry points without CFI, such as the dynamic loader's and musl's, clear the frame pointer.
+    if (rule->kind == RULE_NONE)
+        return unwinding_knows(u, arch->fp) && u->registers[arch->fp] == 0;
+    // Runtimes that make their own stacks put a return address of zero at the top.
+    return u->registers[arch->pc] == 0;
+}

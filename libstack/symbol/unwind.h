@@ -15,6 +15,9 @@ struct cfi_rule unwind_eh_frame_rule(struct binary *binary, const struct arch *a
 struct cfi_rule unwind_debug_frame_rule(struct binary *binary, const struct arch *arch,
                                         uint64_t address);
 
+// Tells whether the frame from which unwind_step has just failed is a thread's first.
+bool unwind_is_at_root(const struct unwinding *u, const struct cfi_rule *rule);
+
 // Moves `u` to the caller, by the rule for its pc. Where there is no CFI it follows the frame
 // pointer. `binary` is needed only for an unusual rule. Returns false if no caller can be found,
 // which is no failure.

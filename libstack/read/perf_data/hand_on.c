@@ -93,6 +93,21 @@ static size_t add_plain_places(struct naming *naming, const uint32_t *places, si
     return added;
 }
 
+// Returns the name of a stack's outermost frame. An address in no mapping is a wrong guess of the
+// unwinder's, so the frame before it counts.
+static struct str last_frame(const struct places *table, const uint32_t *places, size_t depth) {
+    while (depth--) {
+        const struct place *place = places_at(table, places[depth]);
+        if (place->source_count)
+            return place->sources[0].function;
+        if (place->key.kind == PLACE_IN_ANONYMOUS)
+            return STR("JIT code without a name");
+        if (place->mapping_name)
+            return str_of(place->mapping_name);
+    }
+    return STR(UNKNOWN_NAME);
+}
+
 // Sets the frames from the thread's root to the leaf. `places` are leaf first.
 static bool name_stack(struct perf_reader *reader, const struct job *job, const uint32_t *places,
                        const struct event *event) {
@@ -121,7 +136,10 @@ static bool name_stack(struct perf_reader *reader, const struct job *job, const 
         naming->health.cut_by_copy++;
     if (sample->is_32_bit && sample->stack.len)
         naming->health.not_unwound++;
-    return true;
+    if (!job->chain.is_rootless)
+        return true;
+    struct str last = last_frame(reader->places, places, job->chain.depth);
+    return health_count_rootless(&naming->health, last);
 }
 
 static bool set_fields(struct perf_reader *reader, const struct job *job) {
@@ -191,5 +209,6 @@ void naming_free(struct naming *naming) {
     vec_free(&naming->frames);
     vec_free(&naming->scratch);
     buf_free(&naming->fields);
+    health_free(&naming->health);
     tracepoints_free(naming->tracepoints);
 }
