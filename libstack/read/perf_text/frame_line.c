@@ -71,6 +71,11 @@ bool perf_frame_is_whole(const struct native_frame *frame) {
     return is_one_of(str_at(frame->object, 0), "/[") || str_is(frame->object, "inlined");
 }
 
+bool perf_frame_is_cookie(struct str line) {
+    str_word(&line);
+    return str_is(str_word(&line), "(cookie)");
+}
+
 struct str perf_parse_srcline(struct str line) {
     line = str_trim(line);
     str_chop(&line, " (inlined)");

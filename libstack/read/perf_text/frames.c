@@ -37,6 +37,8 @@ static bool name_frame(struct text_frames *frames, struct str line) {
     bool whole = perf_frame_is_whole(&native);
     if (!whole && perf_message_ends_frame(line))
         return vec_push(&frames->all, (struct text_frame){.torn = true});
+    if (perf_frame_is_cookie(line))
+        return vec_push(&frames->all, (struct text_frame){.is_cookie = true, .whole = whole});
     uint32_t first = (uint32_t)frames->expansions.len;
     if (!native_push(frames->collector, &native, &frames->expansions))
         return false;

@@ -12,6 +12,7 @@ struct text_frame {
     enum frame_class kind; // This is what it says about the recording's health.
     bool placed;           // It has a symbol or an object, so that a source line means something.
     bool whole;            // It ends in an object, so that none of its line is missing.
+    bool is_cookie;        // It stands for a user stack that comes later, and has no names.
     bool torn;             // It ends in a message of perf's, has no names, and spoils its sample.
 };
 

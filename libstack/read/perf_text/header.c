@@ -337,9 +337,34 @@ static void parse_around_event(struct str line, struct sample_header *header) {
     parse_event(str_span(event.ptr, str_end(line)), header);
 }
 
+// Parses a header that has "DEFERRED CALLCHAIN [cookie: HEX]" in place of the period and the event.
+// Returns false for any other.
+static bool parse_deferred(struct str line, struct sample_header *header) {
+    static const char label[] = "DEFERRED CALLCHAIN [cookie: ";
+    struct str left;
+    struct str right;
+    if (header->time.len) {
+        left = str_span(line.ptr, header->time.ptr);
+        right = str_trim(str_span(str_end(header->time), str_end(line)));
+    } else {
+        left = str_upto(line, str_find(line, label));
+        right = str_from(line, left.len);
+    }
+    if (!str_eat(&right, label))
+        return false;
+    header->is_deferred = true;
+    str_to_hex(str_take(&right, is_hex), &header->cookie);
+    if (header->time.len)
+        header->event.has |= HAS_TIME;
+    parse_identity(left, false, &header->event);
+    return true;
+}
+
 void perf_parse_header(struct str line, struct sample_header *header) {
     *header = (struct sample_header){.line = line};
     header->time = perf_find_time(line, &header->event.time);
+    if (parse_deferred(line, header))
+        return;
     if (header->time.len)
         parse_around_time(line, header->time, header);
     else
@@ -367,7 +392,7 @@ bool perf_repeat_header(const struct sample_header *earlier, struct str line,
 
 bool sample_header_is_sure(const struct sample_header *header) {
     const struct event *event = &header->event;
-    if (header->is_side || (event->has & HAS_TIME))
+    if (header->is_side || header->is_deferred || (event->has & HAS_TIME))
         return true;
     return event->name.len && (event->has & (HAS_TID | HAS_WEIGHT | HAS_CPU));
 }

@@ -12,6 +12,8 @@ enum { LONGEST_COMM = 15 };
 struct sample_header {
     struct event event; // This holds the columns up to the event. The period is its weight.
     bool is_side;       // It is a PERF_RECORD_* line, which `event.name` names, and no sample.
+    bool is_deferred;   // It begins no sample, but the user stack of earlier ones.
+    uint64_t cookie;    // If so, their call chains end in this number.
     struct str line;    // This is the whole line.
     struct str time;    // This is the time as it is printed, and may be empty.
     struct str payload; // This is what a tracepoint or probe printed, and may be empty.
@@ -49,6 +51,9 @@ struct native_frame perf_parse_frame(struct str line);
 
 // Tells whether a frame's object is one that perf prints, and not some other text in parentheses.
 bool perf_frame_is_whole(const struct native_frame *frame);
+
+// Tells whether a frame's address is really the cookie of a deferred call chain.
+bool perf_frame_is_cookie(struct str line);
 
 // Returns the "file:line" of a source line, which is empty if perf did not know it.
 struct str perf_parse_srcline(struct str line);

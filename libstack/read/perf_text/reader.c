@@ -1,6 +1,7 @@
 // `perf script` text. Threads cut chunks into records, which then become samples, in order.
 #include "read/reader.h"
 #include "base/pipeline.h"
+#include "read/perf_text/deliver.h"
 #include "read/perf_text/records.h"
 #include "read/perf_text/sniff.h"
 
@@ -11,16 +12,10 @@ static bool keep_pending_header(struct text_state *s) {
     struct sample_header *header = &s->sample.header;
     struct str *parts[] = {&header->event.comm, &header->event.name, &header->payload};
     struct buf kept = {0};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        buf_add(&kept, *parts[i]);
-    struct str rest = buf_str(&kept);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        *parts[i] = str_upto(rest, parts[i]->len);
-        rest = str_from(rest, parts[i]->len);
-    }
+    bool ok = text_copy_parts(&kept, parts, COUNT_OF(parts));
     buf_free(&s->header_text);
     s->header_text = kept;
-    return !kept.failed;
+    return ok;
 }
 
 static bool take_chunk(void *state, void *worker) {
@@ -63,7 +58,7 @@ static bool read_chunks(struct text_state *s) {
 }
 
 static bool read_and_report(struct text_state *s) {
-    if (!read_chunks(s) || !text_accept_end(s))
+    if (!read_chunks(s) || !text_accept_end(s) || !text_deliver_rest(s))
         return false;
     if (!damage_report(&s->damage,
                        "this is not the text of `perf script`; name its format with --format"))
@@ -77,6 +72,7 @@ static bool read_text(struct input *in, struct collector *collector) {
     struct text_state state;
     text_state_init(&state, in, collector);
     bool ok = read_and_report(&state);
+    text_drop_waiting(&state);
     text_state_free(&state);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "read/perf_text/records.h"
 
 #include "read/perf_payload.h"
+#include "read/perf_text/deliver.h"
 #include "read/perf_text/message.h"
 #include "read/perf_text/sample.h"
 
@@ -37,8 +38,7 @@ static bool accept_side_record(struct text_state *s, const struct sample_header 
     if (!str_starts(header->event.name, "PERF_RECORD_SWITCH"))
         return true;
     s->health.switches++;
-    return perf_add_switch(s->collector, header->event, str_starts(payload, "OUT"),
-                           str_has(payload, "preempt"));
+    return text_deliver_switch(s, header);
 }
 
 // A message may bring blank lines of its own, so a doubtful sample waits for the next header.
@@ -311,7 +311,7 @@ bool text_accept_chunk(struct text_state *s, struct perf_chunk *chunk) {
 // Text is often stored without its last blank line, so only a missing call chain shows a cut.
 bool text_accept_end(struct text_state *s) {
     struct text_sample *sample = &s->sample;
-    bool lacks_chain = s->had_chain && !s->frames.len;
+    bool lacks_chain = s->had_chain && !s->frames.len && !sample->cookie;
     if (text_sample_is_growing(sample) && lacks_chain && text_has_known_event(s))
         text_spoil(sample,
                    "the input is cut short after this header, so its last sample is dropped");

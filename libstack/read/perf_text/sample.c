@@ -2,35 +2,9 @@
 
 #include <assert.h>
 
-#include "read/perf_payload.h"
+#include "read/perf_text/deliver.h"
 
 #define NO_HEADER_TEXT "these frames have no header"
-
-// Gives the event the fields of its payload, and those that came on lines of their own.
-static bool gather_fields(struct text_state *s, struct event *event) {
-    s->fields.len = 0;
-    perf_payload_fields(&s->fields, event->name, s->sample.header.payload);
-    buf_add(&s->fields, buf_str(&s->field_lines));
-    event->fields = buf_str(&s->fields);
-    return !s->fields.failed;
-}
-
-static bool hand_on(struct text_state *s) {
-    struct collector *collector = s->collector;
-    struct event *event = &s->sample.header.event;
-    uint32_t metric = perf_metric(collector, event->name);
-    if (metric == NO_ID)
-        return false;
-    if (!collector_push_thread(collector, &s->frames, event))
-        return false;
-    if (collector_uses(collector, metric))
-        health_count(&s->health, s->sample.classes, s->sample.has_chain);
-    ids_reverse(s->frames.at, s->frames.len);
-    event->stack = stack_of(&s->frames);
-    if (collector_needs_fields(collector) && !gather_fields(s, event))
-        return false;
-    return perf_add_sample(collector, metric, event);
-}
 
 // Later lines are judged by the layout of the last good sample.
 static void learn_layout(struct text_state *s) {
@@ -54,8 +28,9 @@ bool text_finish_sample(struct text_state *s) {
     if (sample->fault)
         return damage_note(&s->damage, sample->line, sample->fault);
     s->damage.good++;
-    learn_layout(s);
-    return hand_on(s);
+    if (!sample->header.is_deferred)
+        learn_layout(s);
+    return text_deliver_sample(s);
 }
 
 void text_spoil(struct text_sample *sample, const char *fault) {
@@ -166,6 +141,11 @@ bool text_add_frames(struct text_state *s, const uint32_t *ids, uint32_t count) 
     s->sample.last_whole = last->whole;
     if (first->whole || last->whole)
         s->seen_object = true;
+    if (last->is_cookie) {
+        s->sample.cookie = address_in(intern_key(&s->distinct.lines, ids[count - 1]));
+        s->sample.last_placed = false;
+        count--;
+    }
     if (s->drops_inlined || s->looks_up) {
         for (uint32_t i = 0; i < count; i++)
             if (!add_frame_in_context(s, ids[i]))

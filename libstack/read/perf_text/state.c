@@ -14,6 +14,17 @@ void text_state_init(struct text_state *s, struct input *in, struct collector *c
     text_lookup_init(&s->lookup, collector);
 }
 
+bool text_copy_parts(struct buf *copy, struct str *const *parts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        buf_add(copy, *parts[i]);
+    struct str rest = buf_str(copy);
+    for (size_t i = 0; i < count; i++) {
+        *parts[i] = str_upto(rest, parts[i]->len);
+        rest = str_from(rest, parts[i]->len);
+    }
+    return !copy->failed;
+}
+
 void text_state_free(struct text_state *s) {
     text_frames_free(&s->distinct);
     text_lookup_free(&s->lookup);

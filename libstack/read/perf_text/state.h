@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/damage.h"
+#include "base/map.h"
 #include "collect/health.h"
 #include "read/perf_text/frames.h"
 #include "read/perf_text/line.h"
@@ -20,6 +21,7 @@ struct text_sample {
     bool last_inlined;               // That frame is inlined.
     bool last_in_kernel;             // That frame has a kernel address.
     uint64_t last_address;           // This is that frame's address.
+    uint64_t cookie; // Its user stack comes later under this number, unless that is 0.
     const char *fault;               // This says why it will be skipped, or is NULL.
     uint64_t line;                   // Messages about it name this line.
     uint32_t classes[FRAME_CLASSES]; // These count its frames.
@@ -53,12 +55,19 @@ struct text_state {
     struct buf field_lines;    // This holds the fields that came on lines of their own.
     struct buf fields;         // This holds all its fields, as it is handed on.
     struct text_lookup lookup; // This finds inlined frames in the binaries.
+
+    struct map waiting;          // The samples whose user stacks are still to come; see deliver.h.
+    uint64_t without_user_stack; // The number of samples for which it never came.
 };
 
 // Makes the state for the start of an input.
 void text_state_init(struct text_state *s, struct input *in, struct collector *collector);
 
-// Frees what the state holds.
+// Copies borrowed pieces of text into an empty buffer, and points them at their copies. Returns
+// false if memory ran out.
+bool text_copy_parts(struct buf *copy, struct str *const *parts, size_t count);
+
+// Frees what the state holds, except for `waiting`.
 void text_state_free(struct text_state *s);
 
 // Tells whether the sample has begun, and no blank line has ended it.
