@@ -7,7 +7,8 @@
 
 #include "read/perf_text/state.h"
 
-// Delivers the current sample. If that is a deferred call chain, it delivers those that wait for it.
+// Delivers the current sample. If that is a deferred call chain, it delivers those that wait for
+// it.
 bool text_deliver_sample(struct text_state *s);
 
 // Delivers a PERF_RECORD_SWITCH line.

@@ -11,19 +11,19 @@
 
 // The sample whose lines are arriving.
 struct text_sample {
-    bool open;                       // It has begun, and has not been handed on.
-    bool ended;                      // A blank line has come.
-    bool interrupted;                // A stray line has come.
-    bool has_header;                 // It began with a header.
-    bool has_chain;                  // It has frames on lines of their own.
-    bool last_placed;                // A source line would mean something for its last frame.
-    bool last_whole;                 // That frame ends in an object.
-    bool last_inlined;               // That frame is inlined.
-    bool last_in_kernel;             // That frame has a kernel address.
-    uint64_t last_address;           // This is that frame's address.
-    uint64_t cookie; // Its user stack comes later under this number, unless that is 0.
-    const char *fault;               // This says why it will be skipped, or is NULL.
-    uint64_t line;                   // Messages about it name this line.
+    bool open;             // It has begun, and has not been handed on.
+    bool ended;            // A blank line has come.
+    bool interrupted;      // A stray line has come.
+    bool has_header;       // It began with a header.
+    bool has_chain;        // It has frames on lines of their own.
+    bool last_placed;      // A source line would mean something for its last frame.
+    bool last_whole;       // That frame ends in an object.
+    bool last_inlined;     // That frame is inlined.
+    bool last_in_kernel;   // That frame has a kernel address.
+    uint64_t last_address; // This is that frame's address.
+    uint64_t cookie;       // Its user stack comes later under this number, unless that is 0.
+    const char *fault;     // This says why it will be skipped, or is NULL.
+    uint64_t line;         // Messages about it name this line.
     uint32_t classes[FRAME_CLASSES]; // These count its frames.
     struct sample_header header;     // This is zero if it has none.
 };
