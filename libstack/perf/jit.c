@@ -1,7 +1,7 @@
 // Reads a process's JIT files and finds code in them. jit_describe.c says what that code is.
 #include "perf/jit.h"
 
-#include <sys/stat.h>
+#include "perf/jit_files.h"
 
 struct jit_clock jit_clock_of(const struct perf_attr *attr, struct cycle_conversion cycles) {
     bool has_chosen_clock = attr->flags & ATTR_USE_CLOCKID;
@@ -27,27 +27,10 @@ void jit_free(struct jit *jit) {
         process = map_next(&jit->processes, process);
     }
     map_free(&jit->processes);
+    jit_owners_free(&jit->owners);
     intern_free(&jit->ir.paths);
     vec_free(&jit->ir.texts);
     arena_free(&jit->ir.arena);
-}
-
-// Sets `path` to the three parts joined, and returns whether that is a regular file.
-static bool try_path(struct buf *path, const char *root, const char *separator, struct str rest) {
-    path->len = 0;
-    buf_printf(path, "%s%s%.*s", root, separator, STR_ARG(rest));
-    struct stat status;
-    return stat(buf_cstr(path), &status) == 0 && S_ISREG(status.st_mode);
-}
-
-bool jit_locate_file(const struct jit *jit, const char *recorded, const char *directory,
-                     struct buf *path) {
-    const char *root = jit->options->search.symfs;
-    if (directory && try_path(path, directory, "/", str_basename(str_of(recorded))))
-        return true;
-    if (root && try_path(path, root, "", str_of(recorded)))
-        return true;
-    return try_path(path, "", "", str_of(recorded));
 }
 
 static bool read_table(struct jit *jit, const char *path,
@@ -65,17 +48,11 @@ static void convert_cycles(const struct cycle_conversion *conversion, struct jit
     }
 }
 
-static bool load_dump(struct jit *jit, struct jit_process *process, struct buf *usual,
-                      struct buf *path) {
-    const char *directory = jit->options->jit_directory;
-    const char *name = process->dump_name;
-    // A process that was attached to may have no map record for its dump.
-    if (!name && directory) {
-        buf_printf(usual, "jit-%d.dump", (int)process->pid);
-        name = buf_cstr(usual);
-    }
-    if (!name || !jit_locate_file(jit, name, directory, path))
+static bool load_dump(struct jit *jit, struct jit_process *process, struct buf *path) {
+    if (!jit_locate_dump(jit, process, path))
         return true;
+    if (!jit_claim_file(jit, process, path->ptr))
+        return false;
     process->dump_path = strdup(path->ptr);
     if (!process->dump_path || !read_table(jit, process->dump_path, jit_read_dump, &process->dump))
         return false;
@@ -84,30 +61,31 @@ static bool load_dump(struct jit *jit, struct jit_process *process, struct buf *
     return true;
 }
 
-static bool load_map(struct jit *jit, struct jit_process *process, struct buf *usual,
-                     struct buf *path) {
-    usual->len = 0;
-    buf_printf(usual, "/tmp/perf-%d.map", (int)process->pid);
-    process->has_map = jit_locate_file(jit, buf_cstr(usual), jit->options->jit_directory, path);
-    return !process->has_map || read_table(jit, path->ptr, jit_read_map, &process->map);
+static bool load_map(struct jit *jit, struct jit_process *process, struct buf *path) {
+    process->has_map = jit_locate_map(jit, process, path);
+    if (!process->has_map)
+        return true;
+    return jit_claim_file(jit, process, path->ptr) &&
+           read_table(jit, path->ptr, jit_read_map, &process->map);
 }
 
 static bool load(struct jit *jit, struct jit_process *process) {
-    struct buf usual = {0};
     struct buf path = {0};
-    bool ok = load_dump(jit, process, &usual, &path) && load_map(jit, process, &usual, &path);
+    bool ok = load_dump(jit, process, &path) && load_map(jit, process, &path);
     jit_table_finish(&process->dump);
     jit_table_finish(&process->map);
-    if (usual.failed || path.failed)
+    process->needs_guess = !process->inner_pid && !process->dump_path && !process->has_map;
+    if (path.failed)
         ok = false;
-    buf_free(&usual);
     buf_free(&path);
     return ok;
 }
 
-// Returns a process's tables, which are read on first use, or NULL on failure.
-static struct jit_process *find_process(struct jit *jit, int32_t pid, const char *dump_name) {
-    const uintptr_t key[] = {(uint32_t)pid, (uintptr_t)dump_name};
+// Returns a process's tables, which are read on first use, or NULL on failure. `space` is its own,
+// or that of a child that it forked.
+static struct jit_process *find_process(struct jit *jit, const struct space *space, int32_t pid,
+                                        const char *dump_name) {
+    const uint64_t key[] = {(uint32_t)pid, (uintptr_t)dump_name, space->vdso};
     struct jit_process *process = map_find(&jit->processes, STR_OBJECT(key));
     if (process)
         return process;
@@ -116,6 +94,7 @@ static struct jit_process *find_process(struct jit *jit, int32_t pid, const char
         return NULL;
     process->pid = pid;
     process->dump_name = dump_name;
+    jit_identify(process, space);
     return load(jit, process) ? process : NULL;
 }
 
@@ -138,6 +117,7 @@ static struct jit_match find_in_dump(struct jit *jit, const struct jit_table *du
             jit->wrong_clock = true;
         if (match.ambiguous)
             match.code = NULL;
+        match.from = 0; // the sample's time played no part
         return match;
     }
     // A dump may also name code inside a binary, unless that was mapped later.
@@ -160,21 +140,25 @@ static struct jit_match find_in(struct jit *jit, const struct jit_process *proce
 bool jit_find(struct jit *jit, const struct space *space, const struct mapping *mapping,
               uint64_t address, uint64_t time, struct jit_place *found) {
     *found = (struct jit_place){.until = UINT64_MAX};
-    struct jit_process *process = find_process(jit, space->pid, space->jit_dump);
+    struct jit_process *process = find_process(jit, space, space->pid, space->jit_dump);
     if (!process)
         return false;
     struct jit_match match = find_in(jit, process, mapping, address, time);
-    if (match.ever) {
-        found->from = time;
-        found->until = time;
-    }
+    found->from = match.from;
+    found->until = match.until;
     // The ancestor's part does not vary, as its time stands still.
     const struct inherited_dump *inherited = &space->inherited;
     if (!match.code && inherited->path) {
-        process = find_process(jit, inherited->pid, inherited->path);
+        process = find_process(jit, space, inherited->pid, inherited->path);
         if (!process)
             return false;
         match = find_in(jit, process, mapping, address, inherited->forked);
+    }
+    // A forked child's addresses would fit its parent's map, whatever it has compiled since.
+    bool is_fork = space->vdso && space->vdso_pid != space->pid;
+    if (!match.code && process->needs_guess && is_anonymous(mapping) && !is_fork) {
+        if (!jit_guess_code(jit, process, address, &match.code))
+            return false;
     }
     if (!match.code && is_anonymous(mapping) && mapping->name[0] != '[')
         process->has_nameless = true;

@@ -8,6 +8,20 @@
 #include "perf/space.h"
 #include "symbol/jit_code.h"
 
+// A perf map under --jit-dir or --symfs, whose name may hold a pid from inside a container.
+struct offered_map {
+    char *path;
+    uint64_t device, inode; // tell when both options lead to one file
+    struct jit_table table;
+};
+
+// What is known of which file is whose.
+struct jit_owners {
+    struct map claims;               // the processes that use a file, by its device and inode
+    bool has_offered;                // `offered` has been filled, and no longer moves
+    VEC(struct offered_map) offered; // read when a process first lacks files of its own
+};
+
 // What one process's runtime has written about its code.
 struct jit_process {
     int32_t pid;
@@ -17,6 +31,12 @@ struct jit_process {
     struct jit_table dump; // empty without a jitdump
     struct jit_table map;  // empty without a perf map
     bool has_nameless;     // a sample met anonymous code that neither knows
+
+    int32_t inner_pid;      // the pid by which it knows itself; 0 if unknown
+    bool is_live_container; // it still runs, with other pids or mounts than ours
+    bool needs_guess;       // it has no files under its pid, and its inner pid is unknown
+    // The first and last of the offered maps that fit its addresses; NULL if none does.
+    const struct offered_map *first_fit, *last_fit;
 };
 
 // How the processor's counter becomes perf's clock, as a TIME_CONV record lays it out.
@@ -46,6 +66,7 @@ struct jit {
     struct map processes; // by pid and dump
     bool wrong_clock;     // a dump was needed whose times do not compare
     struct ir_files ir;
+    struct jit_owners owners;
 };
 
 // The JIT code at an address.

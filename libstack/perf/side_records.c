@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
+#include "symbol/live.h"
+
 enum { MMAP2_IDENTITY_SIZE = 24, KSYMBOL_UNREGISTER = 1 };
 
 #define KERNEL_MAP_NAME "[kernel.kallsyms]"
@@ -79,6 +81,23 @@ static bool is_from_other_kernel(struct machine *m) {
     return m->whose_kernel == KERNEL_FOREIGN;
 }
 
+static bool note_vdso(struct machine *m, struct process *process, uint64_t address) {
+    if (!machine_renew_space(m, &process->space))
+        return false;
+    process->space->vdso = address;
+    process->space->vdso_pid = process->pid;
+    return true;
+}
+
+// Notes where to look for the file if its process still runs in a container.
+static void note_container(const struct machine *m, struct map_record *map) {
+    if (map->identity.foreign_kernel || m->binaries.search->symfs || !str_starts(map->name, "/"))
+        return;
+    map->identity.pid = map->pid;
+    map->identity.address = map->mapping.start;
+    map->identity.mounts = live_other_mounts(map->pid);
+}
+
 static bool add_user_mapping(struct machine *m, struct map_record *map) {
     struct process *process = machine_process(m, map->pid);
     if (!process)
@@ -95,12 +114,16 @@ static bool add_user_mapping(struct machine *m, struct map_record *map) {
         return add_mapping(m, &process->space, map->mapping, name);
     }
 
-    if (str_is(name, "[vdso]"))
+    if (str_is(name, "[vdso]")) {
         map->mapping.offset = 0;
+        if (!note_vdso(m, process, map->mapping.start))
+            return false;
+    }
     if (!map->identity.build_id.size)
         map->identity.build_id = header_build_id(m->header, map->name);
     map->identity.foreign_kernel = is_from_other_kernel(m);
     map->identity.recorded = m->recorded;
+    note_container(m, map);
     map->mapping.kind = MAPPED_FILE;
     map->mapping.binary = binary_set_add(&m->binaries, name, map->identity);
     return map->mapping.binary && add_mapping(m, &process->space, map->mapping, name);

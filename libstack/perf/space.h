@@ -23,6 +23,8 @@ struct space {
     struct mapping_tree *before_exec;
     const char *jit_dump; // the path of the process's jitdump, or NULL
     struct inherited_dump inherited;
+    uint64_t vdso;    // the vdso's address, which tells one run of a program from another; or 0
+    int32_t vdso_pid; // the process that mapped it, which after a fork is an ancestor
 };
 
 // Returns a snapshot with one holder and the contents of `model`, or NULL if memory runs out.

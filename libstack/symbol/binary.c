@@ -31,7 +31,11 @@ bool binary_open(struct binary *binary) {
     binary->located = locate_binary(binary->search, &binary->identity, &binary->file);
     if (!binary->file.elf)
         return true;
-    if (!elf_has_section(binary->file.elf, ".debug_info"))
+    bool has_debug_info = elf_has_section(binary->file.elf, ".debug_info");
+    if (!has_debug_info)
+        has_debug_info =
+            locate_debug_file_in_container(&binary->identity, &binary->file, &binary->debug);
+    if (!has_debug_info)
         locate_debug_file(binary->search, binary->identity.path, &binary->file,
                           &binary->file.build_id, &binary->debug);
     return read_code_segments(binary);

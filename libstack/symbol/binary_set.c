@@ -7,6 +7,8 @@ enum { MOST_NAMED = 5, LONGEST_PATH_SHOWN = 300 };
 
 // Identities with equal keys are the same binary. It is compared as bytes, so it has no padding.
 struct binary_key {
+    uint64_t mounts;
+    uint64_t device;
     uint64_t inode;
     uint64_t generation;
     uint32_t path;
@@ -15,7 +17,10 @@ struct binary_key {
 
 struct binary *binary_set_add(struct binary_set *set, struct str path,
                               struct binary_identity identity) {
-    struct binary_key key = {.inode = identity.inode, .generation = identity.generation};
+    struct binary_key key = {.mounts = identity.mounts,
+                             .device = identity.device,
+                             .inode = identity.inode,
+                             .generation = identity.generation};
     memcpy(key.build_id, identity.build_id.bytes, sizeof key.build_id);
     key.path = intern_add(&set->paths, path);
     if (key.path == NO_ID)
@@ -87,6 +92,10 @@ static bool was_rebuilt(const struct binary *binary) {
     return binary->located == LOCATE_REBUILT;
 }
 
+static bool is_doubtful(const struct binary *binary) {
+    return locate_is_doubtful(binary->search, &binary->identity, &binary->file);
+}
+
 // Something that can be wrong with a binary.
 struct problem {
     bool (*affects)(const struct binary *binary);
@@ -104,6 +113,9 @@ static const struct problem problems[] = {
      "missing; point --symfs at a copy, or unpack `perf archive`'s files into ~/.debug"},
     {was_rebuilt, "names",
      "rebuilt since the recording; record again, or point --symfs at the old build"},
+    {is_doubtful, "certain names",
+     "mapped from another file system, as in a container, so the file here may be another build; "
+     "point --symfs at the container's files, or record with --buildid-mmap"},
 };
 
 static void report_problem(const struct binary_set *set, const struct problem *problem,

@@ -4,10 +4,12 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/cursor.h"
+#include "symbol/live.h"
 
 // The directory for separate debug files, on most systems.
 #define DEBUG_DIRECTORY "/usr/lib/debug"
@@ -90,6 +92,14 @@ static bool open_from_cache(const char *name, const struct build_id *id, struct 
     return opened;
 }
 
+// perf inject writes the generation 1 for the objects that it makes, whatever theirs is.
+static bool knows_generation(const struct binary_identity *identity) {
+    bool is_injected = str_starts(str_basename(str_of(identity->path)), "jitted-");
+    if (is_injected && identity->generation == 1)
+        return false;
+    return identity->generation != 0;
+}
+
 // A file system gives an inode's number to a new file, but then with a new generation.
 static bool is_other_inode(int fd, const struct stat *now, const struct binary_identity *identity) {
     bool comparable = now->st_dev == identity->device || identity->foreign_kernel;
@@ -98,7 +108,7 @@ static bool is_other_inode(int fd, const struct stat *now, const struct binary_i
     if (now->st_ino != identity->inode)
         return true;
     unsigned long generation = 0;
-    if (!identity->generation || ioctl(fd, FS_IOC_GETVERSION, &generation) != 0)
+    if (!knows_generation(identity) || ioctl(fd, FS_IOC_GETVERSION, &generation) != 0)
         return false;
     return (uint32_t)generation != (uint32_t)identity->generation;
 }
@@ -141,8 +151,63 @@ static bool open_at_own_path(const struct search_options *search,
     return opened;
 }
 
+// Inode numbers repeat between file systems, and an overlay shows another device than was recorded.
+// Then the process must be the recorded one.
+static bool is_mapped_file(const struct binary_identity *identity, const struct elf_file *file) {
+    struct stat now;
+    if (fstat(file->fd, &now) != 0 || now.st_ino != identity->inode)
+        return false;
+    if (was_replaced(file, identity))
+        return false;
+    if (now.st_dev == identity->device)
+        return true;
+    if (live_has_mapping(identity->pid, identity->address, identity->path))
+        return true;
+    // It may have mapped the file anew, after an exec.
+    return identity->recorded.tv_sec && live_started_by(identity->pid, identity->recorded);
+}
+
+// perf notes one build-id for a path, though containers may each have their own file there. So the
+// very file that was mapped is right whatever its build-id.
+static bool open_in_container(const struct binary_identity *identity, struct elf_file *file) {
+    if (!identity->mounts)
+        return false;
+    struct live_root root = live_root_of(identity->pid);
+    if (!open_at_own_path(&(struct search_options){.symfs = root.path}, identity, file))
+        return false;
+    const struct build_id *id = &identity->build_id;
+    if (id->size && build_id_equal(&file->build_id, id))
+        return true;
+    if (is_mapped_file(identity, file))
+        return true;
+    elf_close(file);
+    return false;
+}
+
+// Overlays and tmpfs, of which containers are made, have devices with the major number 0. An
+// overlay may change the device and the upper half of the inode number.
+static bool is_namesake(const struct stat *now, const struct binary_identity *identity) {
+    if (major(identity->device) != 0 || now->st_dev == identity->device)
+        return false;
+    return (uint32_t)now->st_ino != (uint32_t)identity->inode;
+}
+
+bool locate_is_doubtful(const struct search_options *search, const struct binary_identity *identity,
+                        const struct elf_file *file) {
+    if (!file->elf || !identity->inode || identity->foreign_kernel || search->symfs)
+        return false;
+    struct stat used;
+    struct stat ours;
+    if (fstat(file->fd, &used) != 0 || stat(identity->path, &ours) != 0)
+        return false;
+    bool uses_ours = used.st_dev == ours.st_dev && used.st_ino == ours.st_ino;
+    return uses_ours && is_namesake(&ours, identity);
+}
+
 enum located locate_binary(const struct search_options *search,
                            const struct binary_identity *identity, struct elf_file *file) {
+    if (open_in_container(identity, file))
+        return LOCATED;
     enum located fault = LOCATE_MISSING;
     if (open_at_own_path(search, identity, file)) {
         if (is_recorded_build(search, identity, file))
@@ -219,6 +284,16 @@ static bool open_by_build_id(const char *root, const struct build_id *id, struct
     bool opened = open_with_id(debug, buf_cstr(&path), id);
     buf_free(&path);
     return opened;
+}
+
+bool locate_debug_file_in_container(const struct binary_identity *identity,
+                                    const struct elf_file *binary, struct elf_file *debug) {
+    if (!identity->mounts)
+        return false;
+    struct live_root root = live_root_of(identity->pid);
+    if (open_by_build_id(root.path, &binary->build_id, debug))
+        return true;
+    return follow_debuglink(root.path, identity->path, binary, debug);
 }
 
 bool locate_debug_file(const struct search_options *search, const char *own_path,

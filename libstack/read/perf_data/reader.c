@@ -1,6 +1,7 @@
 // perf.data: runs the stages that state.h describes, and reports on the recording's health.
 #include "read/reader.h"
 #include "base/pipeline.h"
+#include "perf/jit_files.h"
 #include "read/perf_data/state.h"
 
 static bool take_piece(void *shared, void *worker) {
@@ -38,6 +39,7 @@ static void release_piece(void *worker) {
 // The JIT's and the kernel's reports know more of their unknown frames than the health's does.
 static void report_places(struct perf_reader *reader, struct health *health) {
     const struct places *places = reader->places;
+    jit_report_owners(&places->jit, reader->in->name);
     jit_report(&places->jit, reader->in->name, health_percent(health, FRAME_UNKNOWN_JIT));
     health->frames[FRAME_KNOWN] += health->frames[FRAME_UNKNOWN_JIT];
     health->frames[FRAME_UNKNOWN_JIT] = 0;
