@@ -81,11 +81,14 @@ make_library() {
 
 @test "node's perf map is found through its root, and afterwards under its inner pid" {
     start_node --perf-basic-prof
-    record -g -F 999 -p "$pid" -- sleep 0.3
+    # The recipe's ten seconds are cut short.
+    mkdir quick
+    lines '#!/bin/sh' "exec $(command -v sleep) 0.3" >quick/sleep
+    chmod +x quick/sleep
+    PATH=$PWD/quick:$PATH pid=$pid recipe "A process in a container"
+    has spin <container.svg
     stackcollapse perf.data >live
     names_spin live
-    mkdir saved
-    cp "/proc/$pid/root/tmp/perf-1.map" saved
 
     # A process that started after the recording merely has the same pid.
     cp perf.data old.data
