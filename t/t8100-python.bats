@@ -12,7 +12,7 @@ python_frames() {
 record_trampolines() {
     [ "$(uname -m)" = x86_64 ] || skip "the trampolines are x86-64 code"
     cc -O2 -fomit-frame-pointer -o app "$PROGRAMS/trampolines.c"
-    record -e cpu-clock:u -c 250000 --call-graph dwarf,1024 ./app "$@"
+    record -e cpu-clock:u -c 500000 --call-graph dwarf,16384 ./app "$@"
 }
 
 @test "a recording of Python 3.12, whose trampolines keep no frame pointer" {

@@ -130,7 +130,7 @@ static void report_rootless(const struct health *health, struct diag *diag, cons
               "%s: %" PRIu64 "%% of the stacks end before their thread's root, most often at %.*s, "
               "whose caller cannot be found; keep that code's binary or perf map, and build it "
               "with unwind tables (-fasynchronous-unwind-tables) or frame pointers "
-              "(-fno-omit-frame-pointer, or -XX:+PreserveFramePointer for Java)",
+              "(-fno-omit-frame-pointer, or -XX:+PreserveFramePointer for Java); record Go with -g",
               name, percent, (int)usual.len, usual.ptr);
 }
 

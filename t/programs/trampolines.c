@@ -16,10 +16,8 @@ enum { FORMS = 4, SPACING = 32 };
 
 static const struct {
     const char *name, *code;
-} forms[FORMS] = {{"bare", BARE},
-                  {"framed", FRAMED},
-                  {"bare_cet", ENDBR BARE},
-                  {"framed_cet", ENDBR FRAMED}};
+} forms[FORMS] = {
+    {"bare", BARE}, {"framed", FRAMED}, {"bare_cet", ENDBR BARE}, {"framed_cet", ENDBR FRAMED}};
 
 typedef void evaluator(long depth);
 typedef void trampoline(long depth, long unused, long unused_too, evaluator *next);
