@@ -82,10 +82,18 @@ enum {
 enum { BRANCH_CALL_STACK = 1 << 11, BRANCH_HW_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };
 
 // The bits of an attr's `flags`.
-enum { ATTR_FREQUENCY = 1 << 10, ATTR_SAMPLE_ID_ALL = 1 << 18, ATTR_USE_CLOCKID = 1 << 25 };
+enum {
+    ATTR_INHERIT = 1 << 1,
+    ATTR_FREQUENCY = 1 << 10,
+    ATTR_SAMPLE_ID_ALL = 1 << 18,
+    ATTR_USE_CLOCKID = 1 << 25,
+};
 
 // The values of an attr's `type`.
 enum { TYPE_HARDWARE = 0, TYPE_SOFTWARE = 1, TYPE_TRACEPOINT = 2 };
+
+// The `config` of the software event through which a BPF program writes samples.
+enum { SOFTWARE_BPF_OUTPUT = 10 };
 
 // The optional sections that describe a recording, by their numbers in the file's header.
 enum feature {

@@ -231,7 +231,28 @@ struct build_id header_build_id(const struct perf_header *h, struct str path) {
     return h->build_ids.at[number];
 }
 
+bool header_has_off_cpu(const struct perf_header *h) {
+    vec_each (attr, &h->attrs)
+        if (attr_is_off_cpu(attr))
+            return true;
+    return false;
+}
+
+bool header_add_module(struct perf_header *h, const char *path, uint64_t start) {
+    struct recorded_module *module = malloc(sizeof *module);
+    if (!module)
+        return false;
+    *module = (struct recorded_module){.path = path, .start = start, .next = h->kernel.modules};
+    h->kernel.modules = module;
+    return true;
+}
+
 void header_free(struct perf_header *h) {
+    while (h->kernel.modules) {
+        struct recorded_module *module = h->kernel.modules;
+        h->kernel.modules = module->next;
+        free(module);
+    }
     vec_free(&h->attrs);
     intern_free(&h->ids);
     vec_free(&h->id_attrs);

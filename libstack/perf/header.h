@@ -21,6 +21,18 @@ struct perf_attr {
     struct str name;         // This is the event's name, which the header owns.
 };
 
+// Tells whether this is the event of `perf record --off-cpu`.
+static inline bool attr_is_off_cpu(const struct perf_attr *attr) {
+    return attr->config == SOFTWARE_BPF_OUTPUT && attr->type == TYPE_SOFTWARE &&
+           str_starts(attr->name, "offcpu-time");
+}
+
+// Tells whether the counters in this event's samples are the sampled thread's own. Otherwise each
+// id has one running total, whichever thread is sampled.
+static inline bool attr_counts_per_thread(const struct perf_attr *attr) {
+    return (attr->flags & ATTR_INHERIT) && (attr->sample_type & SAMPLE_TID);
+}
+
 // The description of a recording. The zero value, with `in` set, is empty.
 struct perf_header {
     struct input *in;               // Messages name this input, and go to its diag.
@@ -59,6 +71,12 @@ static inline uint32_t header_find_id(const struct perf_header *h, uint64_t id) 
 
 // Returns the build-id that was recorded for a path, or the zero value.
 struct build_id header_build_id(const struct perf_header *h, struct str path);
+
+// Tells whether the recording was made with `perf record --off-cpu`.
+bool header_has_off_cpu(const struct perf_header *h);
+
+// Notes where a kernel module was loaded. `path` must last as long as the header.
+bool header_add_module(struct perf_header *h, const char *path, uint64_t start);
 
 // Frees what the header holds. The input stays open.
 void header_free(struct perf_header *h);

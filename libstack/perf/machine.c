@@ -20,6 +20,11 @@ void machine_free(struct machine *m) {
         process = map_next(&m->processes, process);
     }
     map_free(&m->processes);
+    struct thread *thread = map_next(&m->threads, NULL);
+    while (thread) {
+        map_free(&thread->readings);
+        thread = map_next(&m->threads, thread);
+    }
     map_free(&m->threads);
     space_release(m->kernel);
     intern_free(&m->names);
@@ -137,6 +142,21 @@ bool machine_finish_exec(struct machine *m, struct process *process) {
     return true;
 }
 
+void machine_replace_leader(struct machine *m, struct thread *leader) {
+    map_free(&leader->readings);
+    // An exec ends all other threads first, so the one that has not exited is the caller.
+    struct thread *thread = map_next(&m->threads, NULL);
+    while (thread) {
+        bool is_caller = thread->process == leader->process && !thread->exit_number;
+        if (is_caller && thread->readings.count) {
+            leader->readings = thread->readings;
+            thread->readings = (struct map){0};
+            return;
+        }
+        thread = map_next(&m->threads, thread);
+    }
+}
+
 // Forgets the thread that had this tid and exited under this number, unless the tid is in use
 // again.
 static void forget_exited(struct machine *m, int32_t tid, uint64_t exit_number) {
@@ -144,6 +164,7 @@ static void forget_exited(struct machine *m, int32_t tid, uint64_t exit_number) 
     if (!thread || thread->exit_number != exit_number)
         return;
     leave_process(m, thread);
+    map_free(&thread->readings);
     map_remove(&m->threads, thread);
 }
 
@@ -154,7 +175,7 @@ void machine_exit(struct machine *m, int32_t tid) {
     m->exit_count++;
     thread->exit_number = m->exit_count;
     int32_t *slot = &m->exited[m->exit_count % EXITS_REMEMBERED];
-    if (m->exit_count > EXITS_REMEMBERED)
+    if (m->exit_count > EXITS_REMEMBERED && !header_has_off_cpu(m->header))
         forget_exited(m, *slot, m->exit_count - EXITS_REMEMBERED);
     *slot = tid;
 }

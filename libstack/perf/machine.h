@@ -8,7 +8,7 @@
 enum {
     COMM_SIZE = 24, // holds the kernel's 15 bytes, or ":" and a tid
     // Samples can follow a thread's exit record, so a thread is kept until so many more have
-    // exited.
+    // exited. With --off-cpu all are kept, for the summaries that close the recording.
     EXITS_REMEMBERED = 4096,
 };
 
@@ -22,6 +22,7 @@ struct thread {
     struct process *process;
     char comm[COMM_SIZE]; // its name, which ends in NUL
     uint64_t exit_number; // how many threads had exited once it had; 0 while it lives
+    struct map readings;  // the last uint64_t value of each of its own counters, by the id
 };
 
 struct machine {
@@ -63,5 +64,7 @@ bool machine_fork(struct machine *m, const struct thread *parent, struct thread 
 bool machine_start_exec(struct machine *m, struct process *process);
 // Forgets the code from before an exec. Call it whenever the process is seen in user mode.
 bool machine_finish_exec(struct machine *m, struct process *process);
+// Follows an exec by a thread other than the leader, which goes on under the exited leader's tid.
+void machine_replace_leader(struct machine *m, struct thread *leader);
 // Follows a thread's exit.
 void machine_exit(struct machine *m, int32_t tid);

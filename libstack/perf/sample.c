@@ -137,6 +137,18 @@ static void take_user_state(struct cursor *c, const struct perf_attr *attr,
     sample->stack_full = valid && valid == copy.len;
 }
 
+// Newer perf reports a sleep from a BPF program that runs in whichever thread had the CPU. What
+// concerns the sleeper is all in the raw data. Returns false if that is too short.
+static bool unpack_sleep(struct perf_sample *sample) {
+    struct cursor c = cursor_over(sample->raw);
+    take_identity(&c, SAMPLE_TID, &sample->event);
+    sample->period = cursor_u64(&c);
+    uint64_t chain_length = cursor_u64(&c);
+    sample->chain = cursor_array(&c, chain_length, WORD);
+    sample->raw = STR("");
+    return !c.overrun;
+}
+
 bool sample_parse(const struct perf_header *h, const struct perf_record *record,
                   struct perf_sample *sample) {
     const struct perf_attr *attr = find_attr(h, record);
@@ -164,5 +176,14 @@ bool sample_parse(const struct perf_header *h, const struct perf_record *record,
     if (type & SAMPLE_BRANCH_STACK)
         skip_branches(&c, attr->branch_type);
     take_user_state(&c, attr, sample);
-    return !c.overrun;
+    if (c.overrun)
+        return false;
+    if (!attr_is_off_cpu(attr))
+        return true;
+    // A summary covers many sleeps, so its CPU is as made up as its time.
+    if (sample->event.time < 0)
+        sample->event.has &= ~(unsigned)HAS_CPU;
+    if (type & SAMPLE_RAW)
+        return unpack_sleep(sample);
+    return true;
 }

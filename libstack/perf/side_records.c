@@ -41,6 +41,9 @@ static bool add_kernel_mapping(struct machine *m, struct map_record *map) {
     struct str anchor = map->name;
     if (!str_eat(&anchor, KERNEL_MAP_NAME)) {
         map->mapping.kind = MAPPED_MODULE;
+        const char *path = keep_name(m, map->name);
+        if (!path || !header_add_module(m->header, path, map->mapping.start))
+            return false;
         return add_mapping(m, &m->kernel, map->mapping, map->name);
     }
     // The kernel's own map is named after a symbol, whose address stands in place of the offset.
@@ -190,6 +193,8 @@ static bool apply_comm(struct machine *m, const struct perf_record *record, stru
         return false;
     snprintf(thread->comm, sizeof thread->comm, "%.*s", STR_ARG(comm));
     // A thread that execs takes over its leader's tid, after the leader's exit record.
+    if (thread->exit_number && (record->misc & MISC_EXEC))
+        machine_replace_leader(m, thread);
     thread->exit_number = 0;
     return !(record->misc & MISC_EXEC) || machine_start_exec(m, thread->process);
 }
@@ -210,7 +215,11 @@ static bool apply_fork_or_exit(struct machine *m, const struct perf_record *reco
     struct thread *child = machine_thread(m, pid, tid);
     if (!parent || !child)
         return false;
-    bool inherits = pid == tid && !(record->misc & MISC_MADE_UP_FORK);
+    bool is_real = !(record->misc & MISC_MADE_UP_FORK);
+    // A new thread counts from zero, whoever had its tid before.
+    if (is_real)
+        map_free(&child->readings);
+    bool inherits = pid == tid && is_real;
     return machine_fork(m, parent, child, inherits, record->time);
 }
 
@@ -221,8 +230,13 @@ static bool apply_kernel_symbol(struct machine *m, struct cursor *c) {
     cursor_u16(c); // its type
     uint16_t flags = cursor_u16(c);
     struct str name = cursor_text(c);
-    if (c->overrun || (flags & KSYMBOL_UNREGISTER))
+    if (c->overrun)
         return true;
+    // A module that is loaded later may get the memory, and only kallsyms knows of that.
+    if (flags & KSYMBOL_UNREGISTER) {
+        mapping.kind = MAPPED_KERNEL;
+        name = STR(KERNEL_MAP_NAME);
+    }
     return add_mapping(m, &m->kernel, mapping, name);
 }
 

@@ -3,8 +3,9 @@
 #include <sys/utsname.h>
 
 #include "base/input.h"
+#include "base/sort.h"
 
-enum { LONGEST_NOTES = 4096 };
+enum { LONGEST_NOTES = 4096, PAGE = 4096 };
 
 static struct build_id running_build_id(void) {
     struct diag quiet = {0};
@@ -133,6 +134,7 @@ static bool find_kallsyms(struct kernel *kernel, const struct kernel_identity *i
 bool kernel_load(struct kernel *kernel, const struct kernel_identity *identity,
                  const struct search_options *search, struct diag *diag) {
     bool is_foreign = kernel_is_foreign(identity);
+    kernel->modules = identity->modules;
     bool ok;
     if (search->kallsyms)
         ok = read_given_kallsyms(kernel, identity, search->kallsyms, diag);
@@ -167,23 +169,69 @@ static bool is_module(struct str path, struct str bracketed) {
     return true;
 }
 
+// Tells whether the table has a module's first symbol in the page where the module began.
+static bool begins_at(const struct symtab *table, struct str module, uint64_t start) {
+    size_t first = vec_count_at_most(&table->symbols, start - 1);
+    if (first == table->symbols.len)
+        return false;
+    const struct symbol *symbol = &table->symbols.at[first];
+    if (first > 0 && is_module(module, module_of(symbol - 1)))
+        return false;
+    return symbol->start - start < PAGE && is_module(module, module_of(symbol));
+}
+
+// A module that has moved was loaded anew, and may have been rebuilt. Its symbols are of no use.
+static bool is_in_place(const struct kernel *kernel, struct str module) {
+    if (kernel->shift)
+        return false;
+    for (const struct recorded_module *known = kernel->modules; known; known = known->next)
+        if (str_is(module, known->path))
+            return begins_at(&kernel->symtab, module, known->start);
+    return true;
+}
+
+static const struct symbol *find_in_module(struct kernel *kernel, uint64_t address,
+                                           struct str module) {
+    if (!is_in_place(kernel, module)) {
+        // Threads come here in any order, and the warning must not depend on it.
+        if (!kernel->lost_module || strcmp(module.ptr, kernel->lost_module) < 0)
+            kernel->lost_module = module.ptr;
+        return NULL;
+    }
+    const struct symbol *symbol = symtab_find(&kernel->symtab, address);
+    if (!symbol || !is_module(module, module_of(symbol)))
+        return NULL;
+    return symbol;
+}
+
+// kallsyms has no sizes, so the last symbol of the kernel or of a module would cover all the memory
+// up to the next module. As in perf, it ends with the page after its own.
+static bool is_past_end(struct kernel *kernel, const struct symbol *symbol, uint64_t address) {
+    if (address / PAGE - symbol->start / PAGE < 2)
+        return false;
+    const struct symbol *next = symtab_find(&kernel->symtab, symbol->end);
+    return !next || !str_eq(module_of(symbol), module_of(next));
+}
+
 const struct symbol *kernel_find(struct kernel *kernel, uint64_t address, struct str module) {
+    if (module.len)
+        return find_in_module(kernel, address, module);
+    address += kernel->shift;
+    const struct symbol *symbol = symtab_find(&kernel->symtab, address);
+    if (!symbol || is_past_end(kernel, symbol, address))
+        return NULL;
     // Modules move by themselves, so after another boot nothing says where their symbols were.
-    bool has_rebooted = kernel->shift != 0;
-    if (module.len && has_rebooted)
-        return NULL;
-    const struct symbol *symbol = symtab_find(&kernel->symtab, address + kernel->shift);
-    if (!symbol)
-        return NULL;
-    struct str home = module_of(symbol);
-    if (home.len && has_rebooted)
-        return NULL;
-    if (module.len && !is_module(module, home))
+    if (kernel->shift && module_of(symbol).len)
         return NULL;
     return symbol;
 }
 
 void kernel_report(const struct kernel *kernel, const char *input_name, struct diag *diag) {
+    if (kernel->status == KERNEL_READ && kernel->lost_module)
+        diag_warn(diag,
+                  "%s: no names for kernel modules that are no longer where they were recorded, "
+                  "such as %s; give a copy of /proc/kallsyms from that time with --kallsyms",
+                  input_name, kernel->lost_module);
     if (kernel->status == KERNEL_OTHER)
         diag_warn(diag,
                   "%s: no names for kernel frames: the recording is from another kernel; give its "

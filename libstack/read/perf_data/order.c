@@ -71,6 +71,9 @@ static const struct sampled_event *find_event(struct filling *f, const struct pe
         return NULL;
     event->attr = *attr;
     event->attr.name = member->name;
+    // sample_parse finds a sleep's chain in its raw data.
+    if (attr_is_off_cpu(attr) && (attr->sample_type & SAMPLE_RAW))
+        event->attr.sample_type |= SAMPLE_CALLCHAIN;
 
     struct perf_reader *reader = f->reader;
     pthread_mutex_lock(&reader->collector_lock);
@@ -105,22 +108,44 @@ static bool add_job(struct filling *f, const struct sampled_event *event,
     return true;
 }
 
+// Returns where the last value of one of a sample's counters is kept, or NULL on failure.
+static uint64_t *find_reading(struct ordering *ordering, const struct perf_sample *sample,
+                              uint32_t number) {
+    if (!attr_counts_per_thread(sample->attr)) {
+        if (!vec_extend(&ordering->readings, (size_t)number + 1))
+            return NULL;
+        return &ordering->readings.at[number];
+    }
+    const struct event *who = &sample->event;
+    struct thread *thread =
+        machine_thread(&ordering->machine, (int32_t)who->pid, (int32_t)who->tid);
+    if (!thread)
+        return NULL;
+    return map_ensure(&thread->readings, STR_OBJECT(number), sizeof(uint64_t));
+}
+
 // In a sampled group, each member weighs what its counter has gained.
 static bool add_group(struct filling *f, struct chain_source source) {
     const struct perf_header *header = &f->ordering->recording.header;
     const struct perf_sample *sample = &source.sample;
-    if (!vec_extend(&f->ordering->readings, header->id_attrs.len))
-        return false;
     for (struct str rest = sample->counters; rest.len;
          rest = str_from(rest, sample->counter_size)) {
         struct cursor value_field = cursor_over(rest);
         struct cursor id_field = cursor_over(str_from(rest, sample->counter_id_offset));
         uint64_t value = cursor_u64(&value_field);
         uint32_t number = header_find_id(header, cursor_u64(&id_field));
-        if (number == NO_ID || value <= f->ordering->readings.at[number])
+        if (number == NO_ID)
             continue;
-        source.sample.period = value - f->ordering->readings.at[number];
-        f->ordering->readings.at[number] = value;
+        uint64_t *reading = find_reading(f->ordering, sample, number);
+        if (!reading)
+            return false;
+        // A thread's total falls only if its tid was reused, and the record of the fork was lost.
+        if (value < *reading && attr_counts_per_thread(sample->attr))
+            *reading = 0;
+        if (value <= *reading)
+            continue;
+        source.sample.period = value - *reading;
+        *reading = value;
         const struct perf_attr *member = &header->attrs.at[header->id_attrs.at[number]];
         const struct sampled_event *event = find_event(f, sample->attr, member);
         if (!event || !add_job(f, event, &source))

@@ -45,7 +45,7 @@ struct ordering {
     bool ended, failed;
     struct map events;  // struct sampled_event, by the indexes of its attr and its member's attr
     struct map waiting; // samples whose user stacks are still to come, by tid
-    VEC(uint64_t) readings; // a counter's last value, by the number of its id
+    VEC(uint64_t) readings; // the last value of a counter that threads share, by its id's number
     struct cycle_conversion cycles;
     uint64_t lost_events, lost_samples;
 };
