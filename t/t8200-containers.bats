@@ -154,6 +154,7 @@ make_library() {
 }
 
 @test "two containers with one inner pid are reported, and renaming tells them apart" {
+    # shellcheck disable=SC2016 # this is Perl
     build 'for my $pid (5000001, 5000002) {
         mapping($pid, 1 << 33, 0, 0, 0, 0, 0, "/gone/jit-1.dump");
         mapping($pid, 1 << 32, 0, 0, 0, 0, 0, "//anon");
