@@ -84,6 +84,8 @@ static const struct got_slot *follow_x86_jump(const struct plt_reader *reader, s
     int32_t distance = (int32_t)cursor_u32(&c);
     uint64_t next_instruction = address + (code.len - c.rest.len);
     uint64_t target = next_instruction + (uint64_t)distance;
+    if (!reader->slots.at)
+        return NULL;
     size_t after = vec_count_at_most(&reader->slots, target);
     if (!after || reader->slots.at[after - 1].address != target)
         return NULL;
