@@ -51,11 +51,17 @@ struct jit_clock {
     struct cycle_conversion cycles;
 };
 
+// The opcodes of one side file.
+struct ir_text {
+    struct str *opcodes; // one for each line
+    size_t len;          // their number; 0 for a file that is missing or empty
+};
+
 // The side files in which SpiderMonkey lists its IR, one opcode a line.
 struct ir_files {
-    struct intern paths;   // as recorded
-    VEC(struct str) texts; // by path; empty for a file that is missing
-    struct arena arena;    // holds the texts
+    struct intern paths;       // as recorded
+    VEC(struct ir_text) texts; // by path
+    struct arena arena;        // holds the texts
 };
 
 struct jit {

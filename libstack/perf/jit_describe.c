@@ -17,6 +17,23 @@ static bool read_ir(struct jit *jit, const char *path, struct str *text) {
     return ok;
 }
 
+// Adds a side file's text to `ir`, as a table of its lines' opcodes.
+static bool add_ir(struct ir_files *ir, struct str text) {
+    struct ir_text table = {0};
+    for (struct str rest = text; rest.len; table.len++)
+        str_split(&rest, '\n');
+    if (!table.len)
+        return vec_push(&ir->texts, table);
+    table.opcodes = arena_alloc(&ir->arena, table.len * sizeof *table.opcodes);
+    if (!table.opcodes)
+        return false;
+    for (size_t i = 0; i < table.len; i++) {
+        struct str line = str_split(&text, '\n');
+        table.opcodes[i] = str_word(&line); // without the operands of ir-ops
+    }
+    return vec_push(&ir->texts, table);
+}
+
 // The side file lies beside the dump, wherever that has moved to.
 static bool load_ir(struct jit *jit, const struct jit_process *process, const char *recorded) {
     struct str dump = str_of(process->dump_path);
@@ -31,7 +48,7 @@ static bool load_ir(struct jit *jit, const struct jit_process *process, const ch
         ok = read_ir(jit, path.ptr, &text);
     buf_free(&directory);
     buf_free(&path);
-    return ok && vec_push(&jit->ir.texts, text);
+    return ok && add_ir(&jit->ir, text);
 }
 
 // Sets `opcode` from a line of a side file.
@@ -45,11 +62,9 @@ static bool find_opcode(struct jit *jit, const struct jit_process *process,
         return false;
     if (id >= ir->texts.len)
         return false; // an earlier load has failed, and said so
-    struct str text = ir->texts.at[id];
-    for (uint64_t line = 1; line < entry->line && text.len; line++)
-        str_split(&text, '\n');
-    struct str line = str_split(&text, '\n');
-    *opcode = str_word(&line); // without the operands of ir-ops
+    const struct ir_text *text = &ir->texts.at[id];
+    if (entry->line > 0 && entry->line <= text->len)
+        *opcode = text->opcodes[entry->line - 1];
     return true;
 }
 
