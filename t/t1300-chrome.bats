@@ -194,3 +194,19 @@ spans() {
     trace 'P Profile 0 "id":1' "P ProfileChunk 1 ${data/NAME/a}" 'P Profile 2 "id":1' "P ProfileChunk 3 ${data/NAME/b}" |
         spans | is "a 1000" "b 1000"
 }
+
+@test "--srcline shows where tracing-chrome's spans began" {
+    cat >places.json <<'END'
+[{"ph":"B","name":"run","ts":0,".file":"src/main.rs",".line":7,"args":{"n":1}},
+{"ph":"X","name":"step","ts":1,"dur":1,".file":"src/a.rs",".line":3},
+{"ph":"X","name":"step","ts":3,"dur":2,".file":"src/b.rs",".line":4},
+{"ph":"X","name":"step","ts":6,"dur":3,".file":null},
+{"ph":"E","name":"run","ts":10,".file":"src/end.rs",".line":9}]
+END
+    stackcollapse --no-comm places.json | sed 1d | diff <(lines 'run 4000' 'run;step 6000') -
+    stackcollapse --no-comm --srcline places.json | sed 1d | diff - <(
+        lines 'run:main.rs:7 4000' 'run:main.rs:7;step 3000' \
+            'run:main.rs:7;step:a.rs:3 1000' 'run:main.rs:7;step:b.rs:4 2000'
+    )
+    stackcollapse --no-comm --srcline --span-arg n places.json | grep -qxF 'run 1:main.rs:7 4000'
+}

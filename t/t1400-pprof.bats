@@ -71,3 +71,30 @@ bare() {
     needs_memory_limit
     fails "larger than the limit" limited stackcollapse <(bare && yes 2 | head -c 100M | tr '\n' '\0')
 }
+
+# A file with one sample in the mapping NAME: an unnamed address, called by f with g inlined.
+mapped() {
+    printf '\x0a\x04\x08\x01\x10\x02\x12\x06\x08\x02\x08\x01\x10\x05\x1a\x04\x08\x01\x28\x03'
+    printf '\x22\x10\x08\x01\x10%b\x22\x04\x08\x02\x10\x09\x22\x04\x08\x01\x10\x07' "${2:-\x01}"
+    printf '\x22\x06\x08\x02\x10\x01\x18\x20'
+    printf '\x2a\x06\x08\x01\x10\x04\x20\x06\x2a\x06\x08\x02\x10\x05\x20\x06'
+    printf '\x32\x00\x32\x03cpu\x32\x0bnanoseconds\x32%b%s' "\\x$(printf %02x "${#1}")" "$1"
+    printf '\x32\x01f\x32\x01g\x32\x07src/a.c'
+}
+
+@test "a location's mapping says whether its frames are the kernel's or JIT code" {
+    mapped '[kernel.kallsyms]' >kernel.pprof
+    mapped perf-12.map >jit.pprof
+    stackcollapse kernel.pprof | sed 1d | diff <(lines 'f;g;[kernel.kallsyms]+0x20 5') -
+    stackcollapse --jit kernel.pprof | sed 1d | diff <(lines 'f;g;[kernel.kallsyms]+0x20 5') -
+    stackcollapse --kernel kernel.pprof | sed 1d |
+        diff <(lines 'f_[k];g_[k];[kernel.kallsyms]+0x20_[k] 5') -
+    stackcollapse --kernel --srcline --no-inline kernel.pprof | sed 1d |
+        diff <(lines 'f_[k]:a.c:7;[kernel.kallsyms]+0x20_[k] 5') -
+    stackcollapse --kernel jit.pprof | sed 1d | diff <(lines 'f;g;perf-12.map+0x20 5') -
+    stackcollapse --jit jit.pprof | sed 1d | diff <(lines 'f_[j];g_[j];perf-12.map+0x20_[j] 5') -
+}
+
+@test "a location that names its functions does not need its mapping" {
+    mapped app '\x09' | stackcollapse --all | sed 1d | diff <(lines 'f;g;app+0x20 5') -
+}

@@ -65,3 +65,12 @@ load limited
     lines "v 10400 3" "X app" "s 3 app" "i 10 1 1" >start
     fails "limit of a million frames" stackcollapse <(cat start && awk 'BEGIN { for (;;) printf "t 1 %x\n", n++ }')
 }
+
+@test "heaptrack's frames have their lines, inlining, objects and addresses" {
+    lines 'v 10400 2' 'X app' 's /lib/app' 's inner' 's src/a.c' 's outer' \
+        'i 1000 1 2 3 a 4 3 14' 'i 2abc 1' 't 1 0' 't 2 1' 'a 8 2' '+ 0' >heap.txt
+    stackcollapse heap.txt | sed 1d | diff <(lines 'outer;inner;[app] 8') -
+    stackcollapse --srcline --addrs heap.txt | sed 1d |
+        diff <(lines 'outer:a.c:20;inner:a.c:10;[app <2abc>] 8') -
+    stackcollapse --no-inline heap.txt | sed 1d | diff <(lines 'outer;[app] 8') -
+}

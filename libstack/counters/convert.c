@@ -8,7 +8,7 @@ struct state {
     struct output *out;
 };
 
-// What stays of the event: all, its other args, or nothing.
+// Writes what stays of the event: all, its other args, or nothing. Returns whether anything does.
 static bool write_original(struct state *s, const struct trace_event *event) {
     struct buf *out = &s->out->buf;
     if (s->conversion->keep) {
@@ -37,33 +37,35 @@ static bool copy_event(void *context, const struct trace_event *event) {
     struct str indent = event->lead;
     indent = str_take_back(&indent, is_blank);
     buf_add(&s->out->buf, event->lead);
-    bool follows = write_original(s, event);
-    for (struct str rest = buf_str(&s->sampler.counter_events); rest.len; follows = true) {
-        if (follows) {
+    bool needs_comma = write_original(s, event);
+    struct str rest = buf_str(&s->sampler.counter_events);
+    while (rest.len) {
+        if (needs_comma) {
             buf_char(&s->out->buf, ',');
             buf_add(&s->out->buf, indent);
         }
         buf_add(&s->out->buf, str_split(&rest, '\0'));
+        needs_comma = true;
     }
     s->conversion->added += s->sampler.samples.len;
     return output_spill(s->out);
 }
 
 static bool copy_text(void *context, struct str text) {
-    return output_write(((struct state *)context)->out, text);
+    const struct state *s = context;
+    return output_write(s->out, text);
 }
 
 bool counters_convert(struct input *in, struct output *out, struct conversion *conversion) {
     static const struct trace_visitor visitor = {.event = copy_event, .text = copy_text};
-    struct state s = {
-        {.prefix = str_of(conversion->prefix), .diag = in->diag, .input_name = in->name},
-        conversion,
-        out};
-    struct trace_summary summary;
+    struct state s = {.conversion = conversion, .out = out};
+    sampler_init(&s.sampler, in, conversion->prefix);
+    struct trace_summary summary = {0};
     conversion->added = 0;
     conversion->changed = false;
     bool ok = trace_walk(in, &visitor, &s, &summary) && sampler_finish(&s.sampler, &summary);
-    conversion->changed |= summary.repaired || conversion->added;
+    if (summary.repaired || conversion->added)
+        conversion->changed = true;
     sampler_free(&s.sampler);
     return ok;
 }

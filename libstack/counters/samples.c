@@ -3,6 +3,10 @@
 #include <float.h>
 #include <math.h>
 
+void sampler_init(struct sampler *s, const struct input *in, const char *prefix) {
+    *s = (struct sampler){.prefix = str_of(prefix), .diag = in->diag, .input_name = in->name};
+}
+
 static bool is_decimal_byte(char c) {
     return is_digit(c) || is_one_of(c, "+-.eE");
 }
@@ -23,13 +27,28 @@ static bool add_respelled(struct buf *out, struct str text) {
     return finite;
 }
 
-bool counter_value(struct buf *out, struct str value) {
-    // Rust's Debug format puts a string's own quotes inside.
-    if (str_eat(&value, "\"") && str_chop(&value, "\"") && str_eat(&value, "\\\""))
+// Rust's Debug format puts a string's own quotes inside.
+static struct str without_quotes(struct str value) {
+    if (!str_eat(&value, "\""))
+        return value;
+    if (!str_chop(&value, "\""))
+        return value;
+    if (str_eat(&value, "\\\""))
         str_chop(&value, "\\\"");
-    value = str_trim(value);
-    if (!json_is_number(value) || value.len > DBL_MAX_10_EXP || str_index(value, 'e') < value.len ||
-        str_index(value, 'E') < value.len)
+    return value;
+}
+
+// Returns whether text is a JSON number that is too short to be infinite.
+static bool is_plain_number(struct str text) {
+    if (!json_is_number(text) || text.len > DBL_MAX_10_EXP)
+        return false;
+    bool has_exponent = str_index(text, 'e') < text.len || str_index(text, 'E') < text.len;
+    return !has_exponent;
+}
+
+bool counter_value(struct buf *out, struct str value) {
+    value = str_trim(without_quotes(value));
+    if (!is_plain_number(value))
         return add_respelled(out, value);
     buf_add(out, value);
     return true;
@@ -53,74 +72,108 @@ static void add_counter_event(struct buf *out, const struct trace_event *event,
     buf_add(out, STR("}}\0"));
 }
 
-// Removes the prefix from a key, in which any of its characters may be escaped.
-static bool eat_prefix(struct sampler *s, struct str *key) {
-    size_t length = s->prefix.len;
-    if (str_index(str_upto(*key, length), '\\') < MIN(length, key->len)) {
-        struct buf scratch = {0};
-        for (length = 0; length < key->len &&
-                         json_unescape(str_upto(*key, length), &scratch).len < s->prefix.len;)
-            length += key->ptr[length] != '\\'          ? 1
-                      : str_at(*key, length + 1) == 'u' ? strlen("\\u0000")
-                                                        : 2;
-        bool matches = str_eq(json_unescape(str_upto(*key, length), &scratch), s->prefix);
-        buf_free(&scratch);
-        if (!matches)
-            return false;
-    } else if (!str_eq(str_upto(*key, length), s->prefix)) {
-        return false;
+// Returns how many bytes the character or escape at the start of a string's inside takes.
+static size_t spelled_length(struct str text) {
+    if (str_starts(text, "\\u"))
+        return strlen("\\u0000");
+    if (str_starts(text, "\\"))
+        return strlen("\\n");
+    return 1;
+}
+
+static bool eat_escaped_prefix(struct str *key, struct str prefix) {
+    struct buf scratch = {0};
+    struct str decoded = STR("");
+    size_t length = 0;
+    while (length < key->len && decoded.len < prefix.len) {
+        length += spelled_length(str_from(*key, length));
+        decoded = json_unescape(str_upto(*key, length), &scratch);
     }
-    *key = str_from(*key, length);
-    return key->len > 0;
+    bool matches = str_eq(decoded, prefix);
+    buf_free(&scratch);
+    if (matches)
+        *key = str_from(*key, length);
+    return matches;
+}
+
+// Removes the prefix from a key, in which any of its characters may be escaped.
+static bool eat_prefix(struct str *key, struct str prefix) {
+    struct str start = str_upto(*key, prefix.len);
+    if (str_index(start, '\\') < start.len)
+        return eat_escaped_prefix(key, prefix);
+    if (!str_eq(start, prefix))
+        return false;
+    *key = str_from(*key, prefix.len);
+    return true;
+}
+
+void sampler_note_unusable(struct sampler *s, const struct trace_event *event) {
+    if (!s->unusable)
+        s->first_unusable_line = event->line;
+    s->unusable++;
 }
 
 static bool take_arg(struct sampler *s, const struct trace_event *event, struct str key,
                      struct str value) {
     struct str name = key;
-    size_t start = s->texts.len;
-    if (eat_prefix(s, &name)) {
-        if (event->time.len && counter_value(&s->texts, value))
-            return vec_push(&s->samples,
-                            (struct counter_sample){name, {NULL, s->texts.len - start}});
-        if (!s->unusable++)
-            s->first_unusable_line = event->line;
+    if (eat_prefix(&name, s->prefix) && name.len) {
+        size_t start = s->values.len;
+        if (event->time.len && counter_value(&s->values, value)) {
+            // `values` may yet move, so the value has only its length for now.
+            struct counter_sample sample = {.name = name, .value.len = s->values.len - start};
+            return vec_push(&s->samples, sample);
+        }
+        sampler_note_unusable(s, event);
     }
     if (s->other_args.len)
         buf_char(&s->other_args, ',');
-    buf_add(&s->other_args, str_span(key.ptr - 1, str_end(value)));
+    const char *opening_quote = key.ptr - 1;
+    buf_add(&s->other_args, str_span(opening_quote, str_end(value)));
     return true;
 }
 
+static bool is_instant(const struct trace_event *event) {
+    return event->phase == 'i' || event->phase == 'I' || event->phase == 'n';
+}
+
 bool sampler_take(struct sampler *s, const struct trace_event *event) {
-    s->samples.len = s->expected.len = 0;
-    if (event->phase != 'i' && event->phase != 'I' && event->phase != 'n')
+    s->samples.len = 0;
+    s->expected.len = 0;
+    if (!is_instant(event))
         return true;
-    s->other_args.len = s->counter_events.len = s->texts.len = 0;
+    s->other_args.len = 0;
+    s->counter_events.len = 0;
+    s->values.len = 0;
     struct json args = json_inside(event->args, '{');
-    for (struct str key, value; json_member(&args, &key, &value);)
+    struct str key;
+    struct str value;
+    while (json_member(&args, &key, &value))
         if (!take_arg(s, event, key, value))
             return false;
-    struct str values = buf_str(&s->texts);
+    struct str values = buf_str(&s->values);
     vec_each (sample, &s->samples) {
         sample->value = str_upto(values, sample->value.len);
         values = str_from(values, sample->value.len);
         add_counter_event(&s->counter_events, event, sample);
     }
     s->expected = buf_str(&s->counter_events);
-    return !s->texts.failed && !s->other_args.failed && !s->counter_events.failed;
+    return !s->values.failed && !s->other_args.failed && !s->counter_events.failed;
 }
 
 bool sampler_is_repeat(struct sampler *s, const struct trace_event *event) {
-    return event->phase == 'C' && s->expected.len &&
-           str_eq(str_split(&s->expected, '\0'), event->raw);
+    if (event->phase != 'C' || !s->expected.len)
+        return false;
+    struct str next = str_split(&s->expected, '\0');
+    return str_eq(next, event->raw);
 }
 
 bool sampler_finish(const struct sampler *s, const struct trace_summary *summary) {
     if (!summary->has_events)
         return diag_fail(s->diag, "%s: this JSON has no traceEvents; give a Chrome trace",
                          s->input_name);
-    return !s->unusable ||
-           diag_loss(s->diag,
+    if (!s->unusable)
+        return true;
+    return diag_loss(s->diag,
                      "%s:%" PRIu64 ": left %" PRIu64 " counter value%s unconverted: each needs to "
                      "be a finite number, in an event with a ts",
                      s->input_name, s->first_unusable_line, s->unusable, plural(s->unusable));
@@ -130,5 +183,5 @@ void sampler_free(struct sampler *s) {
     vec_free(&s->samples);
     buf_free(&s->other_args);
     buf_free(&s->counter_events);
-    buf_free(&s->texts);
+    buf_free(&s->values);
 }

@@ -71,9 +71,8 @@ static bool load_map(struct jit *jit, struct jit_process *process, struct buf *p
 
 static bool load(struct jit *jit, struct jit_process *process) {
     struct buf path = {0};
-    bool ok = load_dump(jit, process, &path) && load_map(jit, process, &path);
-    jit_table_finish(&process->dump);
-    jit_table_finish(&process->map);
+    bool ok = load_dump(jit, process, &path) && load_map(jit, process, &path) &&
+              jit_table_finish(&process->dump) && jit_table_finish(&process->map);
     process->needs_guess = !process->inner_pid && !process->dump_path && !process->has_map;
     if (path.failed)
         ok = false;

@@ -154,7 +154,8 @@ static bool offer_map(struct jit_owners *owners, const char *path) {
     struct input in;
     bool was_read = input_open(&in, path, &quiet) && jit_read_map(&added->table, &in);
     input_close(&in);
-    jit_table_finish(&added->table);
+    if (!jit_table_finish(&added->table))
+        return false;
     return added->path && (was_read || quiet.failed);
 }
 

@@ -1,5 +1,7 @@
 // heaptrack's data files: a letter and hex numbers on each line. Strings, addresses and traces are
 // numbered from 1, with 0 for none, and kinds of allocation from 0.
+#include <assert.h>
+
 #include "base/damage.h"
 #include "collect/native.h"
 #include "model/peak.h"
@@ -14,11 +16,16 @@ static const char *const metric_names[METRICS][2] = {
     {"leaked", "bytes"},    {"temporary", "allocations"},
 };
 
+#define NO_KIND UINT64_MAX
+
+// A stack, given as its innermost address and the stack that called it.
 struct trace {
-    size_t address, parent;
-    size_t depth; // in frames
-    weight_t allocated;
-    uint64_t allocations, temporary;
+    size_t address;
+    size_t parent;
+    size_t depth;       // in frames
+    weight_t allocated; // in bytes
+    uint64_t allocations;
+    uint64_t temporary; // those that were freed before anything else happened
 };
 
 struct allocation_kind {
@@ -39,7 +46,7 @@ struct state {
     id_vec names;        // innermost first
     VEC(struct trace) traces;
     VEC(struct allocation_kind) kinds;
-    uint64_t latest_kind; // of the allocation just made, if nothing was freed since
+    uint64_t latest_kind; // of the allocation just made, or NO_KIND if one was freed since
     struct peak peak;     // by trace
 };
 
@@ -50,10 +57,12 @@ static bool refuse(struct state *s, const char *fault) {
 
 static bool take_index(struct state *s, struct str *line, size_t limit, size_t *index) {
     uint64_t number = 0;
-    bool ok = str_to_hex(str_word(line), &number) && number < limit;
-    *index = ok ? number : 0;
-    return ok || refuse(s, "the heaptrack file is damaged: an index is missing or out of range; "
-                           "record it again");
+    *index = 0;
+    if (!str_to_hex(str_word(line), &number) || number >= limit)
+        return refuse(s, "the heaptrack file is damaged: an index is missing or out of range; "
+                         "record it again");
+    *index = number;
+    return true;
 }
 
 static bool take_string(struct state *s, struct str *line, struct str *text) {
@@ -69,7 +78,9 @@ static bool add_string(struct state *s, struct str line) {
         str_word(&line);
     line = str_trim(line);
     line.ptr = arena_copy(&s->text, line);
-    return line.ptr && vec_push(&s->strings, line);
+    if (!line.ptr)
+        return false;
+    return vec_push(&s->strings, line);
 }
 
 // ADDRESS MODULE [FUNCTION [FILE LINE]]...
@@ -96,24 +107,40 @@ static bool add_address(struct state *s, struct str line) {
     return vec_push(&s->address_ends, (uint32_t)s->names.len);
 }
 
+// Returns the frames at an address, innermost first. Address 0 has none.
+static struct stack frames_at(const struct state *s, size_t address) {
+    assert(address < s->address_ends.len);
+    if (!address)
+        return (struct stack){0};
+    uint32_t first = s->address_ends.at[address - 1];
+    return (struct stack){s->names.at + first, s->address_ends.at[address] - first};
+}
+
+// ADDRESS PARENT
 static bool add_trace(struct state *s, struct str line) {
     struct trace trace = {0};
-    if (!take_index(s, &line, s->address_ends.len, &trace.address) ||
-        !take_index(s, &line, s->traces.len, &trace.parent))
+    if (!take_index(s, &line, s->address_ends.len, &trace.address))
         return false;
+    if (!take_index(s, &line, s->traces.len, &trace.parent))
+        return false;
+    // A trace without an address counts too, so that no chain of them is endless.
     size_t frames = 1;
     if (trace.address)
-        frames = s->address_ends.at[trace.address] - s->address_ends.at[trace.address - 1];
+        frames = frames_at(s, trace.address).depth;
     trace.depth = s->traces.at[trace.parent].depth + frames;
     if (trace.depth > MAX_DEPTH)
         return refuse(s, TOO_DEEP_TEXT);
     return vec_push(&s->traces, trace);
 }
 
+// SIZE TRACE
 static bool add_kind(struct state *s, struct str line) {
     struct allocation_kind kind;
-    return take_index(s, &line, SIZE_MAX, &kind.size) &&
-           take_index(s, &line, s->traces.len, &kind.trace) && vec_push(&s->kinds, kind);
+    if (!take_index(s, &line, SIZE_MAX, &kind.size))
+        return false;
+    if (!take_index(s, &line, s->traces.len, &kind.trace))
+        return false;
+    return vec_push(&s->kinds, kind);
 }
 
 static bool add_change(struct state *s, struct str line, bool allocates) {
@@ -124,17 +151,21 @@ static bool add_change(struct state *s, struct str line, bool allocates) {
     struct allocation_kind kind = s->kinds.at[index];
     struct trace *trace = &s->traces.at[kind.trace];
     weight_t size = kind.size * WEIGHT_ONE;
-    if (allocates)
+    if (allocates) {
         weight_add(&trace->allocated, size);
-    trace->allocations += allocates;
-    trace->temporary += !allocates && index == s->latest_kind;
-    s->latest_kind = allocates ? index : UINT64_MAX;
-    return peak_change(&s->peak, kind.trace, allocates ? size : -size);
+        trace->allocations++;
+        s->latest_kind = index;
+        return peak_change(&s->peak, kind.trace, size);
+    }
+    if (index == s->latest_kind)
+        trace->temporary++;
+    s->latest_kind = NO_KIND;
+    return peak_change(&s->peak, kind.trace, -size);
 }
 
 static bool set_version(struct state *s, struct str line) {
-    if (!str_to_hex(str_word_back(&line), &s->version) || !s->version ||
-        s->version > NEWEST_VERSION)
+    bool is_number = str_to_hex(str_word_back(&line), &s->version);
+    if (!is_number || !s->version || s->version > NEWEST_VERSION)
         return refuse(s, "only heaptrack's file formats 1 to 3 are known; use `heaptrack_print -F` "
                          "for this one");
     return true;
@@ -148,6 +179,13 @@ static bool note_command(struct state *s) {
             "a second recording starts inside one that is cut short; give them as separate files");
     s->has_command = true;
     return true;
+}
+
+// Empty lines, and those that say nothing about stacks, are no damage.
+static bool skip_line(struct state *s, char letter) {
+    if (!letter || is_one_of(letter, "cIAS"))
+        return true;
+    return damage_note(&s->damage, s->in->line, "heaptrack writes no such line");
 }
 
 static bool accept_line(struct state *s, struct str line) {
@@ -185,18 +223,15 @@ static bool accept_line(struct state *s, struct str line) {
         return refuse(s, "this is a raw heaptrack file, without symbols; pass it through "
                          "heaptrack_interpret first");
     default:
-        return !letter || is_one_of(letter, "cIAS") ||
-               damage_note(&s->damage, s->in->line, "heaptrack writes no such line");
+        return skip_line(s, letter);
     }
 }
 
 static bool build_stack(const struct state *s, size_t trace, id_vec *frames) {
     frames->len = 0;
     for (; trace; trace = s->traces.at[trace].parent) {
-        size_t address = s->traces.at[trace].address;
-        uint32_t first = address ? s->address_ends.at[address - 1] : 0;
-        if (address &&
-            !ids_append(frames, s->names.at + first, s->address_ends.at[address] - first))
+        struct stack more = frames_at(s, s->traces.at[trace].address);
+        if (more.depth && !ids_append(frames, more.frames, more.depth))
             return false;
     }
     ids_reverse(frames->at, frames->len);
@@ -209,8 +244,12 @@ static bool emit_trace(struct state *s, size_t index, const struct metric_set *s
     if (!trace->allocations && !peak_held_now(&s->peak, index))
         return true;
     const weight_t values[METRICS] = {
-        trace->allocated, trace->allocations * WEIGHT_ONE, peak_held_at_peak(&s->peak, index),
-        peak_held_now(&s->peak, index), trace->temporary * WEIGHT_ONE};
+        [ALLOCATED] = trace->allocated,
+        [ALLOCATIONS] = trace->allocations * WEIGHT_ONE,
+        [PEAK] = peak_held_at_peak(&s->peak, index),
+        [LEAKED] = peak_held_now(&s->peak, index),
+        [TEMPORARY] = trace->temporary * WEIGHT_ONE,
+    };
     frames->len = 0;
     if (collector_values_need_stack(s->collector, set, values) && !build_stack(s, index, frames))
         return false;
@@ -239,8 +278,8 @@ static bool emit_all(struct state *s) {
 }
 
 static bool start_recording(struct state *s, struct input *in, struct collector *collector) {
-    *s = (struct state){
-        .in = in, .collector = collector, .damage.in = in, .latest_kind = UINT64_MAX};
+    *s = (struct state){.in = in, .collector = collector, .damage.in = in, .latest_kind = NO_KIND};
+    // Each table starts with an empty entry, for which the number 0 stands.
     return vec_extend(&s->strings, 1) && vec_extend(&s->address_ends, 1) &&
            vec_extend(&s->traces, 1);
 }

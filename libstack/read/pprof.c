@@ -1,7 +1,6 @@
 // pprof's protobuf. Its tables may follow its samples, so the whole file is held in memory.
-#include "base/room.h"
 #include "read/pprof_sniff.h"
-#include "read/pprof_tables.h"
+#include "read/pprof_stacks.h"
 #include "read/reader.h"
 
 #define WRONG_VALUE_COUNT "a sample does not have one value for each sample type"
@@ -12,21 +11,26 @@ enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_FIELDS };
 
 struct state {
     struct pprof file;
-    id_vec types;                    // the metric of each sample type
-    struct metric_set set;           // the same, for the collector
-    VEC(weight_t) weights;           // the current sample's values
-    VEC(uint64_t) locations, values; // of the current sample
+    struct pprof_stacks stacks;
+    id_vec types;          // the metric of each sample type
+    struct metric_set set; // the same, for the collector
+
+    // The current sample.
+    VEC(weight_t) weights;
+    VEC(uint64_t) locations;
     id_vec frames;
     struct buf fields;
 };
 
 // What Go writes with debug=1, which would pass for other formats.
 static bool is_go_text(struct str head) {
-    struct str line = str_trim(str_split(&head, '\n')), kind = str_word(&line);
+    struct str line = str_trim(str_split(&head, '\n'));
+    struct str kind = str_word(&line);
     if (str_is(kind, "---"))
         return str_is(line, " contention:") || str_is(line, " mutex:");
-    return str_all(kind, is_alpha) && str_eat(&line, " profile: ") &&
-           (str_starts(line, "total ") || str_has(line, "] @ "));
+    if (!str_all(kind, is_alpha) || !str_eat(&line, " profile: "))
+        return false;
+    return str_starts(line, "total ") || str_has(line, "] @ ");
 }
 
 static struct str short_unit(struct str unit) {
@@ -80,12 +84,13 @@ static bool declare_types(struct state *s) {
     }
     s->set.metrics = s->types.at;
     s->set.count = s->types.len;
-    return vec_extend(&s->weights, s->types.len);
+    return true;
 }
 
 static bool add_label(struct state *s, struct str message) {
     uint64_t label[LABEL_FIELDS];
-    struct str key, text;
+    struct str key;
+    struct str text;
     if (!wire_scalars(message, label, LABEL_FIELDS))
         return pprof_damaged(&s->file, message, "a label is malformed");
     if (!pprof_string(&s->file, message, label[LABEL_KEY], &key) ||
@@ -100,76 +105,75 @@ static bool add_label(struct state *s, struct str message) {
     return true;
 }
 
-static bool add_number(struct state *s, struct str message, uint64_t field, uint64_t number) {
-    if (field == SAMPLE_VALUES) {
-        if (s->values.len == s->types.len)
-            return pprof_damaged(&s->file, message, WRONG_VALUE_COUNT);
-        return vec_push(&s->values, number);
-    }
+static bool add_value(struct state *s, struct str message, uint64_t value) {
+    if (s->weights.len == s->types.len)
+        return pprof_damaged(&s->file, message, WRONG_VALUE_COUNT);
+    return vec_push(&s->weights, (int64_t)value * WEIGHT_ONE);
+}
+
+static bool add_location(struct state *s, uint64_t id) {
+    const struct collector *c = s->file.collector;
     if (s->locations.len == MAX_DEPTH)
-        return diag_fail(collector_diag(s->file.collector), "%s: " TOO_DEEP_TEXT,
-                         collector_input_name(s->file.collector));
-    return vec_push(&s->locations, number);
+        return diag_fail(collector_diag(c), "%s: " TOO_DEEP_TEXT, collector_input_name(c));
+    return vec_push(&s->locations, id);
+}
+
+// A field of values or of locations holds one number, or many that are packed.
+static bool add_numbers(struct state *s, struct str message, struct wire_field field) {
+    uint64_t number;
+    while (wire_varint(&field.bytes, &number)) {
+        if (field.number == SAMPLE_VALUES) {
+            if (!add_value(s, message, number))
+                return false;
+        } else if (!add_location(s, number)) {
+            return false;
+        }
+    }
+    if (field.bytes.len)
+        return pprof_damaged(&s->file, message, "a sample is malformed");
+    return true;
 }
 
 static bool parse_sample(struct state *s, struct str message) {
-    s->locations.len = s->values.len = s->fields.len = 0;
+    s->locations.len = 0;
+    s->weights.len = 0;
+    s->fields.len = 0;
     struct str rest = message;
-    for (struct wire_field field; wire_next(&rest, &field);) {
+    struct wire_field field;
+    while (wire_next(&rest, &field)) {
         if (field.number == SAMPLE_LABEL && !add_label(s, field.bytes))
             return false;
-        if (field.number > SAMPLE_VALUES)
-            continue;
-        for (uint64_t number; wire_varint(&field.bytes, &number);)
-            if (!add_number(s, message, field.number, number))
-                return false;
-        if (field.bytes.len)
-            return pprof_damaged(&s->file, message, "a sample is malformed");
+        if (field.number <= SAMPLE_VALUES && !add_numbers(s, message, field))
+            return false;
     }
     if (rest.len)
         return pprof_damaged(&s->file, message, "a sample is malformed");
-    return s->values.len == s->types.len || pprof_damaged(&s->file, message, WRONG_VALUE_COUNT);
-}
-
-// As in pprof, drop_frames cuts only after a frame that it does not match.
-static bool build_stack(struct state *s, struct str message) {
-    struct pprof *p = &s->file;
-    bool seen_kept = false;
-    s->frames.len = 0;
-    for (size_t i = s->locations.len; i-- && s->frames.len <= MAX_DEPTH;) {
-        struct pprof_frames frames;
-        if (!pprof_location(p, message, s->locations.at[i], &frames))
-            return false;
-        for (size_t at = frames.first; at < frames.first + frames.count; at++) {
-            if (p->prunes.at[at] && seen_kept)
-                return true;
-            seen_kept |= !p->prunes.at[at];
-            if (!vec_push(&s->frames, p->names.at[at]))
-                return false;
-        }
-    }
-    return true;
+    if (s->weights.len != s->types.len)
+        return pprof_damaged(&s->file, message, WRONG_VALUE_COUNT);
+    return !s->fields.failed;
 }
 
 static bool add_sample(struct state *s, struct str message) {
     struct collector *c = s->file.collector;
-    if (!parse_sample(s, message) || s->fields.failed)
+    if (!parse_sample(s, message))
         return false;
-    for (size_t i = 0; i < s->types.len; i++)
-        s->weights.at[i] = (int64_t)s->values.at[i] * WEIGHT_ONE;
     s->frames.len = 0;
-    if (collector_values_need_stack(c, &s->set, s->weights.at) && !build_stack(s, message))
-        return false;
+    if (collector_values_need_stack(c, &s->set, s->weights.at)) {
+        if (!pprof_stacks_build(&s->stacks, message, s->locations.at, s->locations.len, &s->frames))
+            return false;
+    }
     struct event event = {.stack = stack_of(&s->frames), .fields = buf_str(&s->fields)};
     return collector_add_values(c, &s->set, s->weights.at, &event);
 }
 
 static bool add_samples(struct state *s) {
     struct str rest = s->file.bytes;
-    for (struct wire_field field; wire_next(&rest, &field);)
-        if (field.number == PROFILE_SAMPLE && field.type == WIRE_BYTES &&
-            !add_sample(s, field.bytes))
+    struct wire_field field;
+    while (wire_next(&rest, &field)) {
+        bool is_sample = field.number == PROFILE_SAMPLE && field.type == WIRE_BYTES;
+        if (is_sample && !add_sample(s, field.bytes))
             return false;
+    }
     collector_explain_empty(s->file.collector,
                             "no sample has a value for this metric; --list shows the others");
     return true;
@@ -177,7 +181,6 @@ static bool add_samples(struct state *s) {
 
 // Reads the whole input, but no further than the limit.
 static bool load(struct pprof *p, struct input *in, struct buf *bytes) {
-    p->largest = room_for_input();
     if (in->file_size > p->largest)
         return pprof_too_large(p);
     do {
@@ -201,15 +204,19 @@ static bool read_loaded(struct state *s, struct input *in) {
                          "convert it with go tool pprof -proto",
                          in->name);
     collector_note_merged(collector, "pprof");
-    if (!pprof_index(&s->file) || !declare_types(s) || !add_samples(s))
+    if (!pprof_index(&s->file))
         return false;
-    binary_set_report(&s->file.binaries, in->name, in->diag);
+    if (!pprof_stacks_init(&s->stacks, &s->file))
+        return false;
+    if (!declare_types(s) || !add_samples(s))
+        return false;
+    binary_set_report(&s->stacks.binaries, in->name, in->diag);
     return true;
 }
 
 static bool read_pprof(struct input *in, struct collector *collector) {
-    struct state s = {
-        .file = {.collector = collector, .binaries.search = &collector_reading(collector)->search}};
+    struct state s = {0};
+    pprof_init(&s.file, collector);
     struct buf bytes = {0};
     bool ok = load(&s.file, in, &bytes) && read_loaded(&s, in);
     buf_free(&bytes);
@@ -217,7 +224,7 @@ static bool read_pprof(struct input *in, struct collector *collector) {
     vec_free(&s.types);
     vec_free(&s.weights);
     vec_free(&s.locations);
-    vec_free(&s.values);
+    pprof_stacks_free(&s.stacks);
     vec_free(&s.frames);
     buf_free(&s.fields);
     return ok;

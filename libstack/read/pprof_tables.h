@@ -1,9 +1,7 @@
 // The tables of a pprof file, which samples refer to and which may follow them.
 #pragma once
 
-#include "base/pattern.h"
 #include "collect/collector.h"
-#include "symbol/binary.h"
 #include "syntax/protobuf.h"
 
 // The fields of the outermost message.
@@ -21,40 +19,46 @@ enum {
     PROFILE_FIELDS = 16,
 };
 
+// The fields that we read of the messages in the tables. Each list ends with one past the last.
+enum { MAPPING_START = 2, MAPPING_OFFSET = 4, MAPPING_FILE, MAPPING_BUILD_ID, MAPPING_FIELDS };
+enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_FIELDS };
+enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_FIELDS };
+
 // Messages by their ids, which need not be dense.
 struct pprof_table {
-    struct intern ids;
-    VEC(struct str) messages;
+    struct intern ids;        // It numbers the ids, as uint64_t.
+    VEC(struct str) messages; // They are in the order of those numbers.
 };
 
-// A location's names, outermost first, as a range of `names`.
-struct pprof_frames {
-    bool known;
-    uint32_t first, count;
-};
-
+// A file and its index. All text and all messages lie in `bytes`.
 struct pprof {
-    struct collector *collector;
-    struct str bytes;
-    size_t largest; // The most bytes that the file may have, and also its tables.
-    uint64_t scalars[PROFILE_FIELDS];
-    VEC(struct str) strings, sample_types;
-    struct pprof_table mappings, locations, functions;
-    struct pattern *drop, *keep; // may be NULL
-
-    VEC(struct pprof_frames) frames; // by location
-    id_vec names;
-    VEC(bool) prunes; // for each of `names`: it and all that it calls are to be dropped
-    struct binary_set binaries;
-    source_vec sources;
-    struct buf scratch;
+    struct collector *collector;      // It takes the samples and the failures.
+    struct str bytes;                 // This is the whole file, which is borrowed.
+    size_t largest;                   // The file may have so many bytes, and so may its tables.
+    uint64_t scalars[PROFILE_FIELDS]; // These are the outermost message's numbers, by field.
+    VEC(struct str) strings;          // Messages name a string by its index here.
+    VEC(struct str) sample_types;     // Each sample has a value for each of these messages.
+    struct pprof_table mappings;      // These are the binaries, and where they lay in memory.
+    struct pprof_table locations;     // These are the places in code of which stacks are made.
+    struct pprof_table functions;     // These are what the locations' lines refer to.
 };
+
+// Makes an index with no file yet.
+void pprof_init(struct pprof *p, struct collector *collector);
+// Fills the tables from `bytes`. Fails if the file is damaged or they grow too large.
+bool pprof_index(struct pprof *p);
+// Frees the tables.
+void pprof_free(struct pprof *p);
 
 // Fails, stating the limit of a file's size.
 bool pprof_too_large(const struct pprof *p);
-bool pprof_index(struct pprof *p);
 // Fails, naming the offset of `where`, which lies in the file.
 bool pprof_damaged(const struct pprof *p, struct str where, const char *fault);
+
+// Sets `text` to a string of the file. If there is none at that index, it fails and blames `where`.
 bool pprof_string(const struct pprof *p, struct str where, uint64_t index, struct str *text);
-bool pprof_location(struct pprof *p, struct str where, uint64_t id, struct pprof_frames *frames);
-void pprof_free(struct pprof *p);
+// Sets `values` to a message's numbers, by field. Fails if it is malformed.
+bool pprof_scalars(const struct pprof *p, struct str message, uint64_t *values, size_t count);
+// The same for a table's message with this id. If there is none, it fails and blames `where`.
+bool pprof_look_up(const struct pprof *p, const struct pprof_table *table, struct str where,
+                   uint64_t id, uint64_t *values, size_t count);

@@ -3,31 +3,36 @@
 
 #include "collect/collector.h"
 
-#define CPUPROFILE_METRIC "cpuprofile"
-
+// A node of the call tree.
 struct v8_node {
-    uint32_t name;   // NO_ID for the root, and for a node that is only referred to
-    uint32_t parent; // NO_ID if it has none
-    bool defined;
+    uint32_t frame;  // This is NO_ID for the root, and for a node that is only referred to.
+    uint32_t parent; // This is NO_ID if it has none.
+    bool defined;    // The file describes it, and does not just refer to it.
 };
 
-// The zero value is empty.
+// A profile, as far as it has been read. All times are in ns. The zero value is empty.
 struct cpuprofile {
-    struct intern ids; // the file's, as int64_t
-    VEC(struct v8_node) nodes;
-    id_vec samples; // nodes
-    VEC(int64_t) deltas;
-    int64_t start_time;               // in ns
-    int64_t nested_start, nested_end; // in ns, if the file gives seconds as the older layout does
-    bool nested;                      // it has the older layout, a tree under `head`
-    VEC(int64_t) timestamps;          // what that layout has instead of deltas, in ns
-    const char *fault;                // the first thing found wrong, or NULL
+    struct intern ids;         // It numbers the nodes by their ids in the file, as int64_t.
+    VEC(struct v8_node) nodes; // They are in the order of those numbers.
+    id_vec samples;            // This has the node of each sample.
+    VEC(int64_t) deltas;       // This has each sample's time since the one before.
+    int64_t start_time;        // The first delta counts from then.
+    bool nested;               // It has the older layout, a tree under `head`.
+    int64_t nested_start;      // This is startTime read as seconds, as that layout has it.
+    int64_t nested_end;        // This is endTime, read likewise.
+    VEC(int64_t) timestamps;   // That layout has these instead of deltas.
+    const char *fault;         // This is the first thing found wrong, or NULL.
 };
 
 // Takes in a member of a profile in either layout, and ignores those that it does not know.
+// Damage is no failure: it is noted, and reported only if the profile is used.
 bool cpuprofile_add_member(struct cpuprofile *profile, struct collector *c, struct str key,
                            struct str value);
+// Takes in each member of a JSON object in that way.
 bool cpuprofile_add_object(struct cpuprofile *profile, struct collector *c, struct str object);
+// Notes damage, unless some has been noted already. The text is static.
+void cpuprofile_note_fault(struct cpuprofile *profile, const char *fault);
 // Hands on each sample as a copy of `base`, whose stack becomes the root.
 bool cpuprofile_emit(struct cpuprofile *profile, struct collector *c, const struct event *base);
+// Frees what the profile holds.
 void cpuprofile_free(struct cpuprofile *profile);

@@ -16,8 +16,8 @@ static uint32_t find_frame(struct chrome *s, struct str key) {
 static bool add_frame(struct chrome *s, struct str key, struct str object) {
     uint32_t id = find_frame(s, json_unescape(key, &s->scratch));
     struct str name = json_text(json_get(object, "name"), &s->scratch);
-    struct stack_frame frame = {collector_frame(s->collector, &(struct frame){.function = name}),
-                                NO_ID};
+    struct stack_frame frame = {.parent = NO_ID};
+    frame.name = collector_frame(s->collector, &(struct frame){.function = name});
     if (id == NO_ID || frame.name == NO_ID)
         return false;
     struct str parent = json_get(object, "parent");
@@ -32,31 +32,46 @@ static bool add_frame(struct chrome *s, struct str key, struct str object) {
 
 bool chrome_add_frames(struct chrome *s, struct str object) {
     struct json members = json_inside(object, '{');
-    for (struct str key, value; json_member(&members, &key, &value);)
+    struct str key;
+    struct str value;
+    while (json_member(&members, &key, &value))
         if (!add_frame(s, key, value))
             return false;
     return true;
 }
 
+// Sets `id` to the number of a JSON value's text, or of `fallback` if that is empty.
+static bool intern_text(struct chrome *s, struct str value, const char *fallback, uint32_t *id) {
+    struct str text = json_text(value, &s->scratch);
+    if (!text.len)
+        text = str_of(fallback);
+    *id = intern_add(&s->sample_texts, text);
+    return *id != NO_ID;
+}
+
 bool chrome_add_sample(struct chrome *s, const struct trace_event *event) {
     struct frame_sample sample = {.time = INT64_MIN, .weight = WEIGHT_ONE};
-    json_scaled(event->time, 3, &sample.time);
-    struct str name = json_text(event->name, &s->scratch);
-    sample.kind = intern_add(&s->sample_texts, name.len ? name : STR(SAMPLES_METRIC));
-    sample.pid = intern_add(&s->sample_texts, json_text(event->pid, &s->scratch));
-    sample.tid = intern_add(&s->sample_texts, json_text(event->tid, &s->scratch));
+    json_scaled(event->time, US_TO_NS, &sample.time);
+    if (!intern_text(s, event->name, SAMPLES_METRIC, &sample.kind) ||
+        !intern_text(s, event->pid, "", &sample.pid) ||
+        !intern_text(s, event->tid, "", &sample.tid))
+        return false;
+
     // A sample whose weight cannot be read gets no frame, and is reported with those that lack one.
     struct str weight = json_text(json_get(event->raw, "weight"), &s->scratch);
-    bool is_weighed = !weight.len || weight_parse(weight, &sample.weight) == NUMBER_OK;
-    sample.frame = find_frame(s, is_weighed ? json_text(event->frame, &s->scratch) : STR(""));
-    if (sample.kind == NO_ID || sample.pid == NO_ID || sample.tid == NO_ID || sample.frame == NO_ID)
+    struct str frame_key = STR("");
+    if (!weight.len || weight_parse(weight, &sample.weight) == NUMBER_OK)
+        frame_key = json_text(event->frame, &s->scratch);
+    sample.frame = find_frame(s, frame_key);
+    if (sample.frame == NO_ID)
         return false;
     return vec_push(&s->samples, sample);
 }
 
 bool chrome_add_samples(struct chrome *s, struct str array) {
     struct json list = json_inside(array, '[');
-    for (struct str item; json_element(&list, &item);) {
+    struct str item;
+    while (json_element(&list, &item)) {
         struct trace_event event = {.raw = item,
                                     .name = json_get(item, "name"),
                                     .time = json_get(item, "ts"),
@@ -69,28 +84,33 @@ bool chrome_add_samples(struct chrome *s, struct str array) {
     return true;
 }
 
-// A sample need not have a pid. It then belongs to the trace's thread with its tid.
-static bool find_threads(struct chrome *s) {
-    id_vec by_tid = {0}; // 1 more than the owner, for each of the samples' texts
+// Sets 1 more than the thread that has it as its tid, or 0, for each of the samples' texts.
+static bool index_threads(const struct chrome *s, id_vec *by_tid) {
     assert(s->sample_texts.keys.len > 0);
-    bool ok = vec_extend(&by_tid, s->sample_texts.keys.len);
-    for (uint32_t i = 0; ok && i < s->owners.len; i++) {
+    if (!vec_extend(by_tid, s->sample_texts.keys.len))
+        return false;
+    for (uint32_t i = 0; i < s->owners.len; i++) {
         uint32_t tid = intern_find(&s->sample_texts, s->owners.at[i].id);
-        if (tid != NO_ID && s->owners.at[i].process != NO_ID)
-            by_tid.at[tid] = i + 1;
+        bool is_thread = s->owners.at[i].process != NO_ID;
+        if (tid != NO_ID && is_thread)
+            by_tid->at[tid] = i + 1;
     }
-    for (size_t i = 0; ok && i < s->samples.len; i++) {
-        struct frame_sample *sample = &s->samples.at[i];
+    return true;
+}
+
+// A sample need not have a pid. It then belongs to the trace's thread with its tid.
+static bool assign_threads(struct chrome *s, const id_vec *by_tid) {
+    vec_each (sample, &s->samples) {
         struct trace_event event = {.pid = intern_key(&s->sample_texts, sample->pid),
                                     .tid = intern_key(&s->sample_texts, sample->tid)};
-        if (!event.pid.len && by_tid.at[sample->tid])
-            sample->thread = by_tid.at[sample->tid] - 1;
+        if (!event.pid.len && by_tid->at[sample->tid])
+            sample->thread = by_tid->at[sample->tid] - 1;
         else
             sample->thread = chrome_thread(s, &event);
-        ok = sample->thread != NO_ID;
+        if (sample->thread == NO_ID)
+            return false;
     }
-    vec_free(&by_tid);
-    return ok;
+    return true;
 }
 
 // Whether the frame's callers are all defined, and end at a root instead of going in a circle.
@@ -124,30 +144,38 @@ static bool emit_sample(struct chrome *s, const struct frame_sample *sample, uin
     return collector_add(s->collector, metric, &event);
 }
 
-bool chrome_emit_samples(struct chrome *s) {
+static bool emit_each_sample(struct chrome *s, id_vec *frames) {
     struct collector *c = s->collector;
-    if (!s->samples.len)
-        return true;
-    id_vec frames = {0};
     uint64_t lost = 0;
-    bool ok = find_threads(s);
-    for (size_t i = 0; ok && i < s->samples.len; i++) {
-        const struct frame_sample *sample = &s->samples.at[i];
-        struct str kind = intern_key(&s->sample_texts, sample->kind);
-        uint32_t metric =
-            collector_metric(c, &(struct metric_spec){.name = kind, .is_sampled = true});
+    vec_each (sample, &s->samples) {
+        struct metric_spec spec = {.name = intern_key(&s->sample_texts, sample->kind),
+                                   .is_sampled = true};
+        uint32_t metric = collector_metric(c, &spec);
         if (metric == NO_ID)
-            ok = false;
-        else if (is_whole(s, sample->frame))
-            ok = emit_sample(s, sample, metric, &frames);
-        else
-            lost += collector_uses(c, metric);
+            return false;
+        if (is_whole(s, sample->frame)) {
+            if (!emit_sample(s, sample, metric, frames))
+                return false;
+        } else if (collector_uses(c, metric)) {
+            lost++;
+        }
     }
-    vec_free(&frames);
-    if (!ok || !lost)
-        return ok;
+    if (!lost)
+        return true;
     return diag_loss(collector_diag(c),
                      "%s: left out %" PRIu64 " sample%s, for lack of a whole stack in stackFrames "
                      "or of a weight that is a number",
                      collector_input_name(c), lost, plural(lost));
+}
+
+bool chrome_emit_samples(struct chrome *s) {
+    if (!s->samples.len)
+        return true;
+    id_vec by_tid = {0};
+    id_vec frames = {0};
+    bool ok =
+        index_threads(s, &by_tid) && assign_threads(s, &by_tid) && emit_each_sample(s, &frames);
+    vec_free(&by_tid);
+    vec_free(&frames);
+    return ok;
 }

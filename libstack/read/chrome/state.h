@@ -13,6 +13,10 @@ struct owner {
     struct str id;    // This is its pid or tid.
 };
 
+// A trace gives times in microseconds, which become ns when scaled by this power of ten.
+enum { US_TO_NS = 3 };
+
+// What a track holds.
 enum track_kind { TRACK_THREAD, TRACK_ASYNC, TRACK_PROFILE };
 
 // A thread's own spans, one tree of asynchronous spans, or one CPU profile.
@@ -46,6 +50,8 @@ struct chrome {
     struct collector *collector;      // It takes the samples.
     struct damage damage;             // It counts the events that could not be used.
     struct span_context spans;        // All tracks of spans share it.
+    bool needs_fields;                // The options use the marks' fields.
+    bool needs_details;               // They use what chrome_add_detail finds.
     int64_t first_time;               // The earliest span starts then.
     struct intern owner_keys;         // It numbers the owners.
     VEC(struct owner) owners;         // These are the processes and threads.
@@ -77,8 +83,9 @@ bool chrome_base_event(struct chrome *s, uint32_t thread_id, id_vec *roots, stru
 
 // Returns the event's name, category and args as fields, which last as long as the trace.
 const char *chrome_fields(struct chrome *s, const struct trace_event *event);
-// Notes in the mark the event's value for --span-arg, if it has one.
-bool chrome_span_arg(struct chrome *s, const struct trace_event *event, struct mark *mark);
+// Notes in the mark the event's value for --span-arg and its place in the source, as far as the
+// event has them and the options need them.
+bool chrome_add_detail(struct chrome *s, const struct trace_event *event, struct mark *mark);
 
 // Takes in the trace's stackFrames.
 bool chrome_add_frames(struct chrome *s, struct str object);

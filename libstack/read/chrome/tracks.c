@@ -6,20 +6,27 @@
 uint32_t chrome_owner(struct chrome *s, uint32_t process, struct str raw_id) {
     buf_set(&s->key, STR_OBJECT(process));
     buf_add(&s->key, json_text(raw_id, &s->scratch));
-    uint32_t id = s->key.failed ? NO_ID : intern_add(&s->owner_keys, buf_str(&s->key));
-    if (id != s->owners.len)
+    if (s->key.failed)
+        return NO_ID;
+    uint32_t id = intern_add(&s->owner_keys, buf_str(&s->key));
+    bool is_new = id == s->owners.len;
+    if (!is_new)
         return id;
-    s->process_count += process == NO_ID;
-    return vec_push(&s->owners,
-                    (struct owner){process, NO_ID,
-                                   str_from(intern_key(&s->owner_keys, id), sizeof process)})
-               ? id
-               : NO_ID;
+
+    struct str key = intern_key(&s->owner_keys, id);
+    struct owner owner = {.process = process, .name = NO_ID, .id = str_from(key, sizeof process)};
+    if (!vec_push(&s->owners, owner))
+        return NO_ID;
+    if (process == NO_ID)
+        s->process_count++;
+    return id;
 }
 
 uint32_t chrome_thread(struct chrome *s, const struct trace_event *event) {
     uint32_t process = chrome_owner(s, NO_ID, event->pid);
-    return process == NO_ID ? NO_ID : chrome_owner(s, process, event->tid);
+    if (process == NO_ID)
+        return NO_ID;
+    return chrome_owner(s, process, event->tid);
 }
 
 static void add_key_part(struct chrome *s, struct str value) {
@@ -32,8 +39,10 @@ static bool add_async_key(struct chrome *s, const struct trace_event *event, uin
     struct str local = json_get(event->id, "local");
     struct str global = json_get(event->id, "global");
     struct str id = event->id;
-    if (local.len || global.len)
-        id = local.len ? local : global;
+    if (local.len)
+        id = local;
+    else if (global.len)
+        id = global;
     add_key_part(s, id);
     add_key_part(s, event->scope);
     // Chrome's ids are strings, unique within a category; tracing-chrome's are numbers that a
@@ -81,6 +90,18 @@ static bool is_on_latest_thread(const struct chrome *s, const struct trace_event
     return str_eq(thread->id, event->tid) && str_eq(s->owners.at[thread->process].id, event->pid);
 }
 
+// Adds a track, and makes it the one that later events with this key belong to.
+static bool add_track(struct chrome *s, const struct trace_event *event, uint32_t key,
+                      struct track track) {
+    track.thread = chrome_thread(s, event);
+    if (track.thread == NO_ID)
+        return false;
+    if (!vec_extend(&s->key_tracks, (size_t)key + 1))
+        return false;
+    s->key_tracks.at[key] = (uint32_t)s->tracks.len;
+    return vec_push(&s->tracks, track);
+}
+
 struct track *chrome_track(struct chrome *s, const struct trace_event *event,
                            enum track_kind kind) {
     // Events come in runs from one thread.
@@ -92,14 +113,10 @@ struct track *chrome_track(struct chrome *s, const struct trace_event *event,
     uint32_t key = intern_add(&s->track_keys, buf_str(&s->key));
     if (key == NO_ID)
         return NULL;
-    if (key >= s->key_tracks.len || starts_anew(&s->tracks.at[s->key_tracks.at[key]], event)) {
-        track.thread = chrome_thread(s, event);
-        if (track.thread == NO_ID || !vec_extend(&s->key_tracks, (size_t)key + 1))
-            return NULL;
-        s->key_tracks.at[key] = (uint32_t)s->tracks.len;
-        if (!vec_push(&s->tracks, track))
-            return NULL;
-    }
+    bool is_new =
+        key >= s->key_tracks.len || starts_anew(&s->tracks.at[s->key_tracks.at[key]], event);
+    if (is_new && !add_track(s, event, key, track))
+        return NULL;
     s->latest_track = s->key_tracks.at[key];
     return &s->tracks.at[s->latest_track];
 }
@@ -123,7 +140,8 @@ static bool has_end(const struct track *track) {
 }
 
 static int compare_marks(const void *left, const void *right) {
-    const struct mark *a = left, *b = right;
+    const struct mark *a = left;
+    const struct mark *b = right;
     if (a->time != b->time)
         return COMPARE(a->time, b->time);
     return COMPARE(a->end, b->end);
@@ -135,7 +153,8 @@ static bool join_group(struct chrome *s, const struct keyed *group, size_t count
     bool any_end = false;
     for (size_t i = 0; i < count; i++) {
         struct track *track = &s->tracks.at[group[i].value];
-        any_end |= has_end(track);
+        if (has_end(track))
+            any_end = true;
         if (track->marks.at[0].time < first->marks.at[0].time)
             first = track;
     }
@@ -157,21 +176,35 @@ static bool join_group(struct chrome *s, const struct keyed *group, size_t count
     return true;
 }
 
-// Many producers count their ids in each process, so a track that is whole by itself stays apart.
+// Lists the tracks that may be parts of others, by their shared ids. Many producers count their
+// ids in each process, so a track that is whole by itself stays apart.
+static bool find_parts(const struct chrome *s, keyed_vec *parts) {
+    for (size_t i = 0; i < s->tracks.len; i++) {
+        const struct track *track = &s->tracks.at[i];
+        if (track->shared_id == NO_ID || is_balanced(track))
+            continue;
+        if (!vec_push(parts, (struct keyed){track->shared_id, i}))
+            return false;
+    }
+    return sort_keyed(parts);
+}
+
+static bool join_parts(struct chrome *s, const keyed_vec *parts) {
+    size_t first = 0;
+    while (first < parts->len) {
+        size_t next = first + 1;
+        while (next < parts->len && parts->at[next].key == parts->at[first].key)
+            next++;
+        if (!join_group(s, parts->at + first, next - first))
+            return false;
+        first = next;
+    }
+    return true;
+}
+
 bool chrome_join_tracks(struct chrome *s) {
     keyed_vec parts = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < s->tracks.len; i++) {
-        const struct track *track = &s->tracks.at[i];
-        if (track->shared_id != NO_ID && !is_balanced(track))
-            ok = vec_push(&parts, (struct keyed){track->shared_id, i});
-    }
-    ok = ok && sort_keyed(&parts);
-    for (size_t first = 0, last; ok && first < parts.len; first = last) {
-        for (last = first + 1; last < parts.len && parts.at[last].key == parts.at[first].key;)
-            last++;
-        ok = join_group(s, parts.at + first, last - first);
-    }
+    bool ok = find_parts(s, &parts) && join_parts(s, &parts);
     vec_free(&parts);
     return ok;
 }
@@ -192,8 +225,10 @@ bool chrome_base_event(struct chrome *s, uint32_t thread_id, id_vec *roots, stru
     if (!push_owner(s, process, roots) || !push_owner(s, thread, roots))
         return false;
     base->stack = stack_of(roots);
-    base->has |= str_to_i64(process->id, &base->pid) ? HAS_PID : 0;
-    base->has |= str_to_i64(thread->id, &base->tid) ? HAS_TID : 0;
+    if (str_to_i64(process->id, &base->pid))
+        base->has |= HAS_PID;
+    if (str_to_i64(thread->id, &base->tid))
+        base->has |= HAS_TID;
     if (thread->name != NO_ID) {
         base->comm = intern_key(&s->spans.names, thread->name);
         base->has |= HAS_COMM;

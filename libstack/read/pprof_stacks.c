@@ -1,0 +1,298 @@
+#include "read/pprof_stacks.h"
+
+#include <assert.h>
+
+#include "collect/native.h"
+#include "symbol/tidy.h"
+
+enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_FIELDS };
+
+// Where a location lies. Without a mapping, all but the addresses are empty.
+struct place {
+    uint64_t address;
+    uint64_t offset; // in the mapped file
+    bool is_mapped;
+    bool is_in_program; // which is the first mapping
+    struct str path;
+    struct str build_id; // in hex
+};
+
+// The file's patterns have to match a whole name.
+static bool compile_pattern(struct pprof_stacks *s, int field, struct pattern **pattern) {
+    struct str text;
+    if (!pprof_string(s->file, s->file->bytes, s->file->scalars[field], &text))
+        return false;
+    if (!text.len)
+        return true;
+    s->scratch.len = 0;
+    buf_printf(&s->scratch, "^(?:%.*s)$", STR_ARG(text));
+    if (s->scratch.failed)
+        return false;
+    struct pattern_fault fault;
+    *pattern = pattern_compile(buf_str(&s->scratch), false, &fault);
+    if (!*pattern)
+        return pprof_damaged(s->file, text, "drop_frames or keep_frames is not a pattern");
+    return true;
+}
+
+bool pprof_stacks_init(struct pprof_stacks *s, const struct pprof *file) {
+    *s = (struct pprof_stacks){.file = file,
+                               .binaries.search = &collector_reading(file->collector)->search};
+    return vec_extend(&s->ranges, file->locations.messages.len) &&
+           compile_pattern(s, PROFILE_DROP_FRAMES, &s->drop) &&
+           compile_pattern(s, PROFILE_KEEP_FRAMES, &s->keep);
+}
+
+// A mapping that the file lacks is damage only if it is `required`.
+static bool find_place(const struct pprof *p, struct str message, bool required,
+                       struct place *place) {
+    uint64_t location[LOCATION_FIELDS];
+    if (!pprof_scalars(p, message, location, LOCATION_FIELDS))
+        return false;
+    uint64_t address = location[LOCATION_ADDRESS];
+    *place = (struct place){.address = address, .offset = address};
+    uint64_t id = location[LOCATION_MAPPING];
+    if (!id)
+        return true;
+    uint32_t index = intern_find(&p->mappings.ids, STR_OBJECT(id));
+    if (index == NO_ID && !required)
+        return true;
+
+    uint64_t mapping[MAPPING_FIELDS] = {0};
+    if (!pprof_look_up(p, &p->mappings, message, id, mapping, MAPPING_FIELDS))
+        return false;
+    place->is_mapped = true;
+    place->is_in_program = index == 0;
+    place->offset = address - mapping[MAPPING_START] + mapping[MAPPING_OFFSET];
+    return pprof_string(p, message, mapping[MAPPING_FILE], &place->path) &&
+           pprof_string(p, message, mapping[MAPPING_BUILD_ID], &place->build_id);
+}
+
+// Describes all that the frames at a place have in common.
+static struct frame frame_at(const struct place *place) {
+    struct frame frame = {.object = place->path};
+    if (native_is_kernel(place->path))
+        frame.flags = FRAME_IN_KERNEL;
+    else if (native_is_jit(place->path))
+        frame.flags = FRAME_IN_JIT;
+    return frame;
+}
+
+static bool check_prune(const struct pprof_stacks *s, struct str name, bool *prunes) {
+    struct diag *diag = collector_diag(s->file->collector);
+    *prunes = false;
+    if (!s->drop)
+        return true;
+    if (!pattern_match(s->drop, name, prunes, diag))
+        return false;
+    if (!*prunes || !s->keep)
+        return true;
+    bool is_kept = false;
+    if (!pattern_match(s->keep, name, &is_kept, diag))
+        return false;
+    *prunes = !is_kept;
+    return true;
+}
+
+// Sets the frame's function, as the file has it, and its file and line.
+static bool read_line(const struct pprof *p, struct str message, struct frame *frame) {
+    uint64_t line[LINE_FIELDS];
+    if (!pprof_scalars(p, message, line, LINE_FIELDS))
+        return false;
+    if (!line[LINE_FUNCTION])
+        return true;
+    frame->line = line[LINE_NUMBER];
+    uint64_t function[FUNCTION_FIELDS] = {0};
+    if (!pprof_look_up(p, &p->functions, message, line[LINE_FUNCTION], function, FUNCTION_FIELDS))
+        return false;
+    uint64_t name = function[FUNCTION_NAME];
+    if (!name)
+        name = function[FUNCTION_SYSTEM_NAME];
+    return pprof_string(p, message, name, &frame->function) &&
+           pprof_string(p, message, function[FUNCTION_FILE], &frame->file);
+}
+
+// Adds nothing for a line whose function has no name.
+static bool add_line(struct pprof_stacks *s, struct str message, struct frame frame) {
+    if (!read_line(s->file, message, &frame))
+        return false;
+    if (!frame.function.len)
+        return true;
+    s->scratch.len = 0;
+    symbol_tidy(&s->scratch, frame.function);
+    if (s->scratch.failed)
+        return false;
+    frame.function = buf_str(&s->scratch);
+
+    bool prunes;
+    if (!check_prune(s, frame.function, &prunes))
+        return false;
+    if (!collector_push(s->file->collector, &s->frames, &frame))
+        return false;
+    bool was_left_out = s->frames.len == s->prunes.len;
+    if (was_left_out)
+        return true;
+    return vec_push(&s->prunes, prunes);
+}
+
+typedef VEC(struct str) message_vec;
+
+// The file lists a location's lines innermost first. All but the last are inlined.
+static bool add_lines(struct pprof_stacks *s, struct str message, message_vec *lines) {
+    struct str rest = message;
+    struct wire_field field;
+    while (wire_next(&rest, &field)) {
+        bool is_line = field.number == LOCATION_LINE && field.type == WIRE_BYTES;
+        if (is_line && !vec_push(lines, field.bytes))
+            return false;
+    }
+    struct place place;
+    if (!find_place(s->file, message, false, &place))
+        return false;
+    struct frame frame = frame_at(&place);
+    size_t first = s->frames.len;
+    for (size_t i = lines->len; i > 0; i--) {
+        if (s->frames.len > first)
+            frame.flags |= FRAME_IS_INLINED;
+        if (!add_line(s, lines->at[i - 1], frame))
+            return false;
+    }
+    return true;
+}
+
+static struct build_id parse_build_id(struct str digits) {
+    struct build_id id = {0};
+    if (!str_all(digits, is_hex))
+        return id;
+    while (id.size < LONGEST_BUILD_ID && digits.len >= 2) {
+        struct str pair = str_upto(digits, 2);
+        id.bytes[id.size++] = (uint8_t)str_take_hex(&pair);
+        digits = str_from(digits, 2);
+    }
+    return id;
+}
+
+// Returns whether a place lies in the file that --binary names, which may be NULL.
+static bool is_in_given_binary(const struct place *place, const char *given) {
+    if (!given)
+        return false;
+    if (!place->is_mapped || place->is_in_program)
+        return true;
+    return str_eq(str_basename(place->path), str_basename(str_of(given)));
+}
+
+static bool check_given_binary(const struct binary *binary, const char *given, struct diag *diag) {
+    if (binary->located == LOCATE_MISSING)
+        return diag_fail(diag, "%s: cannot open as an ELF file; check --binary", given);
+    if (binary->located)
+        return diag_fail(diag, "%s: this is not the build that was profiled; its build-id differs",
+                         given);
+    return true;
+}
+
+// Adds nothing if the binary is not at hand, or does not know the place.
+static bool add_from_binary(struct pprof_stacks *s, const struct place *place) {
+    struct collector *c = s->file->collector;
+    const char *given = collector_reading(c)->binary;
+    bool is_given = is_in_given_binary(place, given);
+    if (!is_given && !str_starts(place->path, "/"))
+        return true;
+    struct str path = is_given ? str_of(given) : place->path;
+    struct binary_identity identity = {.build_id = parse_build_id(place->build_id)};
+    struct binary *binary = binary_set_add(&s->binaries, path, identity);
+    if (!binary || !binary_open(binary))
+        return false;
+    if (is_given && !check_given_binary(binary, given, collector_diag(c)))
+        return false;
+
+    uint64_t address = place->address;
+    if (place->is_mapped && !binary_address(binary, place->offset, &address))
+        return true;
+    struct detail detail = {collector_needs_inlines(c, true), collector_needs_lines(c)};
+    if (!binary_describe(binary, address, detail, &s->sources))
+        return false;
+    if (!s->sources.len)
+        return true;
+    struct native_frame frame = {.object = place->path};
+    return native_push_sources(c, frame, s->sources.at, s->sources.len, &s->frames);
+}
+
+// Adds a frame such as "libc.so.6+0x2724a".
+static bool add_nameless(struct pprof_stacks *s, const struct place *place) {
+    struct frame frame = frame_at(place);
+    frame.flags |= FRAME_HAS_ADDRESS;
+    frame.address = place->address;
+    s->scratch.len = 0;
+    if (place->path.len) {
+        frame.address = place->offset;
+        buf_printf(&s->scratch, "%.*s+", STR_ARG(str_basename(place->path)));
+    }
+    buf_printf(&s->scratch, "0x%" PRIx64, frame.address);
+    if (s->scratch.failed)
+        return false;
+    frame.function = buf_str(&s->scratch);
+    return collector_push(s->file->collector, &s->frames, &frame);
+}
+
+// Adds the frames of a location for which the file names no function.
+static bool add_address(struct pprof_stacks *s, struct str message) {
+    struct place place;
+    if (!find_place(s->file, message, true, &place))
+        return false;
+    size_t first = s->frames.len;
+    if (!add_from_binary(s, &place))
+        return false;
+    if (s->frames.len == first && !add_nameless(s, &place))
+        return false;
+    return vec_extend(&s->prunes, s->frames.len);
+}
+
+static bool resolve_location(struct pprof_stacks *s, uint32_t index) {
+    assert(s->prunes.len == s->frames.len);
+    struct str message = s->file->locations.messages.at[index];
+    size_t first = s->frames.len;
+    message_vec lines = {0};
+    bool ok = add_lines(s, message, &lines);
+    vec_free(&lines);
+    if (!ok)
+        return false;
+    if (s->frames.len == first && !add_address(s, message))
+        return false;
+    s->ranges.at[index] = (struct pprof_range){
+        .known = true, .first = (uint32_t)first, .count = (uint32_t)(s->frames.len - first)};
+    return true;
+}
+
+// As in pprof, drop_frames cuts only after a frame that it does not match.
+bool pprof_stacks_build(struct pprof_stacks *s, struct str sample, const uint64_t *locations,
+                        size_t count, id_vec *frames) {
+    bool has_kept_frame = false;
+    for (size_t i = count; i > 0 && frames->len <= MAX_DEPTH; i--) {
+        uint32_t index = intern_find(&s->file->locations.ids, STR_OBJECT(locations[i - 1]));
+        if (index == NO_ID)
+            return pprof_damaged(s->file, sample, "a location's id is out of range");
+        if (!s->ranges.at[index].known && !resolve_location(s, index))
+            return false;
+        struct pprof_range range = s->ranges.at[index];
+        for (size_t at = range.first; at < range.first + range.count; at++) {
+            if (!s->prunes.at[at])
+                has_kept_frame = true;
+            else if (has_kept_frame)
+                return true;
+            if (!vec_push(frames, s->frames.at[at]))
+                return false;
+        }
+    }
+    return true;
+}
+
+void pprof_stacks_free(struct pprof_stacks *s) {
+    pattern_free(s->drop);
+    pattern_free(s->keep);
+    vec_free(&s->ranges);
+    vec_free(&s->frames);
+    vec_free(&s->prunes);
+    binary_set_free(&s->binaries);
+    vec_free(&s->sources);
+    buf_free(&s->scratch);
+}
