@@ -63,6 +63,7 @@ static void end_span(struct pairing *p, const struct mark *mark) {
     p->list->unclosed += past_ended - found - 1;
 
     size_t staying = p->unended.len - past_ended;
+    assert(p->unended.at);
     memmove(p->unended.at + found, p->unended.at + past_ended, staying * sizeof *p->unended.at);
     p->unended.len = found + staying;
 }

@@ -1,0 +1,52 @@
+// The reports that stackannotate writes.
+#pragma once
+
+#include "annotate/annotation.h"
+#include "annotate/source_files.h"
+#include "base/output.h"
+
+// How reports look.
+struct listing_style {
+    size_t context; // so many cold lines or instructions stand on either side of a hot one
+    size_t columns; // the terminal's width, or SIZE_MAX in a pipe
+    bool color;     // heat colours are allowed
+    size_t rows;    // the most functions in a ranking
+};
+
+// What every report works with.
+struct listing {
+    const struct annotation *annotation;
+    struct source_files *files;
+    struct listing_style style;
+    struct output *out;
+};
+
+// Appends the heading of a function's listing.
+void listing_heading(const struct listing *listing, const struct hot_function *function);
+// Appends the titles of the columns that listing_weights fills.
+void listing_weight_titles(const struct listing *listing);
+// Appends a row's self weight, share and, if there are totals, its total, in columns of one width.
+// They are blank for a row without weight, and have the colour of the row's heat in `function`.
+void listing_weights(const struct listing *listing, const struct hot_function *function,
+                     weight_t self, weight_t total);
+// Appends untrusted text, such as source, made safe and cut to fit, and ends the row. `row_start`
+// is where the row began in the output's buffer.
+void listing_end_row(const struct listing *listing, size_t row_start, struct str text);
+
+// Writes a function's source lines.
+bool source_listing_write(const struct listing *listing, const struct hot_function *function);
+// Writes the table of --source --tsv.
+bool source_table_write(const struct listing *listing, const function_choice *functions);
+
+// Writes a function's instructions. `marks_spills` adds the marks of stack traffic, and the
+// busiest slots.
+bool asm_listing_write(const struct listing *listing, const struct hot_function *function,
+                       bool marks_spills);
+// Writes the table of --asm --tsv.
+bool asm_table_write(const struct listing *listing, const function_choice *functions);
+
+// Writes the ranking of --spills, for people or as a table.
+bool spills_ranking_write(const struct listing *listing, const function_choice *functions,
+                          bool as_tsv);
+// Writes the stacks of --spills --folded.
+bool spills_folded_write(const struct listing *listing, int threads);
