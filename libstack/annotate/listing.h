@@ -21,16 +21,31 @@ struct listing {
     struct output *out;
 };
 
-// Appends the heading of a function's listing.
+// The ways in which text can stand out.
+enum listing_ink { LISTING_PLAIN, LISTING_BOLD, LISTING_DIM, LISTING_WARM, LISTING_HOT };
+
+// Changes the look of what follows, if colours are allowed.
+void listing_ink(const struct listing *listing, enum listing_ink ink);
+// Appends a weight for people, in a column of LISTING_AMOUNT_WIDTH.
+void listing_amount(const struct listing *listing, weight_t amount);
+enum { LISTING_AMOUNT_WIDTH = 11 };
+// Returns whether a row is worth showing with its context, rather than folding away.
+bool listing_is_hot(const struct listing *listing, const struct hot_function *function,
+                    weight_t self, weight_t total);
+
+// Appends the line that states the weight of all samples.
+void listing_grand_total(const struct listing *listing);
+// Appends an empty line and the heading of a function's listing.
 void listing_heading(const struct listing *listing, const struct hot_function *function);
 // Appends the titles of the columns that listing_weights fills.
 void listing_weight_titles(const struct listing *listing);
-// Appends a row's self weight, share and, if there are totals, its total, in columns of one width.
-// They are blank for a row without weight, and have the colour of the row's heat in `function`.
+// Appends a row's self weight, share and, if there are totals, its total, in columns of one width,
+// and a gap. The share is of `function`'s self weight. They are blank for a row without weight, and
+// have the colour of the row's heat.
 void listing_weights(const struct listing *listing, const struct hot_function *function,
                      weight_t self, weight_t total);
 // Appends untrusted text, such as source, made safe and cut to fit, and ends the row. `row_start`
-// is where the row began in the output's buffer.
+// is where the row began in the output's buffer. Tabs become spaces, and the ink becomes plain.
 void listing_end_row(const struct listing *listing, size_t row_start, struct str text);
 
 // Writes a function's source lines.
