@@ -13,7 +13,7 @@ struct collector *collector_new(const struct read_options *options, struct profi
     c->profile = profile;
     c->events = events;
     c->diff.mode = options->diff;
-    c->frames.are_kept = options->style.srcline;
+    c->frames.are_kept = collector_needs_lines(c);
     metric_table_init(&c->metrics, options->metric, events != NULL);
     return c;
 }
@@ -56,7 +56,11 @@ bool collector_needs_fields(const struct collector *c) {
 }
 
 bool collector_needs_lines(const struct collector *c) {
-    return c->options->style.srcline;
+    return c->options->style.srcline || collector_needs_offsets(c);
+}
+
+bool collector_needs_offsets(const struct collector *c) {
+    return c->options->sink.take != NULL;
 }
 
 bool collector_needs_addresses(const struct collector *c) {
@@ -65,7 +69,7 @@ bool collector_needs_addresses(const struct collector *c) {
 
 bool collector_needs_inlines(const struct collector *c, bool by_default) {
     if (c->options->inlining == INLINE_DEFAULT)
-        return by_default;
+        return by_default || c->options->sink.take;
     return c->options->inlining == INLINE_YES;
 }
 

@@ -85,6 +85,8 @@ bool collector_values_need_stack(struct collector *c, const struct metric_set *s
 bool collector_needs_fields(const struct collector *c);
 // Returns whether frames' files and lines are used.
 bool collector_needs_lines(const struct collector *c);
+// Returns whether frames' objects, build-ids and offsets are used.
+bool collector_needs_offsets(const struct collector *c);
 // Returns whether the addresses of frames without a function are used.
 bool collector_needs_addresses(const struct collector *c);
 // Returns whether inlined functions are to be looked up. `by_default` says whether they are in

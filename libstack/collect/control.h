@@ -9,6 +9,27 @@
 // What the user said about inlined functions.
 enum inlining { INLINE_DEFAULT, INLINE_YES, INLINE_NO };
 
+// A sample as a sink gets it. The stacks last for the call; the ids in them, and the table, last as
+// long as the collector.
+struct taken_sample {
+    const struct frame_table *table;
+    // Ids in `table`, from the root, which may be a label. There may be none. An inlined frame
+    // follows the one that it was inlined into, whose line is the call site, and shares its offset.
+    struct stack frames;
+    struct stack names; // the same frames, one for one, as the ids of names in the profile
+    weight_t weight;
+    // It is from our own text. Its frames have only names, except that the leaf has whatever place
+    // the event's fields give. So callers' lines are unknown, and so is what was inlined.
+    bool only_leaf_is_placed;
+};
+
+// Takes the samples in place of the profile, which still gets the names and the header.
+struct sample_sink {
+    // Returning false stops with a failure.
+    bool (*take)(void *context, const struct taken_sample *sample);
+    void *context;
+};
+
 // What the user asked of a command that reads profilers' output. The zero value asks for nothing.
 struct read_options {
     const char *format; // NULL to detect it
@@ -27,6 +48,10 @@ struct read_options {
     bool merge_tiers; // give all tiers of a JIT-compiled function one name
     bool pid, tid;    // add these ids to the root frame
     bool no_comm;     // leave out the process's name
+
+    // If this has a function, frames get all that is known of their places, and inlined functions
+    // are looked up unless `inlining` forbids it.
+    struct sample_sink sink;
 };
 
 // Makes a collector that adds to `profile`, or writes events to `events` if that is not NULL.

@@ -143,6 +143,40 @@ bool frames_name_stack(struct collector *c, struct stack *stack) {
     return true;
 }
 
+// Returns the id of the kept frame that has this name and nothing else, or NO_ID on failure.
+static uint32_t frame_of_name(struct collector *c, uint32_t name) {
+    id_vec *by_name = &c->frames.by_name;
+    while (by_name->len <= name)
+        if (!vec_push(by_name, NO_ID))
+            return NO_ID;
+    if (by_name->at[name] == NO_ID) {
+        struct frame frame = {.function = profile_name(c->profile, name), .flags = FRAME_IS_NAMED};
+        by_name->at[name] = id_of(c, &frame);
+    }
+    return by_name->at[name];
+}
+
+bool frames_place_stack(struct collector *c, struct stack *stack, struct frame place) {
+    assert(c->frames.are_kept);
+    if (!stack->depth)
+        return true;
+    id_vec *placed = &c->frames.placed;
+    placed->len = 0;
+    for (size_t i = 0; i + 1 < stack->depth; i++) {
+        uint32_t caller = frame_of_name(c, stack->frames[i]);
+        if (caller == NO_ID || !vec_push(placed, caller))
+            return false;
+    }
+
+    place.function = profile_name(c->profile, stack->frames[stack->depth - 1]);
+    place.flags |= FRAME_IS_NAMED;
+    uint32_t leaf = id_of(c, &place);
+    if (leaf == NO_ID || !vec_push(placed, leaf))
+        return false;
+    *stack = stack_of(placed);
+    return true;
+}
+
 bool frames_need_restyling(const struct collector *c) {
     return c->options->merge_tiers || c->options->inlining == INLINE_NO;
 }
@@ -182,6 +216,8 @@ bool frames_restyle_stack(struct collector *c, struct stack *stack) {
 void frames_free(struct collected_frames *frames) {
     frame_table_free(&frames->table);
     vec_free(&frames->names);
+    vec_free(&frames->by_name);
+    vec_free(&frames->placed);
     vec_free(&frames->restyled);
     vec_free(&frames->named);
     vec_free(&frames->styled);

@@ -2,10 +2,12 @@
 // profile's table.
 #include "collect/state.h"
 #include "model/event_parse.h"
+#include "model/location.h"
 
 struct own_text {
     struct collector *collector;
     struct event_parser parser;
+    struct location_parser locations;
     uint64_t pairs; // lines that were taken as samples, and have two numbers
 };
 
@@ -16,6 +18,10 @@ static bool accept_as_sample(struct line_reader *reader, const struct stack_line
     const char *fault;
     if (!event_parse(&text->parser, line, &event, &fault))
         return false;
+    bool needs_place = c->options->sink.take != NULL;
+    struct frame place = {0};
+    if (!fault && needs_place && !location_parse(&text->locations, event.fields, &place, &fault))
+        return false;
     if (fault)
         return damage_note(&reader->damage, line->number, fault);
     reader->damage.good++;
@@ -25,6 +31,8 @@ static bool accept_as_sample(struct line_reader *reader, const struct stack_line
     if (!event.stack.depth && !(event.has & HAS_WEIGHT))
         return collector_add_side(c, &event);
     struct metric_spec metric = {.name = event.name, .is_sampled = line->is_event};
+    if (needs_place)
+        return samples_add_placed(c, collector_metric(c, &metric), &event, &place);
     return samples_add_named(c, collector_metric(c, &metric), &event);
 }
 
@@ -53,6 +61,7 @@ bool collector_read_own_text(struct collector *c, struct input *in) {
                                  .context = &text};
     bool ok = lines_read(&reader, in);
     event_parser_free(&text.parser);
+    location_parser_free(&text.locations);
     if (!ok)
         return false;
     folded_end_input(&c->diff, &reader);

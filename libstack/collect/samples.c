@@ -5,7 +5,9 @@
 
 bool samples_are_needed(const struct collector *c) {
     const struct read_options *options = c->options;
-    return c->events || options->count || options->metric || window_is_given(&c->window);
+    if (c->events || options->sink.take)
+        return true;
+    return options->count || options->metric || window_is_given(&c->window);
 }
 
 // Sets `inside` to whether the event lies within --time. Fails if it has no time to tell by.
@@ -76,9 +78,27 @@ static bool write_event(struct collector *c, struct event event) {
     return output_spill(c->events);
 }
 
-// `stack` stands in for the event's own, and holds the ids of names.
+// Hands a sample to whatever takes it: the events, the sink or the profile.
+static bool deliver(struct collector *c, const struct event *event, struct taken_sample *sample) {
+    if (c->events) {
+        struct event weighed = *event;
+        weighed.stack = sample->names;
+        weighed.weight = sample->weight;
+        weighed.has |= HAS_WEIGHT;
+        return write_event(c, weighed);
+    }
+    c->taken++;
+    c->diff.seen_plain = true;
+    const struct sample_sink *sink = &c->options->sink;
+    if (!sink->take)
+        return profile_queue(c->profile, sample->names, sample->weight);
+    sample->table = &c->frames.table;
+    return sink->take(sink->context, sample);
+}
+
+// The stacks of `sample` stand in for the event's own.
 static bool add_sample(struct collector *c, uint32_t metric, const struct event *event,
-                       struct stack stack) {
+                       struct taken_sample *sample) {
     if (metric == NO_ID)
         return false;
     const struct metric_spec *spec = &c->metrics.metrics.at[metric].spec;
@@ -96,30 +116,28 @@ static bool add_sample(struct collector *c, uint32_t metric, const struct event 
     metric_table_tally(&c->metrics, metric, weight);
     if (!is_needed)
         return true;
-    if (stack.depth > MAX_DEPTH)
+    if (sample->names.depth > MAX_DEPTH)
         return diag_fail(c->diag, "%s: " TOO_DEEP_TEXT, c->input_name);
     if (!check_unit(c, spec, event))
         return false;
-
-    if (c->events) {
-        struct event weighed = *event;
-        weighed.stack = stack;
-        weighed.weight = weight;
-        weighed.has |= HAS_WEIGHT;
-        return write_event(c, weighed);
-    }
-    c->taken++;
-    c->diff.seen_plain = true;
-    return profile_queue(c->profile, stack, weight);
+    sample->weight = weight;
+    return deliver(c, event, sample);
 }
 
 bool samples_add_named(struct collector *c, uint32_t metric, const struct event *event) {
-    return add_sample(c, metric, event, event->stack);
+    return add_sample(c, metric, event, &(struct taken_sample){.names = event->stack});
+}
+
+bool samples_add_placed(struct collector *c, uint32_t metric, const struct event *event,
+                        const struct frame *place) {
+    struct taken_sample sample = {
+        .frames = event->stack, .names = event->stack, .only_leaf_is_placed = true};
+    return frames_place_stack(c, &sample.frames, *place) && add_sample(c, metric, event, &sample);
 }
 
 bool collector_add(struct collector *c, uint32_t metric, const struct event *event) {
-    struct stack stack = event->stack;
-    return frames_name_stack(c, &stack) && add_sample(c, metric, event, stack);
+    struct taken_sample sample = {.frames = event->stack, .names = event->stack};
+    return frames_name_stack(c, &sample.names) && add_sample(c, metric, event, &sample);
 }
 
 bool collector_add_summary(struct collector *c, uint32_t metric, const struct event *event) {

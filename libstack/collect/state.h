@@ -14,6 +14,9 @@ struct collected_frames {
     struct frame_table table;
     id_vec names; // by kept frame: the id of its name
 
+    id_vec by_name; // by name of our own text: the kept frame that has only that name, or NO_ID
+    id_vec placed;  // the current sample of our own text, as kept frames
+
     id_vec restyled;      // by name: what the options turn it into, or NO_ID if they drop it
     id_vec named, styled; // the current sample's stack after each of those two steps
     struct buf text;      // a name in the making
@@ -52,6 +55,9 @@ struct collector {
 
 // Changes a stack from frames' ids to the ids of their names. The result lasts until the next call.
 bool frames_name_stack(struct collector *c, struct stack *stack);
+// Changes a stack of our own text from the ids of names to those of kept frames. The leaf gets the
+// place that `place` has. The result lasts until the next call.
+bool frames_place_stack(struct collector *c, struct stack *stack, struct frame place);
 // Returns whether the options change finished names: --merge-tiers and --no-inline do.
 bool frames_need_restyling(const struct collector *c);
 // Applies those options to a stack of names. The result lasts until the next call.
@@ -61,6 +67,9 @@ void frames_free(struct collected_frames *frames);
 
 // The same as collector_add, for an event whose stack holds the ids of names.
 bool samples_add_named(struct collector *c, uint32_t metric, const struct event *event);
+// The same, where the leaf's place is needed, and is that of `place`.
+bool samples_add_placed(struct collector *c, uint32_t metric, const struct event *event,
+                        const struct frame *place);
 // Writes to the events whatever the profile's header states, and they do not yet.
 void samples_write_header(struct collector *c);
 // Returns whether the options ask for something that only samples have, and a diff has not.

@@ -5,8 +5,8 @@
 
 // A frame as the table keeps it. It has no padding, because its bytes are the key.
 struct stored_frame {
-    uint64_t line, address;
-    uint32_t function, file, object, flags;
+    uint64_t line, address, offset, flags;
+    uint32_t function, file, object, build_id;
 };
 
 static void render_unknown(struct buf *name, const struct frame *frame,
@@ -67,12 +67,17 @@ void frame_render(struct buf *name, const struct frame *frame, const struct fram
 }
 
 uint32_t frame_table_add(struct frame_table *table, const struct frame *frame) {
-    struct stored_frame stored = {
-        .line = frame->line, .address = frame->address, .flags = frame->flags};
+    struct stored_frame stored = {.line = frame->line,
+                                  .address = frame->address,
+                                  .offset = frame->offset,
+                                  .flags = frame->flags};
     stored.function = intern_add(&table->texts, frame->function);
     stored.file = intern_add(&table->texts, frame->file);
     stored.object = intern_add(&table->texts, frame->object);
-    if (stored.function == NO_ID || stored.file == NO_ID || stored.object == NO_ID)
+    stored.build_id = intern_add(&table->texts, frame->build_id);
+    if (stored.function == NO_ID || stored.file == NO_ID)
+        return NO_ID;
+    if (stored.object == NO_ID || stored.build_id == NO_ID)
         return NO_ID;
     return intern_add(&table->frames, STR_OBJECT(stored));
 }
@@ -85,7 +90,9 @@ struct frame frame_table_get(const struct frame_table *table, uint32_t id) {
                           .line = stored->line,
                           .object = intern_key(&table->texts, stored->object),
                           .address = stored->address,
-                          .flags = stored->flags};
+                          .build_id = intern_key(&table->texts, stored->build_id),
+                          .offset = stored->offset,
+                          .flags = (unsigned)stored->flags};
 }
 
 void frame_table_free(struct frame_table *table) {

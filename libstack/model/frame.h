@@ -23,6 +23,8 @@ enum frame_flags {
     FRAME_OF_WAKER = 1 << 8,
     // `address` is set.
     FRAME_HAS_ADDRESS = 1 << 9,
+    // `offset` is set.
+    FRAME_HAS_OFFSET = 1 << 10,
 };
 
 // The text is borrowed. Whatever is unknown stays empty or 0.
@@ -32,7 +34,11 @@ struct frame {
     uint64_t line;       // in that file, from 1
     struct str object;   // the path of the binary, or the profiler's name for the mapping
     uint64_t address;    // as the profiler gives it; an offset in the object's file if it can be
-    unsigned flags;      // from enum frame_flags
+    struct str build_id; // of the object, in hex
+    // Where the instruction lies in the object's file. For a caller it is a byte within the call.
+    // The object of JIT code is the jitdump, so this also tells compilations apart.
+    uint64_t offset;
+    unsigned flags; // from enum frame_flags
 };
 
 // Which parts of a frame show in its name. The zero value shows only the function.
@@ -48,7 +54,7 @@ void frame_render(struct buf *name, const struct frame *frame, const struct fram
 
 // Numbers distinct frames 0, 1, 2... in order of arrival. The zero value is empty.
 struct frame_table {
-    struct intern texts;  // the functions, files and objects of all frames
+    struct intern texts;  // the functions, files, objects and build-ids of all frames
     struct intern frames; // each key is a frame, with ids in `texts` in place of its text
 };
 
