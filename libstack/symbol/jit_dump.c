@@ -24,6 +24,7 @@ struct dump {
     struct jit_table *table;
     struct damage damage;
     bool from_v8;
+    uint64_t record_end;   // This is the offset in the file after the record being read.
     struct jit_code debug; // This holds the lines for the code that is loaded next.
     struct intern indexes; // This numbers the indexes by which the dump knows its code.
     id_vec codes;          // For each such number, this is the code's latest entry in the table.
@@ -59,6 +60,8 @@ static bool add_load(struct dump *dump, struct cursor *c, uint64_t time) {
     code.name = cursor_text(c);
     if (c->overrun)
         return true;
+    if (size <= c->rest.len)
+        code.bytes_offset = dump->record_end - c->rest.len;
     if (!keep(dump, &code.name))
         return false;
     return add_code(dump, index, code);
@@ -141,6 +144,7 @@ static bool read_records(struct dump *dump, struct input *in, uint64_t place) {
                              "is killed; later code has no names",
                              in->name, place);
         struct cursor c = cursor_over(record);
+        dump->record_end = place + record.len;
         if (!add_record(dump, &c))
             return false;
         if (!c.overrun)
@@ -162,7 +166,7 @@ static size_t peek_header(struct dump *dump, struct input *in) {
     uint32_t magic = cursor_u32(&c);
     cursor_u32(&c); // This is the version.
     uint32_t size = cursor_u32(&c);
-    cursor_u32(&c); // This is the machine.
+    dump->table->machine = cursor_u32(&c);
     dump->from_v8 = cursor_u32(&c) == V8_MARK;
     cursor_u32(&c); // This is the pid.
     cursor_u64(&c); // This is a time, on any clock.
