@@ -89,11 +89,12 @@ make_library() {
     has spin <container.svg
     stackcollapse perf.data >live
     names_spin live
+    has 'spin [eval]' <live
 
     # A process that started after the recording merely has the same pid.
     cp perf.data old.data
     touch -d '1 hour ago' old.data
-    stackcollapse -q old.data | lacks spin
+    stackcollapse -q old.data | lacks 'spin [eval]'
 
     stop_container
     warns "neither a jitdump nor" stackcollapse perf.data

@@ -94,6 +94,7 @@ static uint32_t rank_at(const struct sorter *s, struct stack stack, size_t depth
     size_t token = 2 * (size_t)*frame_at(s, stack, depth);
     if (depth + 1 < stack.depth)
         token++;
+    assert(s->ranks);
     return s->ranks[token];
 }
 

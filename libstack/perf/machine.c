@@ -9,7 +9,7 @@ enum { NO_PID = -1 };
 bool machine_init(struct machine *m, struct perf_header *header,
                   const struct search_options *search, struct timespec recorded) {
     *m = (struct machine){.header = header, .recorded = recorded, .binaries.search = search};
-    m->kernel = space_copy(&(struct space){.is_kernel = true});
+    m->kernel = space_copy(&(struct space){.pool = &m->pool, .is_kernel = true});
     return m->kernel && machine_renew_space(m, &m->kernel);
 }
 
@@ -27,6 +27,7 @@ void machine_free(struct machine *m) {
     }
     map_free(&m->threads);
     space_release(m->kernel);
+    mapping_pool_free(&m->pool);
     intern_free(&m->names);
     binary_set_free(&m->binaries);
 }
@@ -49,7 +50,7 @@ struct process *machine_process(struct machine *m, int32_t pid) {
     if (!process || process->space)
         return process;
     process->pid = pid;
-    process->space = space_copy(&(struct space){.pid = pid});
+    process->space = space_copy(&(struct space){.pool = &m->pool, .pid = pid});
     if (!process->space || !machine_renew_space(m, &process->space))
         return NULL;
     return process;
@@ -113,6 +114,7 @@ bool machine_fork(struct machine *m, const struct thread *parent, struct thread 
     space->jit_dump = NULL;
     if (model->jit_dump)
         space->inherited = (struct inherited_dump){model->jit_dump, model->pid, time};
+    child->process->knows_mounts = false;
     space_release(child->process->space);
     child->process->space = space;
     return machine_renew_space(m, &child->process->space);
@@ -121,9 +123,10 @@ bool machine_fork(struct machine *m, const struct thread *parent, struct thread 
 bool machine_start_exec(struct machine *m, struct process *process) {
     if (!machine_renew_space(m, &process->space))
         return false;
+    process->knows_mounts = false;
     struct space *space = process->space;
     if (space->mappings) {
-        mappings_release(space->before_exec);
+        mappings_release(&m->pool, space->before_exec);
         space->before_exec = space->mappings;
         space->mappings = NULL;
     }
@@ -137,7 +140,7 @@ bool machine_finish_exec(struct machine *m, struct process *process) {
         return true;
     if (!machine_renew_space(m, &process->space))
         return false;
-    mappings_release(process->space->before_exec);
+    mappings_release(&m->pool, process->space->before_exec);
     process->space->before_exec = NULL;
     return true;
 }

@@ -15,6 +15,8 @@ enum {
 struct process {
     int32_t pid;
     struct space *space; // its code now, which it holds
+    bool knows_mounts;   // `mounts` has been looked up for its present program
+    uint64_t mounts;     // its mount namespace, if it still runs in another than ours; else 0
     size_t thread_count; // of the threads that point to it
 };
 
@@ -33,6 +35,7 @@ struct machine {
     struct map threads;               // by tid
     struct map processes;             // by pid
     struct space *kernel;             // the kernel's code now, which the machine holds
+    struct mapping_pool pool;         // for all snapshots
     struct intern names;              // of mappings and jitdumps
     uint32_t spaces_numbered;         // the number of the latest snapshot
     int32_t exited[EXITS_REMEMBERED]; // a ring of the tids that exited last
@@ -46,7 +49,7 @@ struct machine {
 // Makes a machine with nothing on it. Call machine_free whether or not this succeeds.
 bool machine_init(struct machine *m, struct perf_header *header,
                   const struct search_options *search, struct timespec recorded);
-// Frees the machine. Its snapshots may be released later, but no longer looked at.
+// Frees the machine. All other holds on its snapshots must have been given up.
 void machine_free(struct machine *m);
 
 // Returns a thread, which is made if it is new, or NULL if memory runs out.

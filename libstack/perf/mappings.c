@@ -22,16 +22,22 @@ struct mapping_tree *mappings_hold(struct mapping_tree *tree) {
     return tree;
 }
 
-void mappings_release(struct mapping_tree *tree) {
+void mapping_pool_free(struct mapping_pool *pool) {
+    arena_free(&pool->arena);
+    pool->spare = NULL;
+}
+
+void mappings_release(struct mapping_pool *pool, struct mapping_tree *tree) {
     if (!tree)
         return;
     assert(tree->holders > 0);
     tree->holders--;
     if (tree->holders)
         return;
-    mappings_release(tree->left);
-    mappings_release(tree->right);
-    free(tree);
+    mappings_release(pool, tree->left);
+    mappings_release(pool, tree->right);
+    tree->left = pool->spare;
+    pool->spare = tree;
 }
 
 const struct mapping *mappings_find(const struct mapping_tree *tree, uint64_t address) {
@@ -46,25 +52,35 @@ const struct mapping *mappings_find(const struct mapping_tree *tree, uint64_t ad
     return NULL;
 }
 
-static struct mapping_tree *new_node(const struct mapping *mapping, bool *failed) {
-    struct mapping_tree *node = malloc(sizeof *node);
+static struct mapping_tree *new_node(const struct mapping *mapping, struct mapping_pool *pool) {
+    struct mapping_tree *node = pool->spare;
+    if (node)
+        pool->spare = node->left;
+    else
+        node = arena_alloc(&pool->arena, sizeof *node);
     if (!node) {
-        *failed = true;
+        pool->failed = true;
         return NULL;
     }
     *node = (struct mapping_tree){.mapping = *mapping, .holders = 1};
-    // The node's own address goes in, so that no input can choose the tree's shape.
-    const uint64_t seed[] = {mapping->start, (uintptr_t)node};
-    node->priority = intern_hash(STR_OBJECT(seed));
     return node;
 }
 
+static struct mapping_tree *new_leaf(const struct mapping *mapping, struct mapping_pool *pool) {
+    struct mapping_tree *leaf = new_node(mapping, pool);
+    // The pool's address goes in, so that no input can choose the tree's shape.
+    const uint64_t seed[] = {mapping->start, (uintptr_t)pool};
+    if (leaf)
+        leaf->priority = intern_hash(STR_OBJECT(seed));
+    return leaf;
+}
+
 // Trades a hold on a node for a node that may be changed.
-static struct mapping_tree *make_own(struct mapping_tree *node, bool *failed) {
+static struct mapping_tree *make_own(struct mapping_tree *node, struct mapping_pool *pool) {
     if (!node || node->holders == 1)
         return node;
     node->holders--;
-    struct mapping_tree *copy = new_node(&node->mapping, failed);
+    struct mapping_tree *copy = new_node(&node->mapping, pool);
     if (!copy)
         return NULL;
     copy->priority = node->priority;
@@ -75,56 +91,56 @@ static struct mapping_tree *make_own(struct mapping_tree *node, bool *failed) {
 
 // Joins two trees, of which the first lies wholly before the second. It takes over both holds.
 static struct mapping_tree *join(struct mapping_tree *before, struct mapping_tree *after,
-                                 bool *failed) {
+                                 struct mapping_pool *pool) {
     if (!before)
         return after;
     if (!after)
         return before;
     if (before->priority > after->priority) {
-        before = make_own(before, failed);
+        before = make_own(before, pool);
         if (!before)
             return after;
-        before->right = join(before->right, after, failed);
+        before->right = join(before->right, after, pool);
         return before;
     }
-    after = make_own(after, failed);
+    after = make_own(after, pool);
     if (!after)
         return before;
-    after->left = join(before, after->left, failed);
+    after->left = join(before, after->left, pool);
     return after;
 }
 
 // Cuts a tree at an address, and with it any mapping that reaches across. It takes over the hold.
-static struct halves cut(struct mapping_tree *tree, uint64_t address, bool *failed) {
-    tree = make_own(tree, failed);
+static struct halves cut(struct mapping_tree *tree, uint64_t address, struct mapping_pool *pool) {
+    tree = make_own(tree, pool);
     if (!tree)
         return (struct halves){NULL, NULL};
     if (address <= tree->mapping.start) {
-        struct halves halves = cut(tree->left, address, failed);
+        struct halves halves = cut(tree->left, address, pool);
         tree->left = halves.after;
         return (struct halves){halves.before, tree};
     }
     if (address >= tree->mapping.end) {
-        struct halves halves = cut(tree->right, address, failed);
+        struct halves halves = cut(tree->right, address, pool);
         tree->right = halves.before;
         return (struct halves){tree, halves.after};
     }
     struct mapping rest = tree->mapping;
     rest.offset += address - rest.start;
     rest.start = address;
-    struct mapping_tree *after = join(new_node(&rest, failed), tree->right, failed);
+    struct mapping_tree *after = join(new_leaf(&rest, pool), tree->right, pool);
     tree->mapping.end = address;
     tree->right = NULL;
     return (struct halves){tree, after};
 }
 
-bool mappings_add(struct mapping_tree **tree, const struct mapping *mapping) {
+bool mappings_add(struct mapping_pool *pool, struct mapping_tree **tree,
+                  const struct mapping *mapping) {
     assert(mapping->start < mapping->end);
-    bool failed = false;
-    struct halves at_start = cut(*tree, mapping->start, &failed);
-    struct halves at_end = cut(at_start.after, mapping->end, &failed);
-    mappings_release(at_end.before);
-    struct mapping_tree *start = join(at_start.before, new_node(mapping, &failed), &failed);
-    *tree = join(start, at_end.after, &failed);
-    return !failed;
+    struct halves at_start = cut(*tree, mapping->start, pool);
+    struct halves at_end = cut(at_start.after, mapping->end, pool);
+    mappings_release(pool, at_end.before);
+    struct mapping_tree *start = join(at_start.before, new_leaf(mapping, pool), pool);
+    *tree = join(start, at_end.after, pool);
+    return !pool->failed;
 }

@@ -29,13 +29,25 @@ struct mapping {
 // NULL is the empty tree.
 struct mapping_tree;
 
+// Where the nodes of related trees come from. Versions come and go at a great rate and on changing
+// threads, which malloc is slow at. The zero value is empty.
+struct mapping_pool {
+    struct arena arena;         // holds all nodes
+    struct mapping_tree *spare; // a list of those that no tree has
+    bool failed;                // memory has run out
+};
+
+// Frees the pool, and with it every tree that it has given nodes to.
+void mapping_pool_free(struct mapping_pool *pool);
+
 // Returns the same tree, which now has one more holder.
 struct mapping_tree *mappings_hold(struct mapping_tree *tree);
 // Gives up one hold, and frees the nodes that no other tree has.
-void mappings_release(struct mapping_tree *tree);
+void mappings_release(struct mapping_pool *pool, struct mapping_tree *tree);
 
 // Changes the caller's tree to one with the new mapping, which replaces whatever it overlaps.
 // If memory runs out the tree may have lost mappings, and is good only for releasing.
-bool mappings_add(struct mapping_tree **tree, const struct mapping *mapping);
+bool mappings_add(struct mapping_pool *pool, struct mapping_tree **tree,
+                  const struct mapping *mapping);
 // Returns the mapping at an address, or NULL. It lasts as long as the tree is held.
 const struct mapping *mappings_find(const struct mapping_tree *tree, uint64_t address);

@@ -34,7 +34,7 @@ static bool add_mapping(struct machine *m, struct space **space, struct mapping 
     mapping.name = keep_name(m, name);
     if (!mapping.name || !machine_renew_space(m, space))
         return false;
-    return mappings_add(&(*space)->mappings, &mapping);
+    return mappings_add(&m->pool, &(*space)->mappings, &mapping);
 }
 
 static bool add_kernel_mapping(struct machine *m, struct map_record *map) {
@@ -93,12 +93,16 @@ static bool note_vdso(struct machine *m, struct process *process, uint64_t addre
 }
 
 // Notes where to look for the file if its process still runs in a container.
-static void note_container(const struct machine *m, struct map_record *map) {
+static void note_container(const struct machine *m, struct process *process,
+                           struct map_record *map) {
     if (map->identity.foreign_kernel || m->binaries.search->symfs || !str_starts(map->name, "/"))
         return;
     map->identity.pid = map->pid;
     map->identity.address = map->mapping.start;
-    map->identity.mounts = live_other_mounts(map->pid);
+    if (!process->knows_mounts)
+        process->mounts = live_other_mounts(map->pid);
+    process->knows_mounts = true;
+    map->identity.mounts = process->mounts;
 }
 
 static bool add_user_mapping(struct machine *m, struct map_record *map) {
@@ -126,7 +130,7 @@ static bool add_user_mapping(struct machine *m, struct map_record *map) {
         map->identity.build_id = header_build_id(m->header, map->name);
     map->identity.foreign_kernel = is_from_other_kernel(m);
     map->identity.recorded = m->recorded;
-    note_container(m, map);
+    note_container(m, process, map);
     map->mapping.kind = MAPPED_FILE;
     map->mapping.binary = binary_set_add(&m->binaries, name, map->identity);
     return map->mapping.binary && add_mapping(m, &process->space, map->mapping, name);

@@ -25,8 +25,8 @@ void space_release(struct space *space) {
     space->holders--;
     if (space->holders)
         return;
-    mappings_release(space->mappings);
-    mappings_release(space->before_exec);
+    mappings_release(space->pool, space->mappings);
+    mappings_release(space->pool, space->before_exec);
     free(space);
 }
 

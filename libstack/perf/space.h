@@ -15,8 +15,9 @@ struct space {
     // No two snapshots have the same number, so a cache can key addresses by it. It is never 0.
     uint32_t number;
     uint32_t holders;
-    int32_t pid;    // of its process
-    bool is_kernel; // it is the kernel's, and has no process
+    int32_t pid;               // of its process
+    bool is_kernel;            // it is the kernel's, and has no process
+    struct mapping_pool *pool; // has the nodes of its trees
     struct mapping_tree *mappings;
     // The rest of an exec still runs under the old program's frames, so that program's code stays
     // here until the process is next seen in user mode.
