@@ -1,6 +1,6 @@
-#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/screen.h"
 #include "common/tool.h"
 #include "compare/text.h"
 
@@ -73,23 +73,6 @@ static const struct tool tool = {
                 "  stackdiff -n old.folded new.folded | stacktop --fail-above 2\n",
 };
 
-// Returns SIZE_MAX if the width is not known.
-static size_t terminal_columns(int fd) {
-    uint64_t columns;
-    if (str_to_u64(str_of(getenv("COLUMNS")), &columns) && columns)
-        return columns;
-    struct winsize window;
-    if (ioctl(fd, TIOCGWINSZ, &window) == 0 && window.ws_col)
-        return window.ws_col;
-    return SIZE_MAX;
-}
-
-static bool terminal_wants_color(void) {
-    if (str_of(getenv("NO_COLOR")).len)
-        return false;
-    return !str_is(str_of(getenv("TERM")), "dumb");
-}
-
 // Returns how many of the options that replace the table were given.
 static size_t count_other_forms(void) {
     const bool given[] = {as_tsv, as_csv, as_json, callers != NULL, callees != NULL};
@@ -99,8 +82,8 @@ static size_t count_other_forms(void) {
 static void settle_style(const struct run *run) {
     style.threads = run->threads;
     if (isatty(run->out.fd)) {
-        style.columns = terminal_columns(run->out.fd);
-        style.color = terminal_wants_color();
+        style.columns = screen_columns(run->out.fd);
+        style.color = screen_wants_color();
     }
     if (!style.rows)
         style.rows = count_other_forms() ? SIZE_MAX : DEFAULT_ROWS;

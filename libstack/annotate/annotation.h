@@ -2,6 +2,7 @@
 #pragma once
 
 #include "annotate/code.h"
+#include "base/pattern.h"
 #include "model/profile.h"
 
 // A source line with weight, as one listing shows it. Lines of inlined code stand under the line
@@ -41,6 +42,22 @@ struct placed_stack {
     weight_t weight;
 };
 
+// A place where samples were, or from which they were called: one frame with those inlined into it.
+struct site {
+    size_t function;  // an index in the annotation's `functions`
+    bool has_address; // the instruction is known
+    uint64_t address; // as in `struct hot_address`
+    // The function and those inlined into it, outermost first. There are none if no line is known.
+    const struct source_frame *sources;
+    size_t source_count;
+};
+
+// Samples that have the same sites.
+struct site_path {
+    struct stack sites; // indices in the annotation's `sites`, from the root; never empty
+    weight_t weight;
+};
+
 struct annotation {
     struct profile *profile; // has the names of stacks, and the header with the unit
     struct code_library *library;
@@ -48,7 +65,20 @@ struct annotation {
     bool has_totals; // callers' lines are known, as they are from recordings and not from events
     VEC(struct hot_function) functions; // the heaviest by `self` first
     VEC(struct placed_stack) stacks;    // only if they were asked for
+    VEC(struct site) sites;
+    VEC(struct site_path) paths; // all that the weights of `functions` are summed from
+    struct arena arena;          // owns the sites' sources and the arrays of both kinds of stack
 };
+
+// Sums the paths into the functions' weights, lines and addresses, and sorts the functions.
+bool annotation_weigh(struct annotation *annotation);
+// Frees what an annotation owns, which is neither its profile nor its library.
+void annotation_free(struct annotation *annotation);
 
 // The functions that the user has chosen, in the order of their listings.
 typedef VEC(const struct hot_function *) function_choice;
+
+// Appends, heaviest first, the functions that match a pattern by their own name or by that of one
+// that is inlined into them. Without a pattern it appends all, or with `needs_self` those that ran.
+bool annotation_choose(const struct annotation *annotation, struct pattern *pattern,
+                       bool needs_self, function_choice *choice, struct diag *diag);

@@ -23,8 +23,9 @@ void listing_ink(const struct listing *listing, enum listing_ink ink) {
 void listing_amount(const struct listing *listing, weight_t amount) {
     const char *unit = listing->annotation->profile->header.unit;
     const weight_t hundredth = WEIGHT_ONE / 100;
-    if (!unit_scales(unit) && weight_abs(amount) > WEIGHT_ONE)
-        amount = weight_mean(amount, (size_t)hundredth) * hundredth; // the exact figure is in --tsv
+    weight_t rounded = weight_mean(amount, (size_t)hundredth) * hundredth;
+    if (!unit_scales(unit) && weight_abs(amount) > WEIGHT_ONE && weight_fits(rounded))
+        amount = rounded; // the exact figure is in --tsv
 
     struct buf text = {0};
     weight_format_human(&text, amount, unit);

@@ -48,7 +48,12 @@ void listing_weights(const struct listing *listing, const struct hot_function *f
 // is where the row began in the output's buffer. Tabs become spaces, and the ink becomes plain.
 void listing_end_row(const struct listing *listing, size_t row_start, struct str text);
 
-// Writes a function's source lines.
+// Sets `is_at_hand` to whether any file that has a function's lines can be read.
+bool source_is_at_hand(const struct listing *listing, const struct hot_function *function,
+                       bool *is_at_hand);
+// Says which of a function's source files are missing, and warns of those that have changed.
+bool source_explain(const struct listing *listing, const struct hot_function *function);
+// Writes a function's heading and source lines.
 bool source_listing_write(const struct listing *listing, const struct hot_function *function);
 // Writes the table of --source --tsv.
 bool source_table_write(const struct listing *listing, const function_choice *functions);
