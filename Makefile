@@ -33,6 +33,8 @@ ALL_LDFLAGS = $(ALLOCATORS:%=-Wl,--wrap=%) $(LDFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
 # libiberty has no pkg-config file.
 LIBS_stackcollapse = $(shell $(PKG_CONFIG) --libs $(READER_PACKAGES)) -liberty -ldl
+# Nor has Zydis 4.0.
+LIBS_stackannotate = $(LIBS_stackcollapse) -lZydis $(shell $(PKG_CONFIG) --libs capstone)
 
 TOOLS := $(basename $(notdir $(wildcard cmd/*.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
@@ -107,7 +109,7 @@ fuzz: all
 	BIN=$(abspath $(BUILD))/bin t/fuzz/run build/fuzz $(FUZZ)
 
 $(BUILD)/fuzzer: t/fuzz/targets.c $(BUILD)/libstack.a
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS_stackcollapse) $(LIBS)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS_stackannotate) $(LIBS)
 
 BIN_ROOT = $(DESTDIR)$(BINDIR)
 DOC_ROOT = $(DESTDIR)$(DATADIR)/doc/stacktools

@@ -2,6 +2,9 @@
 
 #include <dwarf.h>
 
+#include "base/cursor.h"
+#include "symbol/elf.h"
+
 static bool fits_offset(Dwarf_Word word) {
     return (int64_t)word == (int32_t)word;
 }
@@ -94,6 +97,65 @@ bool cfi_returns_by_link_register(const struct cfi_rule *rule, const struct arch
         if (rule->saved[i].number == arch->lr)
             return false;
     return true;
+}
+
+static bool is_based_on(const Dwarf_Op *op, int number) {
+    if (op->atom == DW_OP_bregx)
+        return op->number == (Dwarf_Word)number;
+    // A function that aligns its stack keeps the frame's address in a slot.
+    return op->atom == DW_OP_breg0 + number;
+}
+
+bool cfi_find_frame_base(Dwarf_CFI *cfi, int frame_pointer, uint64_t address,
+                         struct cfi_frame_base *base) {
+    Dwarf_Frame *frame = NULL;
+    if (dwarf_cfi_addrframe(cfi, address, &frame) != 0)
+        return false;
+    *base = (struct cfi_frame_base){0};
+    dwarf_frame_info(frame, NULL, &base->end, NULL);
+    Dwarf_Op *ops;
+    size_t count;
+    if (dwarf_frame_cfa(frame, &ops, &count) == 0 && count > 0)
+        base->is_frame_pointer = is_based_on(&ops[0], frame_pointer);
+    free(frame);
+    return true;
+}
+
+// Tells whether an entry gives its range as compilers do, in 32 bits and relative to itself.
+static bool has_usual_encoding(const unsigned char *ident, Elf_Data *data, const Dwarf_FDE *fde) {
+    Dwarf_CFI_Entry common;
+    Dwarf_Off next;
+    if (dwarf_next_cfi(ident, data, true, fde->CIE_pointer, &next, &common) != 0)
+        return false;
+    if (!dwarf_cfi_cie_p(&common) || !common.cie.augmentation_data_size)
+        return false;
+    // Of the letters that have data, R, for the encoding, comes last.
+    if (!strchr(common.cie.augmentation, 'R'))
+        return false;
+    uint8_t encoding = common.cie.augmentation_data[common.cie.augmentation_data_size - 1];
+    return encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4);
+}
+
+bool cfi_list_functions(Elf *elf, keyed_vec *ranges) {
+    GElf_Shdr section;
+    Elf_Data *data = elf_section_data(elf, ".eh_frame", &section);
+    if (!data || !data->d_buf)
+        return true;
+    const unsigned char *ident = (const unsigned char *)elf_getident(elf, NULL);
+    Dwarf_CFI_Entry entry;
+    Dwarf_Off next;
+    for (Dwarf_Off at = 0; dwarf_next_cfi(ident, data, true, at, &next, &entry) == 0; at = next) {
+        if (dwarf_cfi_cie_p(&entry) || !has_usual_encoding(ident, data, &entry.fde))
+            continue;
+        const char *fields = (const char *)entry.fde.start;
+        struct cursor c = cursor_over(str_span(fields, (const char *)entry.fde.end));
+        uint64_t start = section.sh_addr + (uint64_t)(fields - (const char *)data->d_buf);
+        start += (uint64_t)(int32_t)cursor_u32(&c);
+        uint32_t size = cursor_u32(&c);
+        if (size && !vec_push(ranges, (struct keyed){start, start + size}))
+            return false;
+    }
+    return sort_keyed(ranges);
 }
 
 void cfi_reader_free(struct cfi_reader *reader) {

@@ -5,6 +5,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "base/sort.h"
 #include "symbol/unwind_libdw.h"
 
 // A simple rule restores at most this many registers.
@@ -47,6 +48,21 @@ struct cfi_rule cfi_find_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t 
 
 // Tells whether the rule says that the return address is still in the link register.
 bool cfi_returns_by_link_register(const struct cfi_rule *rule, const struct arch *arch);
+
+// What the CFI says of the frame pointer, for a run of addresses.
+struct cfi_frame_base {
+    uint64_t end;          // The answer holds up to this address.
+    bool is_frame_pointer; // The frame is found through that register.
+};
+
+// Finds out whether the register with DWARF's number `frame_pointer` is one at an address. Returns
+// false if `cfi` is NULL or does not cover the address.
+bool cfi_find_frame_base(Dwarf_CFI *cfi, int frame_pointer, uint64_t address,
+                         struct cfi_frame_base *base);
+
+// Fills `ranges` with the start, as the key, and the end of each function in a file's .eh_frame,
+// sorted. Returns false if memory runs out.
+bool cfi_list_functions(Elf *elf, keyed_vec *ranges);
 
 // Frees what the reader holds. The binary's file must still be open.
 void cfi_reader_free(struct cfi_reader *reader);

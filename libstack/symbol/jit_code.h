@@ -31,6 +31,7 @@ struct jit_code {
     struct str name;         // the function's name, as the compiler wrote it
     struct jit_lines *lines; // NULL if it has no debug entries
     uint64_t bytes_offset;   // where its bytes are in the jitdump; 0 if unknown
+    const char *bytes;       // a copy of them, if the table keeps those; else NULL
 };
 
 // A node of a table's index. It lists code that covers all the node's addresses.
@@ -47,6 +48,8 @@ struct jit_table {
     struct arena text;             // the names, and the encoded debug entries
     bool counts_cycles;            // the times are the processor's counter, and not a clock's
     uint32_t machine;              // the jitdump's ELF machine, such as EM_X86_64; else 0
+    bool from_v8;                  // V8 wrote the jitdump
+    bool keeps_bytes;              // set by the caller before reading, to have the code itself
 
     VEC(uint64_t) edges;        // the addresses at which code starts or ends, ascending
     VEC(struct jit_node) nodes; // a segment tree over the stretches that start at the edges

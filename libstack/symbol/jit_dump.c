@@ -23,7 +23,6 @@ enum { V8_LINE_SHIFT = 0x40 };
 struct dump {
     struct jit_table *table;
     struct damage damage;
-    bool from_v8;
     uint64_t record_end;   // This is the offset in the file after the record being read.
     struct jit_code debug; // This holds the lines for the code that is loaded next.
     struct intern indexes; // This numbers the indexes by which the dump knows its code.
@@ -46,6 +45,18 @@ static bool add_code(struct dump *dump, uint64_t index, struct jit_code code) {
     return vec_push(&dump->table->codes, code);
 }
 
+// `rest` is the end of the record, where the bytes are unless the compiler has left them out.
+static bool note_bytes(struct dump *dump, struct jit_code *code, struct str rest) {
+    uint64_t size = code->end - code->start;
+    if (size > rest.len)
+        return true;
+    code->bytes_offset = dump->record_end - rest.len;
+    if (!dump->table->keeps_bytes)
+        return true;
+    code->bytes = arena_copy(&dump->table->text, str_upto(rest, size));
+    return code->bytes != NULL;
+}
+
 static bool add_load(struct dump *dump, struct cursor *c, uint64_t time) {
     cursor_array(c, 2, sizeof(uint64_t)); // These are the thread, and the address again.
     uint64_t start = cursor_u64(c);
@@ -60,8 +71,8 @@ static bool add_load(struct dump *dump, struct cursor *c, uint64_t time) {
     code.name = cursor_text(c);
     if (c->overrun)
         return true;
-    if (size <= c->rest.len)
-        code.bytes_offset = dump->record_end - c->rest.len;
+    if (!note_bytes(dump, &code, c->rest))
+        return false;
     if (!keep(dump, &code.name))
         return false;
     return add_code(dump, index, code);
@@ -95,9 +106,9 @@ static bool add_debug_info(struct dump *dump, struct cursor *c) {
     }
     dump->debug = (struct jit_code){.start = cursor_u64(c), .lines = lines};
     lines->base = dump->debug.start;
-    if (dump->from_v8)
+    if (dump->table->from_v8)
         lines->base += V8_LINE_SHIFT;
-    lines->from_v8 = dump->from_v8;
+    lines->from_v8 = dump->table->from_v8;
     lines->count = cursor_u64(c);
     lines->encoded = c->rest;
     return keep(dump, &lines->encoded);
@@ -167,7 +178,7 @@ static size_t peek_header(struct dump *dump, struct input *in) {
     cursor_u32(&c); // This is the version.
     uint32_t size = cursor_u32(&c);
     dump->table->machine = cursor_u32(&c);
-    dump->from_v8 = cursor_u32(&c) == V8_MARK;
+    dump->table->from_v8 = cursor_u32(&c) == V8_MARK;
     cursor_u32(&c); // This is the pid.
     cursor_u64(&c); // This is a time, on any clock.
     dump->table->counts_cycles = cursor_u64(&c) & FLAG_CYCLES;
