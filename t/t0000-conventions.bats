@@ -103,10 +103,22 @@ tools() {
     printf 'a;b\tbytes=1\n' | fails "run: stackweight --by FIELD FILE | flamesvg" flamesvg
 }
 
+@test "only stackannotate links the disassemblers" {
+    for tool in $(tools); do
+        if ldd "$(command -v "$tool")" | grep -E 'Zydis|capstone' >&2; then echo "$tool"; fi
+    done | is stackannotate
+}
+
 @test "make install and uninstall honour DESTDIR and PREFIX" {
     make -s -C "$TOP" install DESTDIR="$PWD/root" PREFIX=/opt/st
     lines "a;b 1" | root/opt/st/bin/stackreverse | is "b;a 1"
     [ -f root/opt/st/share/man/man5/stacktools-formats.5 ]
+    for tool in $(tools); do
+        [ -x "root/opt/st/bin/$tool" ]
+        [ -f "root/opt/st/share/man/man1/$tool.1" ]
+        has "--threads" <"root/opt/st/share/bash-completion/completions/$tool"
+        has "--threads" <"root/opt/st/share/zsh/site-functions/_$tool"
+    done
     make -s -C "$TOP" uninstall DESTDIR="$PWD/root" PREFIX=/opt/st
     find root ! -type d | wc -l | is 0
 }

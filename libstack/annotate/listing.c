@@ -2,11 +2,15 @@
 #include "annotate/listing.h"
 
 #include <assert.h>
+#include <math.h>
 
 #include "base/terminal.h"
 
 // In columns of the terminal.
 enum { SHARE_WIDTH = 8, TAB_WIDTH = 4, NARROWEST_TEXT = 16 };
+
+// The counts from which fractions are rounded away, and from which a prefix such as M is used.
+enum { WHOLE_FROM = 10000, SHORTENED_FROM = 10000000 };
 
 // The percentages of a function's weight from which a row is shown, warm and hot.
 static const double SHOWN_PERCENT = 0.5, WARM_PERCENT = 2, HOT_PERCENT = 10;
@@ -20,18 +24,70 @@ void listing_ink(const struct listing *listing, enum listing_ink ink) {
         buf_printf(&listing->out->buf, "\033[%sm", codes[ink]);
 }
 
+// Appends a weight that has no unit to scale, in few enough digits for its column. The exact figure
+// is in --tsv.
+static void add_count(struct buf *text, weight_t amount) {
+    static const char prefixes[] = "kMGTPE";
+    const weight_t hundredth = WEIGHT_ONE / 100;
+    weight_t size = weight_abs(amount);
+    if (size >= SHORTENED_FROM * WEIGHT_ONE) {
+        double scaled = weight_to_double(amount) / 1000;
+        size_t prefix = 0;
+        for (; fabs(scaled) >= 1000; prefix++)
+            scaled /= 1000;
+        assert(prefix < strlen(prefixes));
+        buf_printf(text, "%.2f %c", scaled, prefixes[prefix]);
+        return;
+    }
+    if (size >= WHOLE_FROM * WEIGHT_ONE)
+        amount = weight_mean(amount, (size_t)WEIGHT_ONE) * WEIGHT_ONE;
+    else if (size > WEIGHT_ONE)
+        amount = weight_mean(amount, (size_t)hundredth) * hundredth;
+    weight_format_grouped(text, amount);
+}
+
 void listing_amount(const struct listing *listing, weight_t amount) {
     const char *unit = listing->annotation->profile->header.unit;
-    const weight_t hundredth = WEIGHT_ONE / 100;
-    weight_t rounded = weight_mean(amount, (size_t)hundredth) * hundredth;
-    if (!unit_scales(unit) && weight_abs(amount) > WEIGHT_ONE && weight_fits(rounded))
-        amount = rounded; // the exact figure is in --tsv
-
     struct buf text = {0};
-    weight_format_human(&text, amount, unit);
+    if (unit_scales(unit))
+        weight_format_human(&text, amount, unit);
+    else
+        add_count(&text, amount);
     buf_printf(&listing->out->buf, " %*s", LISTING_AMOUNT_WIDTH - 1, buf_cstr(&text));
     listing->out->buf.failed |= text.failed;
     buf_free(&text);
+}
+
+// Returns the length of the template arguments at the start of a text, or 0 if they do not end.
+static size_t arguments_length(struct str text) {
+    size_t depth = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] == '<')
+            depth++;
+        else if (text.ptr[i] == '>' && text.ptr[i - 1] != '-')
+            depth--;
+        if (!depth)
+            return i + 1;
+    }
+    return 0;
+}
+
+void listing_short_name(struct buf *out, struct str name) {
+    while (name.len) {
+        struct str head = str_upto(name, str_index(name, '<'));
+        buf_add(out, head);
+        name = str_from(name, head.len);
+        // Rust's <T as Trait> and C++'s operator< are not arguments.
+        bool follows_name = head.len && !str_ends(head, "operator");
+        size_t length = follows_name ? arguments_length(name) : 0;
+        if (length) {
+            buf_text(out, "<>");
+        } else {
+            length = MIN(name.len, 1);
+            buf_add(out, str_upto(name, length));
+        }
+        name = str_from(name, length);
+    }
 }
 
 static double percent_of(weight_t part, weight_t whole) {

@@ -29,6 +29,8 @@ void listing_ink(const struct listing *listing, enum listing_ink ink);
 // Appends a weight for people, in a column of LISTING_AMOUNT_WIDTH.
 void listing_amount(const struct listing *listing, weight_t amount);
 enum { LISTING_AMOUNT_WIDTH = 11 };
+// Appends a function's name without the arguments of its templates. It is not yet made safe.
+void listing_short_name(struct buf *out, struct str name);
 // Returns whether a row is worth showing with its context, rather than folding away.
 bool listing_is_hot(const struct listing *listing, const struct hot_function *function,
                     weight_t self, weight_t total);

@@ -120,6 +120,7 @@ static bool try_prefix(struct kept_file *kept, const struct prefix_map *map, str
 // Tries ever shorter ends of the path, so that of many a mod.rs the best match is taken.
 static bool try_directories(struct kept_file *kept, const struct source_search *search,
                             struct str path) {
+    str_eat(&path, "./");
     str_eat(&path, "/");
     for (; path.len; str_split(&path, '/')) {
         vec_each (directory, &search->directories)

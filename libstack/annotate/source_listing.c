@@ -74,7 +74,11 @@ static bool write_inlined_row(const struct source_writer *w, const struct hot_li
         return false;
     size_t row_start = start_side_row(w, line->self, line->total, depth);
     bool is_narrow = w->listing->style.columns != SIZE_MAX;
-    terminal_text(w->out, line->function, is_narrow ? INLINED_NAME_WIDTH : SIZE_MAX);
+    struct buf name = {0};
+    listing_short_name(&name, line->function);
+    terminal_text(w->out, buf_str(&name), is_narrow ? INLINED_NAME_WIDTH : SIZE_MAX);
+    w->out->failed |= name.failed;
+    buf_free(&name);
     if (line->line) {
         buf_char(w->out, ' ');
         terminal_text(w->out, str_basename(line->file), SIZE_MAX);

@@ -15,8 +15,9 @@ struct line_table {
     struct intern keys; // numbered as the rows
     VEC(struct line_row) rows;
     VEC(bool) is_chosen; // by function
-    VEC(id_vec) by_site; // the rows of each site, innermost last; none if its function is not chosen
-    struct buf key;      // of the current row
+    VEC(id_vec)
+    by_site;        // the rows of each site, innermost last; none if its function is not chosen
+    struct buf key; // of the current row
 };
 
 static bool push_row(struct line_table *table, struct source_frame source, id_vec *rows) {
