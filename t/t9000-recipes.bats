@@ -112,6 +112,15 @@ load helpers
     record -- true
     recipe "Hot source lines" >top
     has "burn:app.c:" <top
+    grep -q '^burn$' top
+}
+
+@test "hot instructions, and time on the stack" {
+    cc -g -O2 -fno-tree-vectorize -o app "$PROGRAMS/spill.c"
+    record -- true
+    recipe "Hot instructions" | has "# loop"
+    recipe "Registers that spill" | has crowded
+    drawn '\[stack store\]' <spills.svg | at_least 1000000
 }
 
 @test "node and Java" {
@@ -119,6 +128,7 @@ load helpers
     sed 's/Number(process.argv\[2\])/100/' "$PROGRAMS/spin.js" >app.js
     recipe "node"
     titles <node.svg | has "JS:spinA"
+    has "# loop" <node.txt
     sed 's/class Spin/class App/' "$PROGRAMS/Spin.java" >App.java
     javac App.java
     recipe "Java"
