@@ -285,7 +285,7 @@ static bool write_addresses(const struct listing *listing, const struct hot_func
 
     write_titles(listing, "offset");
     int width = hex_digits(vec_last(&function->addresses).address);
-    vec_each(hot, &function->addresses) {
+    vec_each (hot, &function->addresses) {
         listing_weights(listing, function, hot->self, hot->total);
         buf_printf(out, "%*" PRIx64 "\n", width, hot->address);
         if (!output_spill(listing->out))

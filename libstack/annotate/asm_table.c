@@ -39,7 +39,7 @@ static void add_row(struct buf *out, struct str function, const struct instructi
 static bool write_bare_rows(struct output *out, const struct hot_function *function) {
     diag_warn(out->diag, "%.*s: no assembly: %s", STR_ARG(function->name),
               why_no_instructions(function));
-    vec_each(hot, &function->addresses) {
+    vec_each (hot, &function->addresses) {
         struct instruction unknown = {.address = hot->address};
         add_row(&out->buf, function->name, &unknown, hot->self);
         if (!output_spill(out))

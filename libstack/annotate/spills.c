@@ -228,7 +228,7 @@ static bool add_stack(struct spill_profile *spills, const struct placed_stack *s
 static bool build(struct spill_profile *spills, struct diag *diag) {
     if (!prepare(spills, diag))
         return false;
-    vec_each(item, &spills->order) {
+    vec_each (item, &spills->order) {
         if (!add_stack(spills, &spills->annotation->stacks.at[item->value]))
             return false;
     }

@@ -40,7 +40,7 @@ bool weighed_code_load(struct weighed_code *code, struct code_library *library,
     if (!vec_extend(&code->weights, code->instructions.len))
         return false;
 
-    vec_each(hot, &function->addresses) {
+    vec_each (hot, &function->addresses) {
         size_t index = instructions_find(&code->instructions, hot->address);
         if (index == code->instructions.len)
             continue;

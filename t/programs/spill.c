@@ -17,7 +17,7 @@ static inline uint64_t mix(uint64_t hash, uint64_t value) {
     return (hash ^ value) * 0x9e3779b97f4a7c15;
 }
 
-__attribute__((noipa)) static uint64_t crowded(uint64_t seed, uint64_t rounds) {
+__attribute__((noinline)) uint64_t crowded(uint64_t seed, uint64_t rounds) {
     FORTY(DECLARE)
     for (uint64_t round = 0; round < rounds; round++) {
         FORTY(ADVANCE)
@@ -26,7 +26,7 @@ __attribute__((noipa)) static uint64_t crowded(uint64_t seed, uint64_t rounds) {
     return seed;
 }
 
-__attribute__((noipa)) static uint64_t roomy(uint64_t seed, uint64_t rounds) {
+__attribute__((noinline)) uint64_t roomy(uint64_t seed, uint64_t rounds) {
     THREE(DECLARE)
     for (uint64_t round = 0; round < rounds; round++) {
         THREE(ADVANCE)
