@@ -13,6 +13,10 @@
 #define ADVANCE(n) value##n += round ^ (n);
 #define COLLECT(n) seed = mix(seed, value##n);
 
+// They are not static, so that the compiler makes no copies under other names.
+uint64_t crowded(uint64_t seed, uint64_t rounds);
+uint64_t roomy(uint64_t seed, uint64_t rounds);
+
 static inline uint64_t mix(uint64_t hash, uint64_t value) {
     return (hash ^ value) * 0x9e3779b97f4a7c15;
 }
