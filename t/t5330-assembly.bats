@@ -66,7 +66,7 @@ record_minijit() {
 @test "a listing has source, inlined code, loops, folds and the names of targets" {
     record_spill
     stackannotate --asm --function roomy perf.data >listing
-    has "THREE(COLLECT)" <listing
+    has "THREE(ADVANCE)" <listing
     grep 'spill.c:.*hash ^ value.*inlined mix' listing
     grep -E ',-*> ' listing
     grep -E '`-+ .*# loop' listing

@@ -20,7 +20,10 @@ struct page {
     instruction_flags reached; // scratch for closes_loop
     struct gutter gutter;
     int address_width;
-    const struct instruction *previous; // the last one that was written, or NULL
+    struct intern lines; // those that have been written since the last fold
+    uint32_t line;       // the id among them of the last instruction's
+    struct str opcode;   // of that instruction
+    struct buf key;      // scratch for line_id
     struct buf text;                    // the untrusted end of the current row
 };
 
@@ -137,26 +140,20 @@ static void write_fold(struct page *page, size_t first, size_t length) {
     }
     buf_printf(&page->text, "... %zu instruction%s", length, plural(length));
     write_remark(page, first, sum, LISTING_DIM);
-    page->previous = NULL;
+    intern_free(&page->lines);
+    page->opcode = STR("");
 }
 
-static bool same_line(const struct source_frame *a, const struct source_frame *b) {
-    return a->line == b->line && str_eq(a->file, b->file) && str_eq(a->function, b->function);
-}
-
-// Returns how many of an instruction's sources, from the outermost, need not be repeated.
-static size_t sources_in_common(const struct instruction *previous,
-                                const struct instruction *instruction) {
-    if (!previous)
-        return 0;
-    size_t most = MIN(previous->source_count, instruction->source_count);
-    size_t depth = 0;
-    while (depth < most && same_line(&previous->sources[depth], &instruction->sources[depth]))
-        depth++;
-    // Coming back from inlined code to the line that called it is worth a row.
-    if (depth > 0 && depth == instruction->source_count && depth < previous->source_count)
-        return depth - 1;
-    return depth;
+// Returns the id of a line within the inlined call `caller`, or NO_ID if memory runs out.
+static uint32_t line_id(struct page *page, uint32_t caller, const struct source_frame *source) {
+    struct buf *key = &page->key;
+    buf_set(key, STR_OBJECT(caller));
+    buf_add(key, STR_OBJECT(source->line));
+    buf_add(key, source->file);
+    buf_add(key, source->function);
+    if (key->failed)
+        return NO_ID;
+    return intern_add(&page->lines, buf_str(key));
 }
 
 // Writes "file:line  text", and for inlined code the function's name.
@@ -188,24 +185,35 @@ static bool write_source(struct page *page, size_t index, size_t depth) {
     return true;
 }
 
-// Writes where an instruction comes from, as far as that differs from the one before.
-static bool write_origin(struct page *page, size_t index) {
+// Writes an instruction's line if that differs from the one before. Compilers shuffle the
+// instructions of nearby lines, so the calls that lead to it are written only the first time.
+static bool write_sources(struct page *page, size_t index) {
     const struct instruction *instruction = &page->code.instructions.at[index];
-    size_t depth = sources_in_common(page->previous, instruction);
-    for (; depth < instruction->source_count; depth++) {
-        if (!write_source(page, index, depth))
+    uint32_t id = NO_ID;
+    for (size_t depth = 0; depth < instruction->source_count; depth++) {
+        size_t known = intern_count(&page->lines);
+        id = line_id(page, id, &instruction->sources[depth]);
+        if (id == NO_ID)
+            return false;
+        bool is_new = id == known;
+        bool is_innermost = depth + 1 == instruction->source_count;
+        bool is_wanted = is_new || (is_innermost && id != page->line);
+        if (is_wanted && !write_source(page, index, depth))
             return false;
     }
-
-    struct str opcode_before = {0};
-    if (page->previous)
-        opcode_before = page->previous->opcode;
-    if (str_eq(instruction->opcode, opcode_before))
-        return true;
-    buf_text(&page->text, "IR: ");
-    buf_add(&page->text, instruction->opcode.len ? instruction->opcode : STR("none"));
-    write_remark(page, index, NO_WEIGHT, LISTING_BOLD);
+    page->line = id;
     return true;
+}
+
+// Writes an instruction's IR opcode if that differs from the one before.
+static void write_opcode(struct page *page, size_t index) {
+    struct str opcode = page->code.instructions.at[index].opcode;
+    if (str_eq(opcode, page->opcode))
+        return;
+    page->opcode = opcode;
+    buf_text(&page->text, "IR: ");
+    buf_add(&page->text, opcode.len ? opcode : STR("none"));
+    write_remark(page, index, NO_WEIGHT, LISTING_BOLD);
 }
 
 // Instructions
@@ -245,7 +253,6 @@ static void write_instruction(struct page *page, size_t index) {
         buf_text(&page->text, "  # loop");
     listing_end_row(page->listing, row_start, buf_str(&page->text));
     page->text.len = 0;
-    page->previous = instruction;
 }
 
 static bool write_instructions(struct page *page) {
@@ -257,8 +264,9 @@ static bool write_instructions(struct page *page) {
             index += folded;
             continue;
         }
-        if (!write_origin(page, index))
+        if (!write_sources(page, index))
             return false;
+        write_opcode(page, index);
         write_instruction(page, index);
         if (!output_spill(page->listing->out))
             return false;
@@ -322,6 +330,8 @@ bool asm_listing_write(const struct listing *listing, const struct hot_function 
     vec_free(&page.shown);
     vec_free(&page.reached);
     gutter_free(&page.gutter);
+    intern_free(&page.lines);
+    buf_free(&page.key);
     buf_free(&page.text);
     return ok;
 }

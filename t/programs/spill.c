@@ -10,7 +10,7 @@
 #define THREE(step) step(1) step(2) step(3)
 
 #define DECLARE(n) uint64_t value##n = seed * (n);
-#define ADVANCE(n) value##n += round ^ (n);
+#define ADVANCE(n) value##n ^= seed;
 #define COLLECT(n) seed = mix(seed, value##n);
 
 // They are not static, so that the compiler makes no copies under other names.
@@ -24,6 +24,7 @@ static inline uint64_t mix(uint64_t hash, uint64_t value) {
 __attribute__((noinline)) uint64_t crowded(uint64_t seed, uint64_t rounds) {
     FORTY(DECLARE)
     for (uint64_t round = 0; round < rounds; round++) {
+        seed = mix(seed, round);
         FORTY(ADVANCE)
     }
     FORTY(COLLECT)
@@ -33,15 +34,16 @@ __attribute__((noinline)) uint64_t crowded(uint64_t seed, uint64_t rounds) {
 __attribute__((noinline)) uint64_t roomy(uint64_t seed, uint64_t rounds) {
     THREE(DECLARE)
     for (uint64_t round = 0; round < rounds; round++) {
+        seed = mix(seed, round);
         THREE(ADVANCE)
-        THREE(COLLECT)
     }
+    THREE(COLLECT)
     return seed;
 }
 
 int main(void) {
-    uint64_t seed = crowded(1, 10000000);
-    seed = roomy(seed, 50000000);
+    uint64_t seed = crowded(1, 20000000);
+    seed = roomy(seed, 100000000);
     printf("%llu\n", (unsigned long long)seed);
     return 0;
 }
