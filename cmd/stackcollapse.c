@@ -16,12 +16,24 @@ static const char *set_no_inline(void *target, const char *argument) {
     return NULL;
 }
 
+static const char *set_level(void *target, const char *argument) {
+    static const char *const levels[] = {
+        [LEVEL_FUNCTION] = "function", [LEVEL_OBJECT] = "object", [LEVEL_FILE] = "file", NULL};
+    int level = option_choice(argument, levels);
+    if (level < 0)
+        return "function, object or file";
+    *(enum frame_level *)target = (enum frame_level)level;
+    return NULL;
+}
+
 static const struct option_spec options[] = {
     READING_OPTIONS(settings),
     {"event-filter", 0, "NAME", set_text, &settings.metric, "the same as --metric"},
     {"list", 0, NULL, set_flag, &settings.list, "list the input's metrics"},
     {"events", 0, NULL, set_flag, &write_events,
      "write every sample with its fields, for stackweight"},
+    {"locations", 0, NULL, set_flag, &settings.locations,
+     "add the leaf's place to events, for stackannotate"},
     {"header", 0, NULL, set_flag, &settings.header,
      "state the unit and the period of a sample in comments"},
     NO_MERGE_OPTION(profile),
@@ -33,6 +45,10 @@ static const struct option_spec options[] = {
     {"all", 0, NULL, set_flag, &mark_all, "both --kernel and --jit"},
     {"addrs", 0, NULL, set_flag, &settings.style.addrs, "show the addresses of unknown frames"},
     {"srcline", 0, NULL, set_flag, &settings.style.srcline, "add file:line to frames"},
+    {"full-paths", 0, NULL, set_flag, &settings.style.full_paths,
+     "show files and objects with their directories"},
+    {"level", 0, "LEVEL", set_level, &settings.style.level,
+     "name frames by function, object or file"},
     {"inline", 0, NULL, set_inline, &settings.inlining,
      "add inlined frames; the default with DWARF stacks"},
     {"no-inline", 0, NULL, set_no_inline, &settings.inlining, "leave them out"},
@@ -83,6 +99,10 @@ int main(int argc, char **argv) {
     settings.style.srcline |= settings.reading.context;
     if (settings.reading.context && !settings.inlining)
         settings.inlining = INLINE_YES;
+    if (settings.locations && !write_events)
+        usage_error("--locations needs --events");
+    if (settings.style.srcline && settings.style.level != LEVEL_FUNCTION)
+        usage_error("--srcline and --context need --level function");
     settings.style.kernel |= mark_all;
     settings.style.jit |= mark_all;
     return tool_finish(&run, tool_open_output(&run, run.output_path) && collapse(&run));

@@ -4,6 +4,7 @@
 static struct weigh_options settings;
 static struct profile profile;
 static struct weigher weigher;
+static bool write_events;
 
 static const char *add_fields(void *target, const char *argument) {
     struct field_list *list = target;
@@ -55,6 +56,8 @@ static const struct option_spec options[] = {
     {"live", 0, "ACQUIRE,RELEASE", set_mode, (void *)&live_mode, "weigh what was never released"},
     {"key", 0, "FIELD", add_fields, &settings.keys, "what partners have in common (tid)"},
     {"peak", 0, NULL, set_flag, &settings.peak, "with --live: what was held at the highest total"},
+    {"events", 0, NULL, set_flag, &write_events,
+     "write events with their new weights and their fields"},
     {"list", 0, NULL, set_flag, &settings.list, "list the input's events and fields"},
     NO_MERGE_OPTION(profile),
     NO_DIFF_OPTION(&settings.diff),
@@ -81,6 +84,8 @@ static bool weigh(struct run *run) {
         return false;
     if (settings.list)
         return census_write(&weigher.census, &run->out);
+    if (write_events)
+        return true;
     return folded_write(&profile, &run->out, run->threads);
 }
 
@@ -92,6 +97,8 @@ int main(int argc, char **argv) {
         usage_error("--peak needs --live");
     if (settings.keys.count && !settings.first.len)
         usage_error("--key needs --between or --live");
+    if (write_events)
+        settings.events = &run.out;
     if (!weigher_start(&weigher, &settings, &profile, &run.diag))
         usage_error("%s", diag_take_error(&run.diag));
     bool ok = tool_open_output(&run, run.output_path) && weigh(&run);

@@ -13,7 +13,7 @@ struct collector *collector_new(const struct read_options *options, struct profi
     c->profile = profile;
     c->events = events;
     c->diff.mode = options->diff;
-    c->frames.are_kept = collector_needs_lines(c);
+    c->frames.are_kept = collector_needs_lines(c) || options->style.level != LEVEL_FUNCTION;
     metric_table_init(&c->metrics, options->metric, events != NULL);
     return c;
 }
@@ -24,6 +24,7 @@ void collector_free(struct collector *c) {
     metric_table_free(&c->metrics);
     frames_free(&c->frames);
     buf_free(&c->fields);
+    buf_free(&c->located_fields);
     free(c);
 }
 
@@ -32,6 +33,8 @@ void collector_start_input(struct collector *c, const char *name) {
     metric_table_start_input(&c->metrics);
     c->timeless = 0;
     c->input_has_roots = false;
+    c->input_has_code = false;
+    c->input_has_level = false;
     c->window = c->options->window;
 }
 
@@ -56,11 +59,15 @@ bool collector_needs_fields(const struct collector *c) {
 }
 
 bool collector_needs_lines(const struct collector *c) {
-    return c->options->style.srcline || collector_needs_offsets(c);
+    return c->options->style.srcline || collector_needs_places(c);
+}
+
+bool collector_needs_places(const struct collector *c) {
+    return c->options->style.level == LEVEL_FILE || collector_needs_offsets(c);
 }
 
 bool collector_needs_offsets(const struct collector *c) {
-    return c->options->sink.take != NULL;
+    return c->options->sink.take || c->options->locations;
 }
 
 bool collector_needs_addresses(const struct collector *c) {
@@ -68,6 +75,8 @@ bool collector_needs_addresses(const struct collector *c) {
 }
 
 bool collector_needs_inlines(const struct collector *c, bool by_default) {
+    if (c->options->style.level == LEVEL_OBJECT)
+        return false;
     if (c->options->inlining == INLINE_DEFAULT)
         return by_default || c->options->sink.take;
     return c->options->inlining == INLINE_YES;

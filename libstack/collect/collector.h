@@ -51,6 +51,10 @@ struct owner_frame {
 bool collector_push_owner(struct collector *c, id_vec *frames, const struct owner_frame *owner);
 // Changes `id` to that of the same frame with a place in the source, as the profiler prints it.
 bool collector_add_place(struct collector *c, uint32_t *id, struct str place);
+// Returns the frame with this id. This and the next are only for when collector_needs_places holds.
+struct frame collector_kept_frame(const struct collector *c, uint32_t id);
+// Changes `id` to that of a frame with the same name, and all else from `place`.
+bool collector_set_place(struct collector *c, uint32_t *id, const struct frame *place);
 
 // ---- Samples ----
 
@@ -85,6 +89,8 @@ bool collector_values_need_stack(struct collector *c, const struct metric_set *s
 bool collector_needs_fields(const struct collector *c);
 // Returns whether frames' files and lines are used.
 bool collector_needs_lines(const struct collector *c);
+// Returns whether they are used for more than a suffix, so that it is worth a search for them.
+bool collector_needs_places(const struct collector *c);
 // Returns whether frames' objects, build-ids and offsets are used.
 bool collector_needs_offsets(const struct collector *c);
 // Returns whether the addresses of frames without a function are used.

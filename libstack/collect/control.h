@@ -41,6 +41,7 @@ struct read_options {
     enum diff_mode diff;  // whether our own text has two weights a line
     bool list;            // only count what each metric has
     bool count;           // each sample weighs one
+    bool locations;       // events get the place of their leaf
     bool header;          // state the unit and period, where they follow from the input
 
     struct frame_style style; // what shows in a frame's name
@@ -63,8 +64,9 @@ void collector_free(struct collector *c);
 
 // Call this before a reader starts on an input.
 void collector_start_input(struct collector *c, const char *name);
-// Call this when it has succeeded. It warns of options that could do nothing for that input.
-void collector_end_input(struct collector *c);
+// Call this when it has succeeded. It warns of options that could do nothing for that input,
+// and fails if the input lacks what --level needs.
+bool collector_end_input(struct collector *c);
 // Completes the profile. Fails if nothing was taken, and names the metrics that were left out.
 bool collector_finish(struct collector *c);
 // Writes the table of --list.

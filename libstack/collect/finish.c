@@ -1,7 +1,7 @@
 // What a collector says and does once the readers are through.
 #include "collect/state.h"
 
-void collector_end_input(struct collector *c) {
+bool collector_end_input(struct collector *c) {
     const struct read_options *options = c->options;
     c->period = MAX(c->period, metric_table_period(&c->metrics));
     if (c->timeless)
@@ -16,6 +16,10 @@ void collector_end_input(struct collector *c) {
                   "--no-comm do nothing; give them with the profiler's output, or use "
                   "stackweight --root",
                   c->input_name);
+    bool lacks_level = options->style.level != LEVEL_FUNCTION && !c->input_has_level;
+    if (lacks_level && c->input_has_code && !options->list)
+        return frames_refuse_level(c);
+    return true;
 }
 
 static bool explain_nothing(struct collector *c) {

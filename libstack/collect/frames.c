@@ -1,12 +1,13 @@
 // Turns the frames that readers describe into ids, and those into names.
 #include <assert.h>
 
+#include "collect/place_text.h"
 #include "collect/state.h"
 #include "model/tier.h"
 
 static bool is_left_out(const struct read_options *options, const struct frame *frame) {
     if (frame->flags & FRAME_IS_INLINED)
-        return options->inlining == INLINE_NO;
+        return options->inlining == INLINE_NO || options->style.level == LEVEL_OBJECT;
     if (frame->flags & FRAME_IS_LABEL)
         return options->no_comm;
     return false;
@@ -24,17 +25,40 @@ static uint32_t name_of(struct collector *c, const struct frame *frame) {
     return name_intern(&c->profile->names, buf_str(text));
 }
 
-static uint32_t id_of(struct collector *c, const struct frame *frame) {
+// Returns the id of a frame in the table. If it is new, it gets the name of `shown`.
+static uint32_t keep(struct collector *c, const struct frame *frame, const struct frame *shown) {
     struct collected_frames *frames = &c->frames;
-    if (!frames->are_kept)
-        return name_of(c, frame);
     uint32_t id = frame_table_add(&frames->table, frame);
     if (id != frames->names.len)
         return id;
-    uint32_t name = name_of(c, frame);
-    if (name == NO_ID || !vec_push(&frames->names, name))
+    uint32_t name = name_of(c, shown);
+    bool is_label = frame->flags & FRAME_IS_LABEL;
+    if (name == NO_ID || !vec_push(&frames->names, name) || !vec_push(&frames->is_label, is_label))
         return NO_ID;
     return id;
+}
+
+static void note_level(struct collector *c, const struct frame *frame) {
+    if (frame->flags & FRAME_IS_LABEL)
+        return;
+    c->input_has_code = true;
+    struct str wanted = c->options->style.level == LEVEL_FILE ? frame->file : frame->object;
+    if (wanted.len)
+        c->input_has_level = true;
+}
+
+static uint32_t id_of(struct collector *c, const struct frame *frame) {
+    if (!c->frames.are_kept)
+        return name_of(c, frame);
+    const struct frame_style *style = &c->options->style;
+    struct frame resolved = *frame;
+    if (collector_needs_places(c) || style->full_paths)
+        place_text_resolve(&resolved, &c->frames.path);
+    if (c->frames.path.failed)
+        return NO_ID;
+    note_level(c, &resolved);
+    bool shows_path = style->level == LEVEL_FILE || style->full_paths;
+    return keep(c, &resolved, shows_path ? &resolved : frame);
 }
 
 uint32_t collector_frame(struct collector *c, const struct frame *frame) {
@@ -59,9 +83,32 @@ bool collector_add_place(struct collector *c, uint32_t *id, struct str place) {
     if (!c->frames.are_kept || !place.len)
         return true;
     struct frame frame = frame_table_get(&c->frames.table, *id);
+    // What the binary has told is fuller.
+    if (frame.file.len && collector_needs_places(c))
+        return true;
     frame.file = place;
     frame.flags |= FRAME_HAS_PLACE_TEXT;
     *id = id_of(c, &frame);
+    return *id != NO_ID;
+}
+
+struct frame collector_kept_frame(const struct collector *c, uint32_t id) {
+    assert(c->frames.are_kept);
+    return frame_table_get(&c->frames.table, id);
+}
+
+bool collector_set_place(struct collector *c, uint32_t *id, const struct frame *place) {
+    assert(c->frames.are_kept);
+    struct frame frame = *place;
+    if (c->options->style.level != LEVEL_FUNCTION) {
+        *id = id_of(c, &frame);
+        return *id != NO_ID;
+    }
+    struct frame shown = {.function = profile_name(c->profile, c->frames.names.at[*id]),
+                          .flags = FRAME_IS_NAMED};
+    frame.function = shown.function;
+    frame.flags |= FRAME_IS_NAMED;
+    *id = keep(c, &frame, &shown);
     return *id != NO_ID;
 }
 
@@ -127,6 +174,30 @@ bool collector_push_owner(struct collector *c, id_vec *frames, const struct owne
     return !name->failed && collector_push(c, frames, &frame);
 }
 
+// A label stays apart, since a process is often named like its program.
+static void join_neighbours(struct collected_frames *frames, const uint32_t *ids) {
+    id_vec *named = &frames->named;
+    size_t kept = MIN(named->len, 1);
+    for (size_t i = 1; i < named->len; i++) {
+        bool has_label = frames->is_label.at[ids[i - 1]] || frames->is_label.at[ids[i]];
+        if (has_label || named->at[i] != named->at[kept - 1])
+            named->at[kept++] = named->at[i];
+    }
+    named->len = kept;
+}
+
+bool frames_refuse_level(const struct collector *c) {
+    if (c->options->style.level == LEVEL_OBJECT)
+        return diag_fail(c->diag,
+                         "%s: no frame names its binary, so --level object cannot work; give a "
+                         "profile that has them, such as perf.data or pprof",
+                         c->input_name);
+    return diag_fail(c->diag,
+                     "%s: no frame has a known source file, so --level file cannot work; give the "
+                     "profiler's own output, and build native code with -g",
+                     c->input_name);
+}
+
 bool frames_name_stack(struct collector *c, struct stack *stack) {
     struct collected_frames *frames = &c->frames;
     if (!frames->are_kept)
@@ -139,6 +210,8 @@ bool frames_name_stack(struct collector *c, struct stack *stack) {
         frames->named.at[i] = frames->names.at[stack->frames[i]];
     }
     frames->named.len = stack->depth;
+    if (c->options->style.level != LEVEL_FUNCTION)
+        join_neighbours(frames, stack->frames);
     *stack = stack_of(&frames->named);
     return true;
 }
@@ -216,6 +289,8 @@ bool frames_restyle_stack(struct collector *c, struct stack *stack) {
 void frames_free(struct collected_frames *frames) {
     frame_table_free(&frames->table);
     vec_free(&frames->names);
+    vec_free(&frames->is_label);
+    buf_free(&frames->path);
     vec_free(&frames->by_name);
     vec_free(&frames->placed);
     vec_free(&frames->restyled);

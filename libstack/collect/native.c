@@ -1,5 +1,7 @@
 #include "collect/native.h"
 
+#include <stdio.h>
+
 #include "model/tier.h"
 #include "symbol/tidy.h"
 
@@ -124,11 +126,39 @@ static bool is_from_jit(const struct native_frame *frame) {
     return str_has(frame->symbol, ";") || name_tier(frame->symbol);
 }
 
+struct code_site code_site_in(const struct binary *binary, uint64_t offset) {
+    struct code_site site = {.offset = offset};
+    const struct build_id *id = &binary->identity.build_id;
+    if (binary->located == LOCATED) {
+        id = &binary->file.build_id;
+        site.has_offset = true;
+    } else if (binary->located == LOCATE_MISSING) {
+        site.has_offset = id->size > 0;
+    }
+    for (size_t i = 0; i < id->size; i++)
+        snprintf(site.build_id + 2 * i, sizeof "ff", "%02x", id->bytes[i]);
+    return site;
+}
+
+void code_site_apply(const struct code_site *site, struct frame *frame) {
+    if (site->path.len)
+        frame->object = site->path;
+    frame->build_id = str_of(site->build_id);
+    if (site->has_offset) {
+        frame->offset = site->offset;
+        frame->flags |= FRAME_HAS_OFFSET;
+    }
+}
+
 // Describes all that the functions of a frame have in common.
 static struct frame describe(const struct native_frame *native) {
     struct frame frame = {0};
-    if (!str_is(native->object, UNKNOWN_NAME))
+    bool is_only_a_mark =
+        str_is(native->object, "inlined") && !str_is(native->symbol, UNKNOWN_NAME);
+    if (!str_is(native->object, UNKNOWN_NAME) && !is_only_a_mark)
         frame.object = native->object;
+    if (native->site)
+        code_site_apply(native->site, &frame);
     if (native_is_kernel(native->object))
         frame.flags |= FRAME_IN_KERNEL;
     else if (native_is_jit(native->object))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collect/collector.h"
-#include "symbol/source.h"
+#include "symbol/binary.h"
 
 // What a frame says about the health of the recording.
 enum frame_class {
@@ -17,6 +17,20 @@ enum frame_class {
 // What perf prints for a symbol or an object that it does not know.
 #define UNKNOWN_NAME "[unknown]"
 
+// Where a frame's instruction can be found again.
+struct code_site {
+    struct str path; // the file that holds it; empty for the frame's own object
+    char build_id[2 * LONGEST_BUILD_ID + 1]; // in hex; empty if unknown
+    bool has_offset;
+    uint64_t offset; // as in `struct frame`
+};
+
+// Returns the site of an offset in an opened binary. It has the offset only if the recorded build
+// was found, or can be recognised later.
+struct code_site code_site_in(const struct binary *binary, uint64_t offset);
+// Gives a frame what its site knows. The frame then borrows from it.
+void code_site_apply(const struct code_site *site, struct frame *frame);
+
 // A frame as perf prints it. The text is borrowed.
 struct native_frame {
     struct str address; // This is in hex, and may be empty.
@@ -25,9 +39,10 @@ struct native_frame {
     struct str offset;  // This is the place within the symbol, in hex, and may be empty.
     struct str file;    // This is the source file, and may be empty.
     uint64_t line;      // This is the line in that file.
-    bool is_inlined;    // Its code is part of its caller's.
-    bool old_layout;    // It has an object but no offset, as older perf prints by default.
-    bool is_tidy;       // The symbol is as it should be shown already.
+    const struct code_site *site; // This may be NULL.
+    bool is_inlined;              // Its code is part of its caller's.
+    bool old_layout; // It has an object but no offset, as older perf prints by default.
+    bool is_tidy;    // The symbol is as it should be shown already.
 };
 
 // Returns whether an object is the kernel, a module or the vdso.

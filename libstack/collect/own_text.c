@@ -51,6 +51,8 @@ static bool pause_output(struct line_reader *reader) {
 }
 
 bool collector_read_own_text(struct collector *c, struct input *in) {
+    if (c->options->style.level != LEVEL_FUNCTION && !c->options->list)
+        return frames_refuse_level(c);
     struct own_text text = {.collector = c};
     struct line_reader reader = {.profile = c->profile,
                                  .threads = c->options->reading.threads,

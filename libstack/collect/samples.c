@@ -2,6 +2,7 @@
 #include <assert.h>
 
 #include "collect/state.h"
+#include "model/location.h"
 
 bool samples_are_needed(const struct collector *c) {
     const struct read_options *options = c->options;
@@ -78,6 +79,15 @@ static bool write_event(struct collector *c, struct event event) {
     return output_spill(c->events);
 }
 
+// Adds the place of the leaf of `frames` to an event's fields.
+static bool add_location(struct collector *c, struct stack frames, struct event *event) {
+    struct frame leaf = frame_table_get(&c->frames.table, frames.frames[frames.depth - 1]);
+    buf_set(&c->located_fields, event->fields);
+    location_format(&c->located_fields, &leaf);
+    event->fields = buf_str(&c->located_fields);
+    return !c->located_fields.failed;
+}
+
 // Hands a sample to whatever takes it: the events, the sink or the profile.
 static bool deliver(struct collector *c, const struct event *event, struct taken_sample *sample) {
     if (c->events) {
@@ -85,6 +95,9 @@ static bool deliver(struct collector *c, const struct event *event, struct taken
         weighed.stack = sample->names;
         weighed.weight = sample->weight;
         weighed.has |= HAS_WEIGHT;
+        bool has_location = c->options->locations && sample->frames.depth;
+        if (has_location && !add_location(c, sample->frames, &weighed))
+            return false;
         return write_event(c, weighed);
     }
     c->taken++;

@@ -12,7 +12,9 @@ struct collected_frames {
     // name in the profile, which spares each sample a look-up for every frame.
     bool are_kept;
     struct frame_table table;
-    id_vec names; // by kept frame: the id of its name
+    id_vec names;       // by kept frame: the id of its name
+    VEC(bool) is_label; // by kept frame
+    struct buf path;    // a frame's file in the making
 
     id_vec by_name; // by name of our own text: the kept frame that has only that name, or NO_ID
     id_vec placed;  // the current sample of our own text, as kept frames
@@ -34,14 +36,15 @@ struct collector {
     struct output *events;   // may be NULL
     struct metric_table metrics;
     struct collected_frames frames;
-    struct diff_guess diff;  // for our own text
-    struct window window;    // a copy of the options', placed on the current input
-    struct buf fields;       // those of a sample with several values
-    uint64_t taken;          // samples that reached the profile or the events
-    uint64_t outside_window; // samples that --time left out
-    weight_t period;         // the largest mean weight of a sample in any input so far, or 0
-    bool unit_is_written;    // to the events
-    weight_t written_period; // the latest that the events state, or 0
+    struct diff_guess diff;    // for our own text
+    struct window window;      // a copy of the options', placed on the current input
+    struct buf fields;         // those of a sample with several values
+    struct buf located_fields; // an event's, with the place of its leaf
+    uint64_t taken;            // samples that reached the profile or the events
+    uint64_t outside_window;   // samples that --time left out
+    weight_t period;           // the largest mean weight of a sample in any input so far, or 0
+    bool unit_is_written;      // to the events
+    weight_t written_period;   // the latest that the events state, or 0
 
     // The latest input whose samples had no weights, and the latest whose samples had.
     const char *counting_input;
@@ -50,10 +53,13 @@ struct collector {
     const char *input_name;
     uint64_t timeless;     // its summaries that --time left out
     bool input_has_roots;  // its reader has described a thread or a label
+    bool input_has_code;   // it has described another frame, while frames are kept
+    bool input_has_level;  // one of those had the object or file that --level asks for
     const char *why_empty; // set by a reader that knows why it found no samples
 };
 
-// Changes a stack from frames' ids to the ids of their names. The result lasts until the next call.
+// Changes a stack from frames' ids to the ids of their names, and joins equal neighbours for
+// --level. The result lasts until the next call.
 bool frames_name_stack(struct collector *c, struct stack *stack);
 // Changes a stack of our own text from the ids of names to those of kept frames. The leaf gets the
 // place that `place` has. The result lasts until the next call.
@@ -62,6 +68,8 @@ bool frames_place_stack(struct collector *c, struct stack *stack, struct frame p
 bool frames_need_restyling(const struct collector *c);
 // Applies those options to a stack of names. The result lasts until the next call.
 bool frames_restyle_stack(struct collector *c, struct stack *stack);
+// Fails, saying that the input lacks what --level needs.
+bool frames_refuse_level(const struct collector *c);
 // Frees what the frames hold.
 void frames_free(struct collected_frames *frames);
 

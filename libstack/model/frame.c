@@ -9,11 +9,17 @@ struct stored_frame {
     uint32_t function, file, object, build_id;
 };
 
+static struct str shown_path(struct str path, const struct frame_style *style) {
+    if (style->full_paths)
+        return path;
+    return str_basename(path);
+}
+
 static void render_unknown(struct buf *name, const struct frame *frame,
                            const struct frame_style *style) {
     buf_char(name, '[');
     if (frame->object.len)
-        buf_add(name, str_basename(frame->object));
+        buf_add(name, shown_path(frame->object, style));
     else
         buf_text(name, "unknown");
     if (style->addrs && (frame->flags & FRAME_HAS_ADDRESS))
@@ -34,17 +40,36 @@ static const char *mark_of(const struct frame *frame, const struct frame_style *
     return "";
 }
 
-static void render_place(struct buf *name, const struct frame *frame) {
+static void render_place(struct buf *name, const struct frame *frame,
+                         const struct frame_style *style) {
     if (frame->flags & FRAME_HAS_PLACE_TEXT) {
         buf_add(name, frame->file);
         return;
     }
-    buf_add(name, str_basename(frame->file));
+    buf_add(name, shown_path(frame->file, style));
     buf_char(name, ':');
     buf_u64(name, frame->line);
 }
 
+// Among files, an object stands in brackets for the code whose file is unknown.
+static void render_level(struct buf *name, struct frame frame, const struct frame_style *style) {
+    frame.flags &= ~(unsigned)(FRAME_HAS_ADDRESS | FRAME_SHOWS_INLINED);
+    if (style->level == LEVEL_FILE && frame.file.len)
+        buf_add(name, shown_path(frame.file, style));
+    else if (str_starts(frame.object, "["))
+        buf_add(name, frame.object);
+    else if (style->level == LEVEL_OBJECT && frame.object.len)
+        buf_add(name, shown_path(frame.object, style));
+    else
+        render_unknown(name, &frame, style);
+    buf_text(name, mark_of(&frame, style));
+}
+
 void frame_render(struct buf *name, const struct frame *frame, const struct frame_style *style) {
+    if (style->level != LEVEL_FUNCTION && !(frame->flags & FRAME_IS_LABEL)) {
+        render_level(name, *frame, style);
+        return;
+    }
     if (frame->function.len || (frame->flags & FRAME_IS_NAMED))
         buf_add(name, frame->function);
     else
@@ -59,10 +84,10 @@ void frame_render(struct buf *name, const struct frame *frame, const struct fram
         return;
     if (style->srcline) {
         buf_char(name, ':');
-        render_place(name, frame);
+        render_place(name, frame, style);
     } else if (frame->flags & FRAME_IS_ANONYMOUS) {
         buf_char(name, ' ');
-        render_place(name, frame);
+        render_place(name, frame, style);
     }
 }
 

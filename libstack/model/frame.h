@@ -41,12 +41,17 @@ struct frame {
     unsigned flags; // from enum frame_flags
 };
 
+// What a frame is named by.
+enum frame_level { LEVEL_FUNCTION, LEVEL_OBJECT, LEVEL_FILE };
+
 // Which parts of a frame show in its name. The zero value shows only the function.
 struct frame_style {
-    bool kernel;  // add _[k] to the kernel's frames
-    bool jit;     // add _[j] to JIT frames
-    bool addrs;   // show the address of a frame that has no function
-    bool srcline; // add :file:line
+    bool kernel;            // add _[k] to the kernel's frames
+    bool jit;               // add _[j] to JIT frames
+    bool addrs;             // show the address of a frame that has no function
+    bool srcline;           // add :file:line
+    bool full_paths;        // show files and objects with their directories
+    enum frame_level level; // labels keep their names at every level
 };
 
 // Appends the frame's name. Every name that a reader gives is made here.

@@ -122,6 +122,8 @@ static bool add_jit_place(struct places *places, const struct jit_place *jit, ui
     // An opcode is a leaf only where the thread stopped in this code.
     if (returns)
         place->opcode = STR("");
+    if (jit->code->bytes_offset)
+        place->dump_path = jit->process->dump_path;
     place->sources = source;
     place->source_count = 1;
     place->is_described = true;

@@ -38,6 +38,7 @@ struct place {
     uint32_t source_count;              // 0 if no function is known
     const struct source_frame *sources; // the function and those inlined into it, outermost first
     struct str opcode;                  // the JIT's IR there, if that was asked for
+    const char *dump_path;              // the jitdump that has the JIT code's bytes, or NULL
 };
 
 // What the look-ups depend on. It is fixed at the first sample.

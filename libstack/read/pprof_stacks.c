@@ -36,8 +36,8 @@ static bool compile_pattern(struct pprof_stacks *s, int field, struct pattern **
 }
 
 bool pprof_stacks_init(struct pprof_stacks *s, const struct pprof *file) {
-    *s = (struct pprof_stacks){.file = file,
-                               .binaries.search = &collector_reading(file->collector)->search};
+    const struct search_options *search = &collector_reading(file->collector)->search;
+    *s = (struct pprof_stacks){.file = file, .binaries.search = search, .unneeded.search = search};
     return vec_extend(&s->ranges, file->locations.messages.len) &&
            compile_pattern(s, PROFILE_DROP_FRAMES, &s->drop) &&
            compile_pattern(s, PROFILE_KEEP_FRAMES, &s->keep);
@@ -69,12 +69,13 @@ static bool find_place(const struct pprof *p, struct str message, bool required,
 }
 
 // Describes all that the frames at a place have in common.
-static struct frame frame_at(const struct place *place) {
+static struct frame frame_at(const struct place *place, const struct code_site *site) {
     struct frame frame = {.object = place->path};
     if (native_is_kernel(place->path))
         frame.flags = FRAME_IN_KERNEL;
     else if (native_is_jit(place->path))
         frame.flags = FRAME_IN_JIT;
+    code_site_apply(site, &frame);
     return frame;
 }
 
@@ -135,31 +136,6 @@ static bool add_line(struct pprof_stacks *s, struct str message, struct frame fr
     return vec_push(&s->prunes, prunes);
 }
 
-typedef VEC(struct str) message_vec;
-
-// The file lists a location's lines innermost first. All but the last are inlined.
-static bool add_lines(struct pprof_stacks *s, struct str message, message_vec *lines) {
-    struct str rest = message;
-    struct wire_field field;
-    while (wire_next(&rest, &field)) {
-        bool is_line = field.number == LOCATION_LINE && field.type == WIRE_BYTES;
-        if (is_line && !vec_push(lines, field.bytes))
-            return false;
-    }
-    struct place place;
-    if (!find_place(s->file, message, false, &place))
-        return false;
-    struct frame frame = frame_at(&place);
-    size_t first = s->frames.len;
-    for (size_t i = lines->len; i > 0; i--) {
-        if (s->frames.len > first)
-            frame.flags |= FRAME_IS_INLINED;
-        if (!add_line(s, lines->at[i - 1], frame))
-            return false;
-    }
-    return true;
-}
-
 static struct build_id parse_build_id(struct str digits) {
     struct build_id id = {0};
     if (!str_all(digits, is_hex))
@@ -190,21 +166,106 @@ static bool check_given_binary(const struct binary *binary, const char *given, s
     return true;
 }
 
-// Adds nothing if the binary is not at hand, or does not know the place.
-static bool add_from_binary(struct pprof_stacks *s, const struct place *place) {
+// Sets `binary` to the opened file of a place, or to NULL if the place has none.
+static bool open_binary(struct pprof_stacks *s, struct binary_set *set, const struct place *place,
+                        struct binary **binary) {
     struct collector *c = s->file->collector;
     const char *given = collector_reading(c)->binary;
     bool is_given = is_in_given_binary(place, given);
+    *binary = NULL;
     if (!is_given && !str_starts(place->path, "/"))
         return true;
     struct str path = is_given ? str_of(given) : place->path;
     struct binary_identity identity = {.build_id = parse_build_id(place->build_id)};
-    struct binary *binary = binary_set_add(&s->binaries, path, identity);
-    if (!binary || !binary_open(binary))
+    *binary = binary_set_add(set, path, identity);
+    if (!*binary || !binary_open(*binary))
         return false;
-    if (is_given && !check_given_binary(binary, given, collector_diag(c)))
-        return false;
+    return !is_given || check_given_binary(*binary, given, collector_diag(c));
+}
 
+// Returns the site of a place in its binary, which may be NULL.
+static struct code_site site_of(const struct pprof_stacks *s, const struct binary *binary,
+                                const struct place *place) {
+    if (!binary || !place->address || !collector_needs_offsets(s->file->collector))
+        return (struct code_site){0};
+    struct code_site site = code_site_in(binary, place->offset);
+    if (!place->is_mapped && !binary_offset(binary, place->address, &site.offset))
+        site.has_offset = false;
+    if (binary->located == LOCATED)
+        site.path = str_of(binary->identity.path);
+    return site;
+}
+
+// Without a build-id, only its having the location's function there speaks for a binary.
+static bool confirm_site(struct pprof_stacks *s, struct binary *binary, struct str outermost_line,
+                         struct code_site *site) {
+    struct frame named = {0};
+    if (!read_line(s->file, outermost_line, &named))
+        return false;
+    uint64_t address;
+    s->sources.len = 0;
+    if (binary_address(binary, site->offset, &address) &&
+        !binary_describe(binary, address, (struct detail){0}, &s->sources))
+        return false;
+    s->scratch.len = 0;
+    symbol_tidy(&s->scratch, named.function);
+    size_t split = s->scratch.len;
+    if (s->sources.len)
+        symbol_tidy(&s->scratch, s->sources.at[0].function);
+    struct str both = buf_str(&s->scratch);
+    struct str found = str_from(both, split);
+    str_chop(&found, ".abi0"); // Go's mark on the symbols of its assembly
+    if (!str_eq(str_upto(both, split), found))
+        *site = (struct code_site){0};
+    return !s->scratch.failed;
+}
+
+// Finds the site of a location that the file has named itself.
+static bool find_named_site(struct pprof_stacks *s, const struct place *place,
+                            struct str outermost_line, struct code_site *site) {
+    if (!collector_needs_offsets(s->file->collector))
+        return true;
+    struct binary *binary;
+    if (!open_binary(s, &s->unneeded, place, &binary))
+        return false;
+    *site = site_of(s, binary, place);
+    if (!site->has_offset || binary->identity.build_id.size)
+        return true;
+    return confirm_site(s, binary, outermost_line, site);
+}
+
+typedef VEC(struct str) message_vec;
+
+// The file lists a location's lines innermost first. All but the last are inlined.
+static bool add_lines(struct pprof_stacks *s, struct str message, message_vec *lines) {
+    struct str rest = message;
+    struct wire_field field;
+    while (wire_next(&rest, &field)) {
+        bool is_line = field.number == LOCATION_LINE && field.type == WIRE_BYTES;
+        if (is_line && !vec_push(lines, field.bytes))
+            return false;
+    }
+    struct place place;
+    if (!find_place(s->file, message, false, &place))
+        return false;
+    struct code_site site = {0};
+    if (lines->len && !find_named_site(s, &place, vec_last(lines), &site))
+        return false;
+    struct frame frame = frame_at(&place, &site);
+    size_t first = s->frames.len;
+    for (size_t i = lines->len; i > 0; i--) {
+        if (s->frames.len > first)
+            frame.flags |= FRAME_IS_INLINED;
+        if (!add_line(s, lines->at[i - 1], frame))
+            return false;
+    }
+    return true;
+}
+
+// Adds nothing if the binary is not at hand, or does not know the place.
+static bool add_from_binary(struct pprof_stacks *s, struct binary *binary,
+                            const struct place *place, const struct code_site *site) {
+    struct collector *c = s->file->collector;
     uint64_t address = place->address;
     if (place->is_mapped && !binary_address(binary, place->offset, &address))
         return true;
@@ -213,13 +274,14 @@ static bool add_from_binary(struct pprof_stacks *s, const struct place *place) {
         return false;
     if (!s->sources.len)
         return true;
-    struct native_frame frame = {.object = place->path};
+    struct native_frame frame = {.object = place->path, .site = site};
     return native_push_sources(c, frame, s->sources.at, s->sources.len, &s->frames);
 }
 
 // Adds a frame such as "libc.so.6+0x2724a".
-static bool add_nameless(struct pprof_stacks *s, const struct place *place) {
-    struct frame frame = frame_at(place);
+static bool add_nameless(struct pprof_stacks *s, const struct place *place,
+                         const struct code_site *site) {
+    struct frame frame = frame_at(place, site);
     frame.flags |= FRAME_HAS_ADDRESS;
     frame.address = place->address;
     s->scratch.len = 0;
@@ -239,10 +301,14 @@ static bool add_address(struct pprof_stacks *s, struct str message) {
     struct place place;
     if (!find_place(s->file, message, true, &place))
         return false;
-    size_t first = s->frames.len;
-    if (!add_from_binary(s, &place))
+    struct binary *binary;
+    if (!open_binary(s, &s->binaries, &place, &binary))
         return false;
-    if (s->frames.len == first && !add_nameless(s, &place))
+    struct code_site site = site_of(s, binary, &place);
+    size_t first = s->frames.len;
+    if (binary && !add_from_binary(s, binary, &place, &site))
+        return false;
+    if (s->frames.len == first && !add_nameless(s, &place, &site))
         return false;
     return vec_extend(&s->prunes, s->frames.len);
 }
@@ -293,6 +359,7 @@ void pprof_stacks_free(struct pprof_stacks *s) {
     vec_free(&s->frames);
     vec_free(&s->prunes);
     binary_set_free(&s->binaries);
+    binary_set_free(&s->unneeded);
     vec_free(&s->sources);
     buf_free(&s->scratch);
 }

@@ -21,6 +21,7 @@ struct pprof_stacks {
     id_vec frames;                  // These are the collector's ids.
     VEC(bool) prunes;               // For each of those: it and all that it calls are dropped.
     struct binary_set binaries;     // They name the locations that are only addresses.
+    struct binary_set unneeded;     // These only confirm offsets, so their lack is not reported.
     source_vec sources;             // Any function may overwrite this.
     struct buf scratch;             // The same holds for this.
 };

@@ -109,7 +109,5 @@ static bool read_detected(struct input *in, struct collector *collector) {
 bool read_input(struct input *in, const char *format, struct collector *collector) {
     collector_start_input(collector, in->name);
     bool ok = format ? read_as(in, format_named(format), collector) : read_detected(in, collector);
-    if (ok)
-        collector_end_input(collector);
-    return ok;
+    return ok && collector_end_input(collector);
 }

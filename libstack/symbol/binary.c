@@ -51,6 +51,16 @@ bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *addr
     return false;
 }
 
+bool binary_offset(const struct binary *binary, uint64_t address, uint64_t *offset) {
+    vec_each (segment, &binary->segments) {
+        uint64_t within = address - segment->p_vaddr;
+        *offset = segment->p_offset + within;
+        if (within < segment->p_filesz)
+            return true;
+    }
+    return false;
+}
+
 // Adds the symbols of the fullest table that there is, other than .dynsym.
 static bool add_static_symbols(struct binary *binary) {
     if (elf_has_section(binary->debug.elf, ".symtab"))
@@ -103,10 +113,7 @@ static bool add_detail(struct binary *binary, uint64_t address, struct detail de
     if (!source_index_expand(binary->source, address, detail.lines, frames))
         return false;
     if (!detail.inlined) {
-        // As perf does, give the function the line that was running.
-        struct source_frame running = vec_last(frames);
-        running.function = frames->at[0].function;
-        frames->at[0] = running;
+        // The function keeps its own line, which is the call site of whatever was inlined there.
         frames->len = 1;
     }
     return true;

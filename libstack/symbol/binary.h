@@ -43,6 +43,9 @@ bool binary_open(struct binary *binary);
 // that offset.
 bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);
 
+// Does the reverse.
+bool binary_offset(const struct binary *binary, uint64_t address, uint64_t *offset);
+
 // Fills `symtab` and `plt` of an opened binary, unless that has been done already.
 bool binary_load_symbols(struct binary *binary);
 

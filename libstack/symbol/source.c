@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <dwarf.h>
 
+#include "base/buf.h"
+#include "base/intern.h"
 #include "base/sort.h"
 
 enum { DEEPEST_DIE = 1000, NO_SCOPE = -1, NO_RANGE = -1 };
@@ -35,6 +37,8 @@ struct unit {
 struct source_index {
     VEC(struct unit) units;
     range_vec ranges;
+    struct intern paths; // These are the paths that had to be completed.
+    struct buf path;     // This is one in the making.
 };
 
 static bool add_ranges(Dwarf_Die *die, size_t owner, range_vec *ranges) {
@@ -125,6 +129,8 @@ void source_index_free(struct source_index *index) {
     }
     vec_free(&index->units);
     vec_free(&index->ranges);
+    intern_free(&index->paths);
+    buf_free(&index->path);
     free(index);
 }
 
@@ -226,6 +232,33 @@ static void set_own_line(struct unit *unit, uint64_t address, struct source_fram
     frame->line = (unsigned)number;
 }
 
+// Puts the directory of the compilation before a relative path.
+static bool complete_path(struct source_index *index, struct unit *unit, struct str *file) {
+    if (!file->len || str_starts(*file, "/"))
+        return true;
+    Dwarf_Attribute attribute;
+    const char *directory = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
+    if (!directory || !directory[0])
+        return true;
+    // That directory may be relative too, and libdw has then put it before its own files.
+    struct str rest = *file;
+    if (str_eat(&rest, directory) && str_starts(rest, "/"))
+        return true;
+
+    rest = *file;
+    str_eat(&rest, "./");
+    if (str_last(buf_set(&index->path, str_of(directory))) != '/')
+        buf_char(&index->path, '/');
+    buf_add(&index->path, rest);
+    if (index->path.failed)
+        return false;
+    uint32_t id = intern_add(&index->paths, buf_str(&index->path));
+    if (id == NO_ID)
+        return false;
+    *file = intern_key(&index->paths, id);
+    return true;
+}
+
 // Returns the scope directly inside `parent` that holds the address, or NO_SCOPE. gcc's siblings
 // sometimes overlap, and then the first counts, as in addr2line.
 static int32_t find_child(const struct unit *unit, int32_t innermost, uint64_t address,
@@ -252,6 +285,7 @@ bool source_index_expand(struct source_index *index, uint64_t address, bool line
     if (!index_unit(unit))
         return false;
 
+    size_t first = frames->len - 1;
     int32_t innermost = find_range(&unit->ranges, address);
     for (int32_t scope = find_child(unit, innermost, address, NO_SCOPE); scope != NO_SCOPE;
          scope = find_child(unit, innermost, address, scope)) {
@@ -263,7 +297,11 @@ bool source_index_expand(struct source_index *index, uint64_t address, bool line
         if (!vec_push(frames, (struct source_frame){.function = function_name(die)}))
             return false;
     }
-    if (lines)
-        set_own_line(unit, address, &vec_last(frames));
+    if (!lines)
+        return true;
+    set_own_line(unit, address, &vec_last(frames));
+    for (size_t i = first; i < frames->len; i++)
+        if (!complete_path(index, unit, &frames->at[i].file))
+            return false;
     return true;
 }

@@ -7,10 +7,10 @@
 #include "base/str.h"
 #include "base/vec.h"
 
-// One function's part in an address. The text lasts while the DWARF is open.
+// One function's part in an address. The text lasts as long as the index and its DWARF.
 struct source_frame {
     struct str function; // This is the name as it was linked, where that is known.
-    struct str file;     // This is the source file, or empty if that is unknown.
+    struct str file;     // This is the full path, or empty if that is unknown.
     uint64_t line;       // This is the line in that file, or 0 if that is unknown.
 };
 

@@ -1,31 +1,68 @@
 // --live: what was acquired and not released, at the end or at the peak.
 #include "model/peak.h"
+#include "weigh/held.h"
 #include "weigh/pairing.h"
 
 struct acquisition {
     weight_t weight;
-    uint32_t stack; // NO_ID if it was not taken, so that its release is no surprise
+    uint32_t stack;           // NO_ID if it was not taken, so that its release is no surprise
+    struct held_event *event; // owned; NULL unless it was taken and events are written
 };
 
 struct state {
     struct pairing pairing;
     struct peak peak; // by stack
     uint64_t reacquired;
+
+    // The rest is for writing events.
+    int time;              // the slot of that field
+    weight_t now;          // the latest time
+    uint64_t peak_event;   // the number of the event that brought the highest total
+    held_vec held_at_peak; // what was held then, and has been released since
 };
 
 static bool start(struct weigher *w) {
+    struct state *s = w->state;
+    if (w->output && !weigher_want(w, STR("time"), false, &s->time))
+        return false;
     if (w->options->keys.count)
         return true;
     return diag_fail(w->diag,
                      "--live needs --key, the field that says what is acquired, as in --key ptr");
 }
 
-static bool release_one(struct state *s, struct acquisition *held) {
+static bool change_total(struct weigher *w, uint32_t stack, weight_t change) {
+    struct state *s = w->state;
+    uint64_t peaks = s->peak.peak_number;
+    if (!peak_change(&s->peak, stack, change))
+        return false;
+    if (s->peak.peak_number != peaks) {
+        s->peak_event = w->events;
+        held_clear(&s->held_at_peak);
+    }
+    return true;
+}
+
+// Takes over an event that is held until now, and keeps it if it belongs to the result so far.
+static bool retire(struct weigher *w, struct held_event *event, bool is_released) {
+    struct state *s = w->state;
+    bool counts = w->options->peak ? event->number <= s->peak_event : !is_released;
+    event->released = s->now;
+    if (counts && vec_push(&s->held_at_peak, event))
+        return true;
+    free(event);
+    return !counts;
+}
+
+static bool release_one(struct weigher *w, struct acquisition *held) {
+    struct state *s = w->state;
     struct acquisition released = *held;
     map_remove(&s->pairing.open, held);
     if (released.stack == NO_ID)
         return true;
-    return peak_change(&s->peak, released.stack, -released.weight);
+    if (released.event && !retire(w, released.event, true))
+        return false;
+    return change_total(w, released.stack, -released.weight);
 }
 
 static bool acquire(struct weigher *w, struct stack stack) {
@@ -33,18 +70,27 @@ static bool acquire(struct weigher *w, struct stack stack) {
     struct acquisition *held = map_push(&s->pairing.open, buf_str(&s->pairing.key), sizeof *held);
     if (!held)
         return false;
-    held->stack = NO_ID;
+    *held = (struct acquisition){.stack = NO_ID};
     enum assessment assessment = weigher_assess(w, stack, NULL, &held->weight);
     if (assessment != ASSESSED_TAKEN)
         return assessment == ASSESSED_LEFT_OUT;
     held->stack = intern_add(&s->pairing.stacks, stack_key(stack_of(&w->frames)));
     if (held->stack == NO_ID)
         return false;
-    return peak_change(&s->peak, held->stack, held->weight);
+    if (w->output) {
+        held->event = held_event_new(w, held->stack, held->weight);
+        if (!held->event)
+            return false;
+        held->event->has_time = record_number(&w->record, s->time, &held->event->acquired);
+    }
+    return change_total(w, held->stack, held->weight);
 }
 
 static bool accept(struct weigher *w, struct stack stack) {
     struct state *s = w->state;
+    weight_t time;
+    if (w->output && record_number(&w->record, s->time, &time))
+        s->now = time;
     enum role role;
     if (!pairing_classify(&s->pairing, w, &role))
         return false;
@@ -53,14 +99,14 @@ static bool accept(struct weigher *w, struct stack stack) {
     struct acquisition *held = map_find(&s->pairing.open, buf_str(&s->pairing.key));
     if (role == ROLE_CLOSES) {
         if (held)
-            return release_one(s, held);
+            return release_one(w, held);
         if (!s->pairing.key_is_null) // free(NULL) releases nothing.
             s->pairing.unpaired++;
         return true;
     }
     if (held) {
         s->reacquired++; // Its release was missed.
-        if (!release_one(s, held))
+        if (!release_one(w, held))
             return false;
     }
     return acquire(w, stack);
@@ -71,6 +117,18 @@ static weight_t held_by(const struct weigher *w, size_t stack) {
     if (w->options->peak)
         return peak_held_at_peak(&s->peak, stack);
     return peak_held_now(&s->peak, stack);
+}
+
+static bool write_events(struct weigher *w) {
+    struct state *s = w->state;
+    const struct map *open = &s->pairing.open;
+    for (struct acquisition *held = map_next(open, NULL); held; held = map_next(open, held)) {
+        struct held_event *event = held->event;
+        held->event = NULL;
+        if (event && !retire(w, event, false))
+            return false;
+    }
+    return held_write(w, &s->held_at_peak, &s->pairing.stacks);
 }
 
 static bool finish(struct weigher *w) {
@@ -84,7 +142,7 @@ static bool finish(struct weigher *w) {
             continue;
         any_held = true;
         struct stack stack = stack_from_key(intern_key(&s->pairing.stacks, id));
-        if (!profile_queue(w->profile, stack, held))
+        if (!w->output && !profile_queue(w->profile, stack, held))
             return false;
     }
     if (!any_held && s->peak.holdings.len)
@@ -93,6 +151,8 @@ static bool finish(struct weigher *w) {
             "%s: no stacks are left, since all that was acquired%s was released; --peak "
             "shows the most that was held",
             w->input_name, w->rejected ? " and passes --where" : "");
+    if (w->output && !write_events(w))
+        return false;
     if (!s->pairing.closed)
         diag_warn(w->diag, "%s: no event is called %.*s, so nothing counts as released",
                   w->input_name, STR_ARG(w->options->second));
@@ -108,6 +168,10 @@ static bool finish(struct weigher *w) {
 
 static void release(void *state) {
     struct state *s = state;
+    const struct map *open = &s->pairing.open;
+    for (struct acquisition *held = map_next(open, NULL); held; held = map_next(open, held))
+        free(held->event);
+    held_clear(&s->held_at_peak);
     pairing_free(&s->pairing);
     peak_free(&s->peak);
 }

@@ -134,7 +134,8 @@ static bool switch_in(struct weigher *w, struct thread *thread, weight_t time) {
         leaf = PREEMPTED_NAME;
     else if (is_wall(w))
         leaf = OFF_CPU_NAME;
-    return weigher_add_duration(w, stack_of(&thread->frames), leaf, time - thread->out_time);
+    return weigher_add_pair(w, stack_of(&thread->frames), leaf, thread->out_time,
+                            time - thread->out_time);
 }
 
 static bool accept_switch_record(struct weigher *w, bool out, weight_t time) {

@@ -27,6 +27,10 @@ bool weigher_start(struct weigher *w, struct weigh_options *o, struct profile *p
     *w = (struct weigher){.options = o, .diag = diag, .profile = profile, .duration = NO_SLOT};
     slots_add(&w->slots, STR("event"), false);
     slots_add(&w->slots, STR("weight"), false);
+    w->output = o->events;
+    // No field can have this name. As a slot, the text goes wherever a mode keeps the record.
+    if (w->output)
+        w->all_fields = slots_add(&w->slots, STR("all fields"), false);
     if (o->by && !expr_compile(&w->by, o->by, "--by", &w->slots, diag))
         return false;
     if (o->where && !expr_compile(&w->where, o->where, "--where", &w->slots, diag))
@@ -139,20 +143,36 @@ enum assessment weigher_assess(struct weigher *w, struct stack stack, const char
     return ASSESSED_TAKEN;
 }
 
-bool weigher_add(struct weigher *w, struct stack stack, const char *leaf) {
-    weight_t weight = 0;
-    enum assessment assessment = weigher_assess(w, stack, leaf, &weight);
+// `event` has all but the stack, the weight and the fields.
+static bool add_event(struct weigher *w, struct stack stack, const char *leaf,
+                      struct weighed_event *event) {
+    enum assessment assessment = weigher_assess(w, stack, leaf, &event->weight);
     if (assessment != ASSESSED_TAKEN)
         return assessment == ASSESSED_LEFT_OUT;
-    return profile_queue(w->profile, stack_of(&w->frames), weight);
+    event->stack = stack_of(&w->frames);
+    if (!w->output)
+        return profile_queue(w->profile, event->stack, event->weight);
+    event->fields = record_text(&w->record, w->all_fields);
+    return weigher_write_event(w, event);
+}
+
+bool weigher_add(struct weigher *w, struct stack stack, const char *leaf) {
+    return add_event(w, stack, leaf, &(struct weighed_event){0});
+}
+
+static bool set_duration(struct weigher *w, weight_t ns) {
+    return record_set_number(&w->record, SLOT_WEIGHT, ns) &&
+           record_set_number(&w->record, w->duration, ns);
 }
 
 bool weigher_add_duration(struct weigher *w, struct stack stack, const char *leaf, weight_t ns) {
-    if (!record_set_number(&w->record, SLOT_WEIGHT, ns))
-        return false;
-    if (!record_set_number(&w->record, w->duration, ns))
-        return false;
-    return weigher_add(w, stack, leaf);
+    return set_duration(w, ns) && weigher_add(w, stack, leaf);
+}
+
+bool weigher_add_pair(struct weigher *w, struct stack stack, const char *leaf, weight_t start,
+                      weight_t ns) {
+    struct weighed_event event = {.has_duration = true, .start = start, .duration = ns};
+    return set_duration(w, ns) && add_event(w, stack, leaf, &event);
 }
 
 void weigher_free(struct weigher *w) {

@@ -29,6 +29,7 @@ struct weigh_options {
     bool peak;                // --live weighs what was held at the peak, and not at the end.
     bool list;                // Nothing is weighed, and only the census is taken.
     enum diff_mode diff;      // This says whether folded input may be taken for a diff.
+    struct output *events;    // If this is not NULL, the result goes there as events.
     int threads;              // So many threads may read the input.
 };
 
@@ -51,8 +52,13 @@ struct weigher {
     struct slots slots;            // These are the fields that the options and the mode need.
     struct expr by;                // This is --by, compiled.
     struct expr where;             // This is --where, compiled.
-    void *state;                   // This belongs to the mode.
-    int duration;                  // This is the slot that weigher_offer_duration made.
+    struct output *output;         // If this is not NULL, it takes events in place of the profile.
+    int all_fields;          // With `output`, this slot has the text of all the event's fields.
+    uint64_t written;        // So many events have gone there.
+    bool unit_is_written;    // The unit has gone there.
+    weight_t written_period; // This is the latest period that has, or 0.
+    void *state;             // This belongs to the mode.
+    int duration;            // This is the slot that weigher_offer_duration made.
 
     struct record record;   // These are the current event's fields.
     const char *input_name; // It comes from this input.
@@ -133,6 +139,28 @@ bool weigher_add(struct weigher *w, struct stack stack, const char *leaf);
 
 // Does the same, after making a length of time the record's `weight` and `duration`.
 bool weigher_add_duration(struct weigher *w, struct stack stack, const char *leaf, weight_t ns);
+
+// Does the same for a pair of events, which lasts from `start`.
+bool weigher_add_pair(struct weigher *w, struct stack stack, const char *leaf, weight_t start,
+                      weight_t ns);
+
+// An event of the result.
+struct weighed_event {
+    struct stack stack;
+    weight_t weight;
+    struct str fields; // These are as they came.
+    bool has_duration; // The next two are set, and replace the fields `time` and `duration`.
+    weight_t start, duration;
+};
+
+// Writes an event to the weigher's output. Returns false on failure.
+bool weigher_write_event(struct weigher *w, const struct weighed_event *event);
+
+// Writes there what is known of the unit and the period, and has not been written yet.
+bool weigher_write_header(struct weigher *w);
+
+// Sets `unit` to that of the result, or to NULL. Fails if --unit contradicts the weights' own.
+bool weigher_unit(const struct weigher *w, const char **unit);
 
 // Fails, naming the events that the input has and what it would need.
 bool weigher_cannot_answer(struct weigher *w, const char *lack, const char *cure);

@@ -75,7 +75,16 @@ static bool accept_line(struct line_reader *reader, const struct stack_line *lin
     // A folded line's weight must move out of the scratch buffer, which is about to be used again.
     if (!line->is_event && !record_set_number(&w->record, SLOT_WEIGHT, line->weight))
         return false;
+    if (w->output) {
+        w->record.values[w->all_fields] = line->is_event ? line->fields : STR("");
+        w->record.present |= slot_bit(w->all_fields);
+    }
     return weigh_record(w, line->stack);
+}
+
+static bool pause_output(struct line_reader *reader) {
+    const struct weigher *w = reader->context;
+    return !w->output || output_flush(w->output);
 }
 
 bool weigher_read(struct weigher *w, struct input *in) {
@@ -83,6 +92,7 @@ bool weigher_read(struct weigher *w, struct input *in) {
                                  .threads = w->options->threads,
                                  .never_diff = w->options->diff == DIFF_NO,
                                  .accept = accept_line,
+                                 .pause = pause_output,
                                  .context = w};
     w->input_name = in->name;
     if (!refuse_foreign(in, "stackweight"))
@@ -169,20 +179,27 @@ static const char *own_unit(const struct weigher *w) {
     return w->profile->header.unit;
 }
 
-static bool settle_unit(struct weigher *w) {
+bool weigher_unit(const struct weigher *w, const char **unit) {
     const struct weigh_options *o = w->options;
     const char *own = own_unit(w);
+    *unit = o->unit ? o->unit : own;
     if (unit_scales(own) && unit_scales(o->unit) && !str_eq(str_of(own), str_of(o->unit)))
         return diag_fail(w->diag,
                          "%s: the weights are in %s, and --unit only names them; convert them too, "
                          "as in: --by 'weight / 1000' --unit us",
                          w->input_name, own);
-    if (!o->unit && own == w->profile->header.unit)
+    return true;
+}
+
+static bool settle_unit(struct weigher *w) {
+    const char *unit;
+    if (!weigher_unit(w, &unit))
+        return false;
+    if (unit == w->profile->header.unit)
         return true;
     free(w->profile->header.unit);
     w->profile->header.unit = NULL;
-    return profile_header_set_unit(&w->profile->header, str_of(o->unit ? o->unit : own), "--unit",
-                                   w->diag);
+    return profile_header_set_unit(&w->profile->header, str_of(unit), "--unit", w->diag);
 }
 
 static const char *why_nothing_is_left(const struct weigher *w) {
@@ -210,6 +227,8 @@ bool weigher_finish(struct weigher *w) {
                   w->input_name, buf_cstr(&w->first_event), buf_cstr(&w->other_event));
     if (w->options->by || w->options->mode)
         w->profile->header.period = (struct sides){0}; // it was that of the input's weights
+    if (w->written)
+        return weigher_write_header(w);
     if (w->profile->rows.len)
         return settle_unit(w);
     return diag_fail(w->diag, "%s: no stacks are left; %s", w->input_name, why_nothing_is_left(w));

@@ -91,6 +91,9 @@ static bool add_node(struct cpuprofile *p, struct collector *c, struct str node)
         call_frame = node;
     if (!define_node(&p->nodes.at[index], c, call_frame, FLAT_FIRST_LINE))
         return false;
+    if (collector_needs_offsets(c) &&
+        !cpuprofile_add_ticks(p, &p->nodes.at[index], json_get(node, "positionTicks")))
+        return false;
 
     struct json children = json_inside(json_get(node, "children"), '[');
     struct str child;
@@ -181,6 +184,8 @@ bool cpuprofile_add_member(struct cpuprofile *p, struct collector *c, struct str
         return add_samples(p, value);
     if (str_is(key, "timeDeltas"))
         return add_deltas(p, value);
+    if (str_is(key, "lines") && collector_needs_offsets(c))
+        return cpuprofile_add_lines(p, value);
     if (str_is(key, "timestamps"))
         return add_timestamps(p, value);
     if (str_is(key, "cpuProfile"))
@@ -214,5 +219,7 @@ void cpuprofile_free(struct cpuprofile *p) {
     vec_free(&p->nodes);
     vec_free(&p->samples);
     vec_free(&p->deltas);
+    vec_free(&p->lines);
+    vec_free(&p->ticks);
     vec_free(&p->timestamps);
 }

@@ -89,7 +89,7 @@ static bool sort_samples(const struct cpuprofile *p, keyed_vec *order) {
     weight_t elapsed = 0;
     for (size_t i = 0; i < order->len; i++) {
         elapsed += p->deltas.at[i];
-        order->at[i] = (struct keyed){(uint64_t)MAX(MIN(elapsed, total), 0), p->samples.at[i]};
+        order->at[i] = (struct keyed){(uint64_t)MAX(MIN(elapsed, total), 0), i};
     }
     return sort_keyed(order);
 }
@@ -140,24 +140,28 @@ static bool report_fault(const struct cpuprofile *p, struct collector *c, uint32
 }
 
 // Each sample weighs the time since the one before it.
-static bool emit_samples(const struct cpuprofile *p, struct collector *c, uint32_t metric,
+static bool emit_samples(struct cpuprofile *p, struct collector *c, uint32_t metric,
                          const struct event *base, const keyed_vec *order, id_vec *frames) {
     uint64_t ns;
     if (!weigh_first_sample(order, &ns))
         return false;
     bool needs_stack = collector_needs_stack(c, metric);
+    bool needs_line = needs_stack && collector_needs_offsets(c);
     struct event event = *base;
     event.name = STR(CPUPROFILE_METRIC);
     event.has |= HAS_TIME | HAS_WEIGHT;
     uint64_t lost = 0;
     for (size_t i = 0; i < order->len; i++) {
-        uint32_t node = (uint32_t)order->at[i].value;
+        size_t sample = order->at[i].value;
+        uint32_t node = p->samples.at[sample];
         uint64_t elapsed = order->at[i].key;
         if (!is_whole(p, node)) {
             lost++;
             continue;
         }
         if (needs_stack && !build_stack(p, node, base->stack, frames))
+            return false;
+        if (needs_line && !cpuprofile_place_leaf(p, c, sample, frames))
             return false;
         event.stack = stack_of(frames);
         if (__builtin_add_overflow(p->start_time, elapsed, &event.time))

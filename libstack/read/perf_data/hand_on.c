@@ -19,6 +19,39 @@ static struct str object_name(const struct place *place, struct buf *scratch) {
     return buf_str(scratch);
 }
 
+// The kernel has no file, so its addresses stand for offsets.
+static struct code_site site_of(const struct collector *c, const struct place *place) {
+    const struct place_key *key = &place->key;
+    struct code_site site = {.path = str_of(place->dump_path)};
+    if (place->source_count && place->mapping_name && place->mapping_kind == MAPPED_MODULE)
+        site.path = str_of(place->mapping_name);
+    if (!collector_needs_offsets(c))
+        return site;
+
+    if (key->kind == PLACE_IN_FILE)
+        return code_site_in(place->object->binary, key->offset - key->returns);
+    if (key->kind == PLACE_IN_KERNEL) {
+        site.has_offset = true;
+        site.offset = key->offset;
+    } else if (place->dump_path) {
+        const struct jit_code *code = key->owner;
+        site.has_offset = true;
+        site.offset = code->bytes_offset + (key->offset - key->returns - code->start);
+    }
+    return site;
+}
+
+// Appends the leaf for an IR opcode, which has the place of the frame before it.
+static bool push_opcode(struct collector *c, id_vec *frames, struct str opcode) {
+    uint32_t function = vec_last(frames);
+    if (!collector_push_function(c, frames, opcode))
+        return false;
+    if (!collector_needs_places(c))
+        return true;
+    struct frame place = collector_kept_frame(c, function);
+    return collector_set_place(c, &vec_last(frames), &place);
+}
+
 // Appends a described place's frames to the expansions, and sets its class.
 static bool expand_place(struct perf_reader *reader, const struct place *place,
                          struct named_place *named) {
@@ -26,7 +59,9 @@ static bool expand_place(struct perf_reader *reader, const struct place *place,
     char digits[sizeof "ffffffffffffffff"];
     snprintf(digits, sizeof digits, "%" PRIx64, place->key.offset);
     naming->fields.len = 0;
-    struct native_frame frame = {.address = str_of(digits),
+    struct code_site site = site_of(reader->collector, place);
+    struct native_frame frame = {.site = &site,
+                                 .address = str_of(digits),
                                  .symbol = STR(UNKNOWN_NAME),
                                  .object = object_name(place, &naming->fields),
                                  .is_tidy = place->has_tidy_names};
@@ -38,7 +73,7 @@ static bool expand_place(struct perf_reader *reader, const struct place *place,
     if (naming->fields.failed ||
         !native_push_sources(c, frame, place->sources, place->source_count, &naming->expansions))
         return false;
-    return !place->opcode.len || collector_push_function(c, &naming->expansions, place->opcode);
+    return !place->opcode.len || push_opcode(c, &naming->expansions, place->opcode);
 }
 
 static bool name_place(struct perf_reader *reader, uint32_t number) {

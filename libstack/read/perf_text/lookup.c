@@ -97,7 +97,7 @@ static void note_misplaced(struct text_lookup *lookup, struct binary *binary,
 
 // Appends the frame's names to `expansions`.
 static bool expand(struct text_lookup *lookup, struct collector *collector,
-                   struct native_frame frame, bool is_leaf) {
+                   struct native_frame frame, struct text_question question) {
     if (!can_look_up(&frame))
         return true;
     struct binary *binary =
@@ -111,15 +111,22 @@ static bool expand(struct text_lookup *lookup, struct collector *collector,
         note_misplaced(lookup, binary, &frame);
         return !lookup->key.failed;
     }
-    if (!is_leaf)
+    if (!question.is_leaf)
         address--; // A return address lies just after its call.
-    struct detail detail = {collector_needs_inlines(collector, true),
-                            collector_reading(collector)->context};
+    struct detail detail = {.inlined = question.needs_inlined,
+                            .lines = collector_reading(collector)->context ||
+                                     collector_needs_places(collector)};
     if (!binary_describe(binary, address, detail, &lookup->frames))
         return false;
     if (!lookup->frames.len)
         return true;
     lookup->frames.at[0].function = frame.symbol;
+    struct code_site site;
+    uint64_t offset;
+    if (collector_needs_offsets(collector) && binary_offset(binary, address, &offset)) {
+        site = code_site_in(binary, offset);
+        frame.site = &site;
+    }
     size_t first = lookup->expansions.len;
     if (!native_push_sources(collector, frame, lookup->frames.at, lookup->frames.len,
                              &lookup->expansions))
@@ -129,9 +136,9 @@ static bool expand(struct text_lookup *lookup, struct collector *collector,
 }
 
 bool text_lookup_frame(struct text_lookup *lookup, struct collector *collector, struct str line,
-                       bool is_leaf, id_vec *frames) {
+                       struct text_question question, id_vec *frames) {
     buf_set(&lookup->key, line);
-    buf_add(&lookup->key, STR_OBJECT(is_leaf));
+    buf_add(&lookup->key, STR_OBJECT(question));
     if (lookup->key.failed)
         return false;
     uint32_t id = intern_add(&lookup->lines, buf_str(&lookup->key));
@@ -139,7 +146,7 @@ bool text_lookup_frame(struct text_lookup *lookup, struct collector *collector, 
         return false;
     bool is_new = id == lookup->ends.len;
     if (is_new) {
-        if (!expand(lookup, collector, perf_parse_frame(line), is_leaf))
+        if (!expand(lookup, collector, perf_parse_frame(line), question))
             return false;
         if (!vec_push(&lookup->ends, (uint32_t)lookup->expansions.len))
             return false;

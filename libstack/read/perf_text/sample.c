@@ -69,7 +69,25 @@ static uint64_t address_in(struct str line) {
     return address;
 }
 
-// For --inline, --context and --no-inline, which depend on the frame before.
+// Gives places to the frames that perf has printed for one address, which are the latest. `line` is
+// the outermost of them.
+static bool place_expanded(struct text_state *s, struct str line) {
+    size_t first = s->sample.first_at_address;
+    size_t end = s->frames.len;
+    struct text_question question = {s->sample.last_is_leaf, !s->drops_inlined};
+    if (!text_lookup_frame(&s->lookup, s->collector, line, question, &s->frames))
+        return false;
+    bool agrees_with_perf = s->frames.len - end == end - first;
+    for (size_t i = 0; agrees_with_perf && first + i < end; i++) {
+        struct frame place = collector_kept_frame(s->collector, s->frames.at[end + i]);
+        if (!collector_set_place(s->collector, &s->frames.at[first + i], &place))
+            return false;
+    }
+    s->frames.len = end;
+    return true;
+}
+
+// For --inline, --context, --no-inline and places, which depend on the frame before.
 static bool add_frame_in_context(struct text_state *s, uint32_t id) {
     const struct text_frame *frame = &s->distinct.all.at[id];
     struct text_sample *sample = &s->sample;
@@ -81,7 +99,10 @@ static bool add_frame_in_context(struct text_state *s, uint32_t id) {
     uint64_t address = address_in(line);
     bool follows_inlined = s->frames.len && sample->last_inlined;
     bool expanded_by_perf = follows_inlined && address == sample->last_address;
-    bool is_leaf = !s->frames.len || sample->last_in_kernel;
+    if (!expanded_by_perf) {
+        sample->last_is_leaf = !s->frames.len || sample->last_in_kernel;
+        sample->first_at_address = s->frames.len;
+    }
     if (expanded_by_perf && s->drops_inlined)
         s->frames.len--;
     sample->classes[frame->kind]++;
@@ -91,15 +112,21 @@ static bool add_frame_in_context(struct text_state *s, uint32_t id) {
 
     if (s->looks_up && !expanded_by_perf) {
         size_t depth = s->frames.len;
-        if (!text_lookup_frame(&s->lookup, s->collector, line, is_leaf, &s->frames))
+        struct text_question question = {sample->last_is_leaf, s->adds_inlined};
+        if (!text_lookup_frame(&s->lookup, s->collector, line, question, &s->frames))
             return false;
         if (s->frames.len > depth) {
-            sample->last_placed = false;
+            // perf's own line still helps where the binary has none.
+            sample->last_placed = s->needs_places && s->frames.len == depth + 1;
             return true;
         }
     }
     sample->last_placed = frame->placed;
-    return append_names(s, frame);
+    if (!append_names(s, frame))
+        return false;
+    if (!expanded_by_perf || !s->needs_places)
+        return true;
+    return place_expanded(s, line);
 }
 
 // Adds the leading frames that are one known function each, and returns their number. Nearly all

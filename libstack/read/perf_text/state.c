@@ -8,8 +8,9 @@ enum { IDENTITY = HAS_TIME | HAS_TID };
 void text_state_init(struct text_state *s, struct input *in, struct collector *collector) {
     *s = (struct text_state){.in = in, .collector = collector, .damage.in = in};
     s->drops_inlined = !collector_needs_inlines(collector, true);
-    s->looks_up =
-        collector_needs_inlines(collector, false) || collector_reading(collector)->context;
+    s->needs_places = collector_needs_places(collector);
+    s->adds_inlined = collector_needs_inlines(collector, false);
+    s->looks_up = s->adds_inlined || s->needs_places || collector_reading(collector)->context;
     text_frames_init(&s->distinct, collector);
     text_lookup_init(&s->lookup, collector);
 }

@@ -11,19 +11,21 @@
 
 // The sample whose lines are arriving.
 struct text_sample {
-    bool open;             // It has begun, and has not been handed on.
-    bool ended;            // A blank line has come.
-    bool interrupted;      // A stray line has come.
-    bool has_header;       // It began with a header.
-    bool has_chain;        // It has frames on lines of their own.
-    bool last_placed;      // A source line would mean something for its last frame.
-    bool last_whole;       // That frame ends in an object.
-    bool last_inlined;     // That frame is inlined.
-    bool last_in_kernel;   // That frame has a kernel address.
-    uint64_t last_address; // This is that frame's address.
-    uint64_t cookie;       // Its user stack comes later under this number, unless that is 0.
-    const char *fault;     // This says why it will be skipped, or is NULL.
-    uint64_t line;         // Messages about it name this line.
+    bool open;               // It has begun, and has not been handed on.
+    bool ended;              // A blank line has come.
+    bool interrupted;        // A stray line has come.
+    bool has_header;         // It began with a header.
+    bool has_chain;          // It has frames on lines of their own.
+    bool last_placed;        // A source line would mean something for its last frame.
+    bool last_whole;         // That frame ends in an object.
+    bool last_inlined;       // That frame is inlined.
+    bool last_in_kernel;     // That frame has a kernel address.
+    bool last_is_leaf;       // That frame's address is no return address.
+    size_t first_at_address; // The frames that share that address start at this index.
+    uint64_t last_address;   // This is that frame's address.
+    uint64_t cookie;         // Its user stack comes later under this number, unless that is 0.
+    const char *fault;       // This says why it will be skipped, or is NULL.
+    uint64_t line;           // Messages about it name this line.
     uint32_t classes[FRAME_CLASSES]; // These count its frames.
     struct sample_header header;     // This is zero if it has none.
 };
@@ -38,6 +40,8 @@ struct text_state {
     uint64_t lines_before;       // So many lines precede the current chunk.
 
     bool drops_inlined; // The frames that perf marks as inlined are left out.
+    bool adds_inlined;  // Those that perf has not printed are added.
+    bool needs_places;  // Frames are to have their full places.
     bool looks_up;      // Inlined frames or lines are taken from the binaries.
 
     bool seen_sample; // There has been a good sample.
