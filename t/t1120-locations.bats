@@ -71,8 +71,12 @@ record_hot() {
 @test "JIT code lies in the jitdump, and compilations stay apart" {
     stored jitdump --events --locations >events
     grep 'Baseline: first	' events | field at_object | sort -u | grep -E '/jit-[0-9]+\.dump$'
-    grep 'Baseline: first	' events | field at_line | uniq -c | awk '{ print $2, $1 }' | is "1 2" "2 6"
-    grep -E '(first|second)	' events | field at_offset | sort -u | wc -l | is 8
+    grep 'Baseline: first	' events | field at_line | sort | uniq -c | awk '{ print $2, $1 }' | is "1 2" "2 6"
+    grep 'first	' events | field at_offset | sort -u >first
+    grep 'second	' events | field at_offset | sort -u >second
+    [ -s first ]
+    [ -s second ]
+    comm -12 first second | wc -l | is 0
 }
 
 @test "pprof, heaptrack and perf's source lines give files and lines" {
@@ -100,7 +104,7 @@ END
     lines 'app 1 1.0: 1 cycles:' '	    1 c+0x4 (/lib/libc.so.6)' '	    2 b+0x4 (/bin/app)' '	    3 a+0x4 (/bin/app)' '' >in
     stackcollapse -q --level object in | is "app;app;libc.so.6 1"
     stackcollapse -q --level object --full-paths --no-comm in | is "/bin/app;/lib/libc.so.6 1"
-    stored dwarf --level file | grep -q '^pages;.*pages\.c;[a-z]*\.c'
+    stored dwarf --level file | has "pages;[pages];pages.c;pages.h 17"
     stackcollapse --level file "$FIXTURES/go-cpu.pprof" | has "proc.go;gopprof.go "
     fails "no frame has a known source file" stackcollapse --level file in
     fails "no frame names its binary" stackcollapse --level object "$FIXTURES/node.cpuprofile.gz"
