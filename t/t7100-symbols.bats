@@ -16,7 +16,8 @@ record_butter() {
         agrees_with_perf 99
         stackcollapse perf.data | lacks churn
         stackcollapse --inline perf.data | weight ';hot;churn' | at_least "$(($(weight <ours) / 4))"
-        stackcollapse --srcline perf.data | stacktop --tsv -n 1 | grep -E '^(hot|butter):butter\.c:(9|10)\b'
+        stackcollapse --srcline perf.data | stacktop --tsv -n 1 | grep -E '^(hot:butter\.c:18|butter:butter\.c:14)\b'
+        stackcollapse --inline --srcline perf.data | stacktop --tsv -n 1 | grep -E '^churn:butter\.c:(9|10)\b'
     done
 }
 
