@@ -211,10 +211,10 @@ on_terminal() {
 @test "a source that has changed gets a warning" {
     cp -r "$RECORDED/root" "$PROGRAMS"/pages.[ch] .
     touch -d 2020-01-01 pages.[ch]
-    HOME=$PWD quietly stackannotate --symfs root "$RECORDED/fp.data.gz" | has "// the fault"
+    HOME=$PWD quietly stackannotate --source-dir . --symfs root "$RECORDED/fp.data.gz" | has "// the fault"
     touch -d tomorrow pages.h
     for form in --source --asm; do
-        HOME=$PWD warns "pages.h is newer than its binary" stackannotate "$form" --symfs root "$RECORDED/fp.data.gz"
+        HOME=$PWD warns "pages.h is newer than its binary" stackannotate "$form" --source-dir . --symfs root "$RECORDED/fp.data.gz"
         wc -l <err | is 1
     done
     event pages.h 999 1 | warns "pages.h has no line 999" stackannotate
