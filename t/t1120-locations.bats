@@ -105,7 +105,7 @@ END
     stackcollapse -q --level object in | is "app;app;libc.so.6 1"
     stackcollapse -q --level object --full-paths --no-comm in | is "/bin/app;/lib/libc.so.6 1"
     stored dwarf --level file | has "pages;[pages];pages.c;pages.h 17"
-    stackcollapse --level file "$FIXTURES/go-cpu.pprof" | has "proc.go;gopprof.go "
+    stackcollapse --level file "$FIXTURES/go-cpu.pprof" | is "# unit: ns" "proc.go;gopprof.go;runtime.go;gopprof.go 290000000"
     fails "no frame has a known source file" stackcollapse --level file in
     fails "no frame names its binary" stackcollapse --level object "$FIXTURES/node.cpuprofile.gz"
     echo 'a;b 1' >folded
