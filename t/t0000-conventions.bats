@@ -17,7 +17,7 @@ tools() {
     for tool in $(tools); do
         "$tool" --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\).*/\2/p' | sort >in-help
         [ -s in-help ]
-        sed -n '/^\.It Fl/p' "$TOP/man/$tool.1" | grep -o 'Fl -[a-z-]*' | cut -c5- | sort | diff in-help -
+        sed -n '/^\.It Fl/p' "$TOP/man/$tool.1" | grep -o 'Fl -[a-z-]*' | cut -c5- | sort -u | diff in-help -
     done
 }
 
