@@ -2,8 +2,10 @@
 // options, so that one corpus reaches them all. Besides crashes, they find failures that are not
 // described.
 #include <stdio.h>
+#include <unistd.h>
 #include <zlib.h>
 
+#include "annotate/sweep.h"
 #include "base/base64.h"
 #include "base/memory.h"
 #include "collect/control.h"
@@ -161,13 +163,54 @@ static void read_jit(struct trial *t) {
     jit_table_free(&table);
 }
 
+// The instructions must cover the bytes exactly.
+static void decode_bytes(struct trial *t) {
+    static const uint32_t machines[] = {EM_X86_64, EM_386, EM_AARCH64};
+    struct machine_code code = {.bytes = t->bytes,
+                                .machine = machines[t->bytes.len % COUNT_OF(machines)],
+                                .sign = FRAME_POINTER_BY_PROLOGUE};
+    enum asm_syntax syntax = t->bytes.len & 1 ? SYNTAX_INTEL : SYNTAX_ATT;
+    struct sweep sweep;
+    if (CHECK(t, sweep_start(&sweep, &code, syntax, &t->diag))) {
+        size_t size = 0;
+        while (sweep_next(&sweep))
+            size += sweep.decoded.instruction.size;
+        if (size != t->bytes.len)
+            abort();
+    }
+    sweep_free(&sweep);
+}
+
+// A library reads only files, so the input goes into one.
+static void decode_jitdump(struct trial *t) {
+    char path[] = "jit-XXXXXX.dump";
+    int fd = mkstemps(path, strlen(".dump"));
+    if (fd < 0 || write(fd, t->bytes.ptr, t->bytes.len) != (ssize_t)t->bytes.len)
+        abort();
+    close(fd);
+    struct code_library *library =
+        code_library_new(&(struct search_options){0}, NULL, SYNTAX_ATT, &t->diag);
+    struct frame frame = {.object = str_of(path), .flags = FRAME_HAS_OFFSET};
+    instruction_vec instructions = {0};
+    for (; library && frame.offset < t->bytes.len; frame.offset++) {
+        struct code_position position;
+        if (!CHECK(t, code_library_find(library, &frame, &position)))
+            break;
+        if (position.routine && position.address == position.routine->start)
+            CHECK(t, routine_decode(library, position.routine, true, &instructions));
+    }
+    vec_free(&instructions);
+    code_library_free(library);
+    unlink(path);
+}
+
 static void run_target(struct trial *t, const char *target) {
     static const struct {
         const char *name;
         void (*run)(struct trial *);
     } others[] = {{"packed", collapse_packed},    {"folded", draw},
                   {"events", weigh_events},       {"expression", weigh_by_expression},
-                  {"counters", convert_counters}, {"jit", read_jit}};
+                  {"counters", convert_counters}, {"jit", read_jit}, {"decode", decode_bytes}, {"jit-code", decode_jitdump}};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (str_is(str_of(target), others[i].name)) {
             others[i].run(t);
