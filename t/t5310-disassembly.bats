@@ -125,7 +125,8 @@ END
 @test "node's code has lines, stack slots and named calls" {
     [ "$(uname -m)" = x86_64 ] || skip "the expected slots are x86's"
     lines 'function hot(n) { let s = ""; for (let i = 0; i < n; i++) s = String(i) + s.length; return s; }' 'hot(2e6);' >hot.js
-    node --perf-prof hot.js
+    # Otherwise V8 calls a copy of its builtins, of which the dump says nothing.
+    node --perf-prof --no-short-builtin-calls hot.js
     SOURCES=1 disassemble jit-*.dump | grep -aP '^[^\t]*\*hot' >rows
     cut -f5 rows | has '(%rbp)'
     cut -f6 rows | has Builtin

@@ -79,10 +79,10 @@ static const char *why_unplaced(const struct frame *frame) {
     if (native_is_jit(object) && !is_jitdump(object) && !str_ends(object, ".so"))
         return "a perf map holds no code; have the runtime write a jitdump, as node --perf-prof "
                "does";
-    if (has_offset && is_file && !str_starts(object, "//anon"))
-        return NULL;
     if (native_is_kernel(object) && !str_is(object, "[vdso]"))
         return "there is no image of the kernel's code";
+    if (has_offset && is_file && !str_starts(object, "//anon"))
+        return NULL;
     if (is_jitdump(object))
         return "the jitdump does not hold this code";
     return "the input does not say where the code is; use perf.data, or events with --locations";

@@ -122,13 +122,15 @@ bool cfi_find_frame_base(Dwarf_CFI *cfi, int frame_pointer, uint64_t address,
 }
 
 // Tells whether an entry gives its range as compilers do, in 32 bits and relative to itself.
-static bool has_usual_encoding(const unsigned char *ident, Elf_Data *data, const Dwarf_FDE *fde) {
+static bool has_usual_encoding(const unsigned char *ident, Elf_Data *data, const Dwarf_FDE *fde,
+                               bool *is_signal_frame) {
     Dwarf_CFI_Entry common;
     Dwarf_Off next;
     if (dwarf_next_cfi(ident, data, true, fde->CIE_pointer, &next, &common) != 0)
         return false;
     if (!dwarf_cfi_cie_p(&common) || !common.cie.augmentation_data_size)
         return false;
+    *is_signal_frame = strchr(common.cie.augmentation, 'S') != NULL;
     // Of the letters that have data, R, for the encoding, comes last.
     if (!strchr(common.cie.augmentation, 'R'))
         return false;
@@ -145,14 +147,20 @@ bool cfi_list_functions(Elf *elf, keyed_vec *ranges) {
     Dwarf_CFI_Entry entry;
     Dwarf_Off next;
     for (Dwarf_Off at = 0; dwarf_next_cfi(ident, data, true, at, &next, &entry) == 0; at = next) {
-        if (dwarf_cfi_cie_p(&entry) || !has_usual_encoding(ident, data, &entry.fde))
+        bool is_signal_frame;
+        if (dwarf_cfi_cie_p(&entry))
+            continue;
+        if (!has_usual_encoding(ident, data, &entry.fde, &is_signal_frame))
             continue;
         const char *fields = (const char *)entry.fde.start;
         struct cursor c = cursor_over(str_span(fields, (const char *)entry.fde.end));
         uint64_t start = section.sh_addr + (uint64_t)(fields - (const char *)data->d_buf);
         start += (uint64_t)(int32_t)cursor_u32(&c);
-        uint32_t size = cursor_u32(&c);
-        if (size && !vec_push(ranges, (struct keyed){start, start + size}))
+        uint64_t end = start + cursor_u32(&c);
+        // A signal trampoline's range starts a byte early, since unwinders look before a return.
+        if (is_signal_frame && start % 2 != 0)
+            start++;
+        if (start < end && !vec_push(ranges, (struct keyed){start, end}))
             return false;
     }
     return sort_keyed(ranges);

@@ -210,7 +210,8 @@ static void run_target(struct trial *t, const char *target) {
         void (*run)(struct trial *);
     } others[] = {{"packed", collapse_packed},    {"folded", draw},
                   {"events", weigh_events},       {"expression", weigh_by_expression},
-                  {"counters", convert_counters}, {"jit", read_jit}, {"decode", decode_bytes}, {"jit-code", decode_jitdump}};
+                  {"counters", convert_counters}, {"jit", read_jit},
+                  {"decode", decode_bytes},       {"jit-code", decode_jitdump}};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (str_is(str_of(target), others[i].name)) {
             others[i].run(t);
