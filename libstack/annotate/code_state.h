@@ -83,11 +83,11 @@ bool binary_find_code(struct code_library *library, const struct frame *frame,
                       struct code_position *position);
 
 // Finds what an instruction of a binary jumps to or calls.
-bool binary_find_callee(struct code_binary *binary, const struct decoded *decoded,
+bool binary_find_callee(struct code_binary *held, const struct decoded *decoded,
                         struct callee *callee);
 
 // Frees what is held for a binary, but not the binary itself.
-void code_binary_free(struct code_binary *binary);
+void code_binary_free(struct code_binary *held);
 
 // Is code_library_find for a frame with an offset in a jitdump.
 bool dump_find_code(struct code_library *library, const struct frame *frame,
