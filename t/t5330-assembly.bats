@@ -73,7 +73,9 @@ record_minijit() {
     LC_ALL=C tr -d ' -~\n' <listing | wc -c | is 0
     stackannotate --asm --function crowded perf.data | grep -E '\.\.\. [0-9]+ instructions'
     stackannotate --asm --function crowded --context 1000 perf.data | lacks instructions
-    stackannotate --asm --function '^main$' --context 1000 perf.data | has "<roomy>"
+    offset=$(objdump -F --disassemble=main spill | sed -n 's/.*<main> (File Offset: \(.*\)):/\1/p')
+    printf 'main\tweight=1 at_object=%s at_offset=%s\n' "$PWD/spill" "$offset" |
+        stackannotate --asm --context all | has "<roomy>"
 }
 
 @test "without code, weights stand by address and are not classified" {
