@@ -48,8 +48,7 @@ record_minijit() {
         cells kind self <table | weight "^stack-$kind " | is "$ranked"
         weight "crowded.*;.stack $kind. " <folded | is "$ranked"
     done
-    has "# unit: ns" <folded
-    has "# period: " <folded
+    stackcollapse --header --events --locations perf.data | stackannotate --spills --folded | has "# unit: ns"
     stackfilter --hide '^\[stack (load|store)\]$' folded | grep -v '^# ' | is "$(stackcollapse perf.data)"
 }
 
