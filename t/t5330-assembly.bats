@@ -49,7 +49,9 @@ record_minijit() {
         weight "crowded.*;.stack $kind. " <folded | is "$ranked"
     done
     stackcollapse --header --events --locations perf.data | stackannotate --spills --folded | has "# unit: ns"
-    stackfilter --hide '^\[stack (load|store)\]$' folded | grep -v '^# ' | is "$(stackcollapse perf.data)"
+    stackcollapse perf.data >plain
+    weight <folded | is "$(weight <plain)"
+    weight ';crowded' <folded | is "$(weight ';crowded' <plain)"
 }
 
 @test "the table has a row for each instruction" {

@@ -118,8 +118,10 @@ load helpers
 @test "hot instructions, and time on the stack" {
     cc -g -O2 -fno-tree-vectorize -o app "$PROGRAMS/spill.c"
     record -- true
-    recipe "Hot instructions" | has "# loop"
-    recipe "Registers that spill" | has crowded
+    recipe "Hot instructions" >listing
+    has "# loop" <listing
+    recipe "Registers that spill" >ranking
+    has crowded <ranking
     drawn '\[stack store\]' <spills.svg | at_least 1000000
 }
 

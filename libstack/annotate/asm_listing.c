@@ -24,7 +24,7 @@ struct page {
     uint32_t line;       // the id among them of the last instruction's
     struct str opcode;   // of that instruction
     struct buf key;      // scratch for line_id
-    struct buf text;                    // the untrusted end of the current row
+    struct buf text;     // the untrusted end of the current row
 };
 
 // Choosing what to show
