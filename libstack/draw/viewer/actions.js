@@ -1,4 +1,5 @@
 // What the user can do, whether by button, pointer or key.
+import { formatRange, formatThreads } from "./selection.js";
 import { formatState, parseState } from "./state.js";
 import { findMatches } from "./stacks.js";
 import { ROOT_NAME } from "./tree.js";
@@ -91,6 +92,19 @@ export class Actions {
         const { state, profile } = this.view;
         if (key === "heaviest") return !profile.isChart || state.sandwich !== "";
         return !state.sandwich || (key !== "reverse" && key !== "icicle");
+    }
+
+    /**
+     * @param {import("./selection.js").TimeRange | null} range null for all the time
+     * @param {boolean} continuing such changes in a row make one step of history
+     */
+    setRange(range, continuing = false) {
+        this.change({ time: formatRange(range) }, continuing);
+    }
+
+    /** @param {Uint8Array | null} threads 1 for each to select; null for all of them */
+    setThreads(threads) {
+        this.change({ threads: formatThreads(threads) });
     }
 
     toggleTable() {

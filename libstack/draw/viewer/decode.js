@@ -37,6 +37,28 @@
  */
 
 /**
+ * @typedef {object} Thread
+ * @property {number | null} pid
+ * @property {number | null} tid
+ * @property {string} name may be empty
+ * @property {string} label its name and number, for showing
+ */
+
+/**
+ * The samples in time order, as columns. There is at least one. Times are in ns from the first.
+ * @typedef {object} Samples
+ * @property {string} event the name of their kind; may be empty
+ * @property {Thread[]} threads
+ * @property {Float64Array} time
+ * @property {Uint32Array} row of its stack
+ * @property {Uint32Array} thread an index in `threads`
+ * @property {Float64Array} weight in steps
+ * @property {Float64Array} duration -1 if it has none
+ * @property {number} longest the longest duration, or 0
+ * @property {number} end the last time that a sample covers
+ */
+
+/**
  * @typedef {object} Profile
  * @property {Stacks} stacks
  * @property {string[]} names in bytewise order, and last the one for a stack that is all hidden
@@ -45,10 +67,14 @@
  * @property {bigint} step in billionths
  * @property {boolean} isDiff
  * @property {boolean} isChart
+ * @property {Samples | null} samples null if the file has no times
  */
 
 const DIFF_FLAG = 1;
 const ORDERED_FLAG = 2;
+const SAMPLES_SECTION = 1;
+const HAS_PID = 1;
+const HAS_TID = 2;
 
 class ByteReader {
     /** @param {Uint8Array} bytes */
@@ -170,6 +196,63 @@ function readStacks(reader, isDiff) {
 }
 
 /**
+ * @param {ByteReader} reader
+ * @param {(bytes: Uint8Array) => string} decodeName
+ * @returns {Thread}
+ */
+function readThread(reader, decodeName) {
+    const flags = reader.number();
+    const [pid, tid] = [HAS_PID, HAS_TID].map((flag) => {
+        const id = reader.weight();
+        return flags & flag ? id : null;
+    });
+    const name = decodeName(reader.text());
+    return { pid, tid, name, label: `${name} ${tid ?? pid ?? ""}`.trim() || "[unknown]" };
+}
+
+/**
+ * @param {ByteReader} reader
+ * @param {(bytes: Uint8Array) => string} decodeName
+ * @returns {Samples | null}
+ */
+function readSamples(reader, decodeName) {
+    const event = decodeName(reader.text());
+    reader.number(); // the first sample's time, from which all others count
+    const tick = reader.number();
+    const threads = Array.from({ length: reader.number() }, () => readThread(reader, decodeName));
+    const count = reader.number();
+    if (!count) return null;
+    const [time, weight, duration] = [0, 0, 0].map(() => new Float64Array(count));
+    const [row, thread] = [0, 0].map(() => new Uint32Array(count));
+    for (let i = 0, now = 0; i < count; i++) {
+        now += reader.number() * tick;
+        time[i] = now;
+    }
+    for (let i = 0; i < count; i++) row[i] = reader.number();
+    for (let i = 0; i < count; i++) thread[i] = reader.number();
+    for (let i = 0; i < count; i++) weight[i] = reader.weight();
+    let [longest, end] = [0, time[count - 1]];
+    for (let i = 0; i < count; i++) {
+        const ticks = reader.number();
+        duration[i] = ticks ? (ticks - 1) * tick : -1;
+        longest = Math.max(longest, duration[i]);
+        end = Math.max(end, time[i] + duration[i]);
+    }
+    return { event, threads, time, row, thread, weight, duration, longest, end };
+}
+
+/**
+ * The sections that follow the rows in version 2, by their tags.
+ * @param {ByteReader} reader
+ */
+function readSections(reader) {
+    /** @type {Map<number, ByteReader>} */
+    const sections = new Map();
+    while (reader.at < reader.bytes.length) sections.set(reader.number(), new ByteReader(reader.text()));
+    return sections;
+}
+
+/**
  * @param {Element} element
  * @param {Settings} settings
  * @returns {Promise<Profile>}
@@ -190,5 +273,8 @@ export async function decodeProfile(element, settings) {
     const labels = names.map((name) => name.replace(/(.)_\[[kjiw]\]$/, "$1"));
     makeDistinct(names);
     const [isDiff, isChart] = [DIFF_FLAG, ORDERED_FLAG].map((flag) => (flags & flag) !== 0);
-    return { stacks: readStacks(reader, isDiff), names, labels, colors, step, isDiff, isChart };
+    const stacks = readStacks(reader, isDiff);
+    const section = readSections(reader).get(SAMPLES_SECTION);
+    const samples = section ? readSamples(section, decodeName) : null;
+    return { stacks, names, labels, colors, step, isDiff, isChart, samples };
 }

@@ -12,6 +12,10 @@
  * @property {string} sandwich a function's name, or empty
  * @property {string} zoom "ROW.DEPTH", or empty
  * @property {string} callerzoom the same, for the upper half of a sandwich
+ * @property {string} time "FROM,TO" in seconds from the first sample, or empty for all the time
+ * @property {string} threads their indexes, as in "0,4-7", or empty for all of them
+ * @property {string} timeline "lanes", "heat", or empty for the strip alone
+ * @property {boolean} compare the selected time and threads with the rest
  * @property {[string, string][]} edits "hide" or "drop", and a name
  */
 
@@ -21,7 +25,8 @@
  */
 export function defaultState({ reverse, icicle, heaviest, selfColor }) {
     const empty = { search: "", table: "", sandwich: "", zoom: "", callerzoom: "", edits: [] };
-    return { ...empty, ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
+    const unselected = { time: "", threads: "", timeline: "", compare: false };
+    return { ...empty, ...unselected, ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
 }
 
 /**
@@ -48,5 +53,6 @@ export function formatState(state, defaults) {
     const changed = Object.entries(state)
         .filter(([key, value]) => key !== "edits" && value !== defaults[/** @type {keyof State} */ (key)])
         .map(([key, value]) => [key, String(typeof value === "boolean" ? Number(value) : value)]);
-    return `#${new URLSearchParams([...changed, ...state.edits]).toString().replaceAll("+", "%20")}`;
+    const query = new URLSearchParams([...changed, ...state.edits]).toString().replaceAll("+", "%20");
+    return `#${query.replace(/\b(time|threads)=[^&]*/g, (pair) => pair.replaceAll("%2C", ","))}`;
 }

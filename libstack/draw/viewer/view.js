@@ -3,6 +3,7 @@
 import { Palette } from "./colors.js";
 import { Amounts, percent } from "./format.js";
 import { weighFunctions } from "./functions.js";
+import { parseRange, parseThreads, selectStacks } from "./selection.js";
 import { drawableRows, dropStacks, findMatches, hideFrame, splitAt } from "./stacks.js";
 import { ROOT_NAME, Tree } from "./tree.js";
 
@@ -40,9 +41,36 @@ export class View {
         return value;
     }
 
+    /** The selected range, in ns from the first sample; null for all the time. */
+    get range() {
+        const [{ samples }, { time }] = [this.profile, this.state];
+        return this.remember("range", [time], () => samples && parseRange(time, samples));
+    }
+
+    /** 1 for each selected thread; null for all of them. */
+    get threads() {
+        const [{ samples }, { threads }] = [this.profile, this.state];
+        return this.remember("threads", [threads], () => samples && parseThreads(threads, samples));
+    }
+
+    get hasSelection() {
+        return this.range !== null || this.threads !== null;
+    }
+
+    /** The edited stacks, as the selected time and threads weigh them. */
     get stacks() {
+        const { editedStacks, range, threads } = this;
+        const { samples } = this.profile;
+        if (!samples || !this.hasSelection) return editedStacks;
+        return this.remember("stacks", [editedStacks, range, threads], () =>
+            selectStacks(editedStacks, samples, range, threads),
+        );
+    }
+
+    /** The stacks of the whole recording, less what is hidden and dropped. */
+    get editedStacks() {
         const { names, stacks } = this.profile;
-        return this.remember("stacks", [JSON.stringify(this.state.edits)], () =>
+        return this.remember("editedStacks", [JSON.stringify(this.state.edits)], () =>
             this.state.edits.reduce((edited, [kind, name]) => {
                 const number = names.indexOf(name);
                 return kind === "drop" ? dropStacks(edited, number) : hideFrame(edited, number, names.length - 1);
@@ -59,7 +87,7 @@ export class View {
                 total.weight += stacks.weight[row];
                 total.before += stacks.before[row];
             }
-            if (!this.profile.isDiff)
+            if (!this.profile.isDiff && !this.hasSelection)
                 total.weight = Math.max(total.weight, this.settings.total / Number(this.profile.step));
             return total;
         });
