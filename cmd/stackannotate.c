@@ -128,10 +128,9 @@ static bool read_one(struct input *in, void *context) {
 static bool read_annotation(struct run *run) {
     static struct collector *collector;
     settings.sink = gather_sink(&samples);
-    if (!as_folded) { // whose stacks are as stackcollapse prints them
-        settings.header = true;
+    settings.header = true;
+    if (!as_folded) // whose stacks are as stackcollapse prints them
         settings.inlining = INLINE_YES;
-    }
     collector = collector_new(&settings, &profile, NULL, &run->diag);
     if (!collector || !tool_each_input(run, read_one, collector) || !collector_finish(collector))
         return false;

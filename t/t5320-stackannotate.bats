@@ -153,7 +153,7 @@ on_terminal() {
     { event app.py 12 4096 && event app.py 30 4 && event app.py 50 900; } >events
     quietly stackannotate --context 1 events | squeezed | is \
         "Total: 5,000" "" "load" "self 5,000 (100.00%)" "self % line app.py" \
-        "11 text 11" "4,096 81.92% 12 text 12" "13 text 13" "4 0.08% ... 1 cold line" \
+        "11 text 11" "4,096 81.92% 12 text 12" "13 text 13" "4 0.08% ... 1 line with little weight" \
         "49 text 49" "900 18.00% 50 text 50" "51 text 51"
     stackannotate --context all events | grep -c 'text ' | is 60
 }

@@ -49,9 +49,7 @@ record_minijit() {
         weight "crowded.*;.stack $kind. " <folded | is "$ranked"
     done
     stackcollapse --header --events --locations perf.data | stackannotate --spills --folded | has "# unit: ns"
-    stackcollapse perf.data >plain
-    weight <folded | is "$(weight <plain)"
-    weight ';crowded' <folded | is "$(weight ';crowded' <plain)"
+    stackfilter --hide '^\[stack (load|store)\]$' folded | is "$(stackcollapse --header perf.data)"
 }
 
 @test "the table has a row for each instruction" {

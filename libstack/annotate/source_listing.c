@@ -63,7 +63,7 @@ static void write_fold(const struct source_writer *w, struct fold fold, size_t d
     size_t row_start = start_side_row(w, fold.self, 0, depth);
     buf_text(w->out, "...");
     if (fold.count)
-        buf_printf(w->out, " %zu cold line%s", fold.count, plural(fold.count));
+        buf_printf(w->out, " %zu line%s with little weight", fold.count, plural(fold.count));
     listing_end_row(w->listing, row_start, STR(""));
 }
 

@@ -78,7 +78,7 @@ bool collector_needs_inlines(const struct collector *c, bool by_default) {
     if (c->options->style.level == LEVEL_OBJECT)
         return false;
     if (c->options->inlining == INLINE_DEFAULT)
-        return by_default || c->options->sink.take;
+        return by_default;
     return c->options->inlining == INLINE_YES;
 }
 

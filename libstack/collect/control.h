@@ -50,8 +50,7 @@ struct read_options {
     bool pid, tid;    // add these ids to the root frame
     bool no_comm;     // leave out the process's name
 
-    // If this has a function, frames get all that is known of their places, and inlined functions
-    // are looked up unless `inlining` forbids it.
+    // If this has a function, frames get all that is known of their places.
     struct sample_sink sink;
 };
 

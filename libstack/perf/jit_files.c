@@ -69,7 +69,7 @@ static bool locate_copy(const struct jit *jit, const char *recorded, const char 
 
 bool jit_locate_file(const struct jit *jit, const char *recorded, const char *directory,
                      struct buf *path) {
-    return locate_copy(jit, recorded, directory, path) || try_path(path, "", "", str_of(recorded));
+    return jit_find_file(str_of(recorded), str_of(directory), jit->options->search.symfs, path);
 }
 
 static bool locate_in_container(const struct jit_process *process, const char *recorded,
