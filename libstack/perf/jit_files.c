@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "symbol/jit_origin.h"
 #include "symbol/live.h"
 
 enum { USUAL_NAME_SIZE = 32, MOST_PID_DIGITS = 9 };
