@@ -86,9 +86,9 @@ static const char *set_encoding(void *target, const char *argument) {
 static const struct option_spec options[] = {
     {"reverse", 0, NULL, set_flag, &style.reverse, "merge stacks from the leaf, to show callers"},
     {"inverted", 0, NULL, set_flag, &style.inverted, "put the root at the top (an icicle graph)"},
-    {"flamechart", 0, NULL, set_flag, &profile.unmerged,
+    {"flamechart", 0, NULL, set_flag, &style.is_chart,
      "keep the input's order, or that of events' times"},
-    {"no-merge", 0, NULL, set_flag, &profile.unmerged, "the same as --flamechart"},
+    {"no-merge", 0, NULL, set_flag, &style.is_chart, "the same as --flamechart"},
     {"sort", 0, "name|weight", set_sort, &style.heaviest_first,
      "the order of a frame's children (name)"},
     {"static", 0, NULL, set_flag, &style.is_static, "leave out the profile and the viewer"},
@@ -138,22 +138,27 @@ static const struct tool tool = {
                 "  stackcollapse --events perf.data | flamesvg --flamechart > timeline.svg\n",
 };
 
-static bool read_profile(struct run *run) {
-    if (!profile.unmerged)
-        return tool_read_profile(run, diff_mode, &profile, NULL);
-    // The threads of a recording take turns, so a chart must first sort its events.
-    struct sample_log log = {0};
-    bool ok =
-        tool_read_profile(run, diff_mode, &profile, &log) && sample_log_replay(&log, &profile);
-    sample_log_free(&log);
-    return ok;
+static bool draw(struct run *run, struct sample_log *log) {
+    profile.unmerged = style.is_chart;
+    if (!tool_read_profile(run, diff_mode, &profile, log))
+        return false;
+
+    // Folded text has gone straight into the profile, and has no place on a timeline.
+    bool has_timeline = sample_log_is_timed(log) && !profile.rows.len;
+    if (has_timeline) {
+        profile.unmerged = false;
+        return sample_log_sum(log, &profile) && svg_write(&profile, log, &style, &run->out);
+    }
+    if (style.is_chart)
+        return sample_log_replay(log, &profile) && svg_write(&profile, NULL, &style, &run->out);
+    return sample_log_sum(log, &profile) && svg_write(&profile, NULL, &style, &run->out);
 }
 
 int main(int argc, char **argv) {
     struct run run;
     style.palette = palette_named("hot");
     tool_start(&run, &tool, argc, argv);
-    if (profile.unmerged && style.heaviest_first)
+    if (style.is_chart && style.heaviest_first)
         usage_error("a flame chart keeps the input's order; leave out --sort or --flamechart");
     style.threads = run.threads;
     if (hash_colors)
@@ -161,7 +166,8 @@ int main(int argc, char **argv) {
     if (keep_palette)
         style.palette_map_path = "palette.map";
 
-    bool ok = tool_open_output(&run, run.output_path) && read_profile(&run) &&
-              svg_write(&profile, &style, &run.out);
+    struct sample_log log = {0};
+    bool ok = tool_open_output(&run, run.output_path) && draw(&run, &log);
+    sample_log_free(&log);
     return tool_finish(&run, ok);
 }

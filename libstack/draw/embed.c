@@ -72,11 +72,13 @@ static void format_settings(struct buf *json, const struct picture *p) {
 static bool write_profile(const struct picture *p, struct output *out) {
     const struct tree *drawn = &p->layout.tree;
     int threads = p->style->threads;
+    struct packed_contents contents = {
+        .colors = p->colors.at, .samples = p->samples, .is_chart = p->style->is_chart};
     if (!drawn->from_leaf && drawn->order.len == p->profile->rows.len)
-        return packed_write(drawn, p->colors.at, threads, out);
+        return packed_write(drawn, &contents, threads, out);
     struct tree whole;
     bool ok = tree_sort(&whole, p->profile, false, threads) && tree_index(&whole) &&
-              packed_write(&whole, p->colors.at, threads, out);
+              packed_write(&whole, &contents, threads, out);
     tree_free(&whole);
     return ok;
 }

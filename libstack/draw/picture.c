@@ -7,8 +7,8 @@
 #define ROOT_NAME "all"
 
 void picture_init(struct picture *picture, const struct profile *profile,
-                  const struct style *style) {
-    *picture = (struct picture){.profile = profile, .style = style};
+                  const struct sample_log *samples, const struct style *style) {
+    *picture = (struct picture){.profile = profile, .samples = samples, .style = style};
 }
 
 weight_t picture_scaled(const struct picture *picture, weight_t weight) {
@@ -60,7 +60,7 @@ static bool remember_colors(struct picture *p, struct diag *diag) {
 static const char *choose_title(const struct picture *p) {
     if (p->style->title)
         return p->style->title;
-    if (p->profile->unmerged)
+    if (p->style->is_chart)
         return "Flame Chart";
     if (profile_is_diff(p->profile))
         return "Differential Flame Graph";

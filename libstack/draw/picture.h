@@ -4,10 +4,12 @@
 #include "draw/attributes.h"
 #include "draw/layout.h"
 #include "draw/palette_map.h"
+#include "model/sample_log.h"
 
 // A graph that is ready to be written.
 struct picture {
     const struct profile *profile;     // This is what is drawn. It is borrowed.
+    const struct sample_log *samples;  // These are its samples, or NULL. They are borrowed.
     const struct style *style;         // This is how it is drawn. It is borrowed.
     struct layout layout;              // This holds the boxes.
     VEC(color_t) colors;               // There is one for each of the profile's names, at its id.
@@ -20,9 +22,9 @@ struct picture {
     double height;                     // The whole picture is this many pixels high.
 };
 
-// Starts an empty picture. The profile and the style must outlast it.
+// Starts an empty picture. What it is given must outlast it.
 void picture_init(struct picture *picture, const struct profile *profile,
-                  const struct style *style);
+                  const struct sample_log *samples, const struct style *style);
 // Lays the profile out and colours it. Updates the palette map's file, if the style names one.
 bool picture_prepare(struct picture *picture, struct diag *diag);
 // Frees what the picture holds, even after a failure to prepare it.

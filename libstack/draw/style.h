@@ -34,6 +34,7 @@ struct style {
     bool reverse;        // Stacks are merged from their leaves.
     bool inverted;       // The root is at the top.
     bool heaviest_first; // Siblings are ordered by weight.
+    bool is_chart;       // Stacks keep their order, or that of their times.
     bool is_static;      // The profile and the viewer are left out.
 
     const struct palette *palette; // Frames get their colours from this, except in a diff.

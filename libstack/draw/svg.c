@@ -99,9 +99,10 @@ static bool write_picture(const struct picture *p, struct output *out) {
     return true;
 }
 
-bool svg_write(const struct profile *profile, const struct style *style, struct output *out) {
+bool svg_write(const struct profile *profile, const struct sample_log *samples,
+               const struct style *style, struct output *out) {
     struct picture picture;
-    picture_init(&picture, profile, style);
+    picture_init(&picture, profile, samples, style);
     bool ok = picture_prepare(&picture, out->diag) && write_picture(&picture, out);
     picture_free(&picture);
     return ok;

@@ -3,7 +3,10 @@
 
 #include "base/output.h"
 #include "draw/style.h"
+#include "model/sample_log.h"
 
 // Writes the whole document, and leaves it to the caller to commit the output. The output's diag
-// gets the warnings, and the reason for a failure.
-bool svg_write(const struct profile *profile, const struct style *style, struct output *out);
+// gets the warnings, and the reason for a failure. `samples` is NULL, or else they all have
+// times, and sample_log_sum has made the profile of them alone.
+bool svg_write(const struct profile *profile, const struct sample_log *samples,
+               const struct style *style, struct output *out);

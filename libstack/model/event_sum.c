@@ -54,7 +54,7 @@ static bool add_sample(struct line_reader *reader, const struct stack_line *line
     reader->damage.good++;
     sum->options.guess->singles++;
     int64_t duration;
-    bool has_duration = find_integer(event, "duration", &duration);
+    bool has_duration = find_integer(event, "duration", &duration) && duration >= 0;
     return sample_log_add(sum->options.log, event, has_duration ? &duration : NULL);
 }
 
@@ -128,6 +128,26 @@ static bool imply_header(const struct event_sum *sum, const struct input *in) {
     return profile_header_set_unit(header, unit, in->name, in->diag);
 }
 
+// Gives the log the name of the kinds that were taken, if they have one in common.
+static bool name_log(struct event_sum *sum) {
+    struct buf *name = &sum->options.log->event_name;
+    const struct metric *first = NULL;
+    vec_each (kind, &sum->kinds.metrics) {
+        if (kind->verdict != METRIC_TAKEN)
+            continue;
+        if (!first) {
+            first = kind;
+            buf_set(name, kind->spec.name);
+        } else if (kind->group == first->group) {
+            buf_set(name, intern_key(&sum->kinds.groups, kind->group));
+        } else {
+            name->len = 0;
+            break;
+        }
+    }
+    return !name->failed;
+}
+
 bool event_sum_read(struct event_sum *sum, struct input *in) {
     const struct event_sum_options *options = &sum->options;
     if (!refuse_foreign(in, options->tool))
@@ -154,5 +174,7 @@ bool event_sum_read(struct event_sum *sum, struct input *in) {
 }
 
 bool event_sum_finish(struct event_sum *sum, const char *input_name, struct diag *diag) {
+    if (sum->options.log && !name_log(sum))
+        return false;
     return metric_table_check_wanted(&sum->kinds, input_name, diag);
 }

@@ -1,11 +1,11 @@
 // Each part is compressed by itself, so that threads can share the work.
 #include "model/packed.h"
 
-#include <assert.h>
-
 #include "base/base64.h"
 #include "base/deflate.h"
 #include "base/pipeline.h"
+#include "model/packed_bytes.h"
+#include "model/packed_sections.h"
 
 enum { ROWS_PER_PART = 8192 };
 // The bytes that a name's number may take.
@@ -14,55 +14,23 @@ enum { LONGEST_ID = 5 };
 // What all threads share.
 struct packer {
     const struct tree *tree;
+    const struct packed_contents *contents;
     struct output *out;
-    id_vec numbers;  // by name: its place among the used names, in bytewise order
-    weight_t step;   // divides every weight
-    size_t next_row; // the first that no worker has taken
+    id_vec numbers;      // by name: its place among the used names, in bytewise order
+    weight_t step;       // divides every weight
+    size_t next_row;     // the first that no worker has taken
+    struct buf sections; // all that follows the rows
+    struct str untaken;  // the part of that which no worker has taken
 };
 
 struct worker {
     size_t start;        // the first of its rows
     size_t end;          // the row after its last
-    struct buf bytes;    // those rows, packed
+    struct str slice;    // of the sections, once all rows are taken
+    struct buf bytes;    // those rows, packed, or that slice
     struct buf deflated; // one part of the bytes
     struct buf text;     // the elements of all parts
 };
-
-static void add_varint(struct buf *out, uweight_t value) {
-    for (; value >= PACKED_MORE; value >>= PACKED_DIGIT_BITS)
-        buf_char(out, (char)(value | PACKED_MORE));
-    buf_char(out, (char)value);
-}
-
-static void add_text(struct buf *out, struct str text) {
-    add_varint(out, text.len);
-    buf_add(out, text);
-}
-
-// 64-bit division is several times faster, and nearly always enough.
-static uweight_t divide(uweight_t a, uweight_t b) {
-    if (a <= UINT64_MAX && b <= UINT64_MAX)
-        return (uint64_t)a / (uint64_t)b;
-    return a / b;
-}
-
-// A weight is stored as a number of steps, with its sign in the lowest bit.
-static void add_weight(struct buf *out, weight_t weight, weight_t step) {
-    assert(step > 0);
-    uweight_t stored = divide((uweight_t)weight_abs(weight), (uweight_t)step) << 1;
-    if (weight < 0)
-        stored |= 1;
-    add_varint(out, stored);
-}
-
-static weight_t common_divisor(weight_t a, weight_t b) {
-    while (b) {
-        weight_t rest = a - b * (weight_t)divide((uweight_t)a, (uweight_t)b);
-        a = b;
-        b = rest;
-    }
-    return a;
-}
 
 // Turns a worker's bytes into its text.
 static bool wrap_parts(struct worker *w) {
@@ -80,11 +48,11 @@ static bool wrap_parts(struct worker *w) {
 static void add_row(struct buf *out, const struct packer *packer, size_t index) {
     const struct row *row = tree_row(packer->tree, index);
     size_t shared = packer->tree->shared.at[index];
-    add_varint(out, shared);
-    add_varint(out, row->stack.depth - shared);
+    pack_number(out, shared);
+    pack_number(out, row->stack.depth - shared);
     if (!buf_reserve(out, LONGEST_ID * (row->stack.depth - shared)))
         return;
-    // This is add_varint without its checks for room, which most of the time would go to.
+    // This is pack_number without its checks for room, which most of the time would go to.
     char *to = out->ptr + out->len;
     for (size_t i = shared; i < row->stack.depth; i++) {
         uint32_t number = packer->numbers.at[row->stack.frames[i]];
@@ -95,20 +63,24 @@ static void add_row(struct buf *out, const struct packer *packer, size_t index) 
     out->len = (size_t)(to - out->ptr);
     struct sides sides = row_sides(packer->tree->profile, row);
     if (profile_is_diff(packer->tree->profile))
-        add_weight(out, sides.before, packer->step);
-    add_weight(out, sides.after, packer->step);
+        pack_signed(out, sides.before, packer->step);
+    pack_signed(out, sides.after, packer->step);
 }
 
-static bool take_rows(void *shared, void *worker) {
+static bool take_work(void *shared, void *worker) {
     struct packer *packer = shared;
     struct worker *w = worker;
     w->start = packer->next_row;
     w->end = MIN(w->start + ROWS_PER_PART, packer->tree->order.len);
     packer->next_row = w->end;
-    return w->start < w->end;
+    if (w->start < w->end)
+        return true;
+    w->slice = str_upto(packer->untaken, PACKED_PART_SIZE);
+    packer->untaken = str_from(packer->untaken, PACKED_PART_SIZE);
+    return w->slice.len > 0;
 }
 
-static bool pack_rows(const void *shared, void *worker) {
+static bool pack_work(const void *shared, void *worker) {
     const struct packer *packer = shared;
     struct worker *w = worker;
     w->bytes.len = 0;
@@ -116,6 +88,8 @@ static bool pack_rows(const void *shared, void *worker) {
         tree_prefetch(packer->tree, i);
         add_row(&w->bytes, packer, i);
     }
+    if (w->start == w->end)
+        buf_add(&w->bytes, w->slice);
     return wrap_parts(w);
 }
 
@@ -143,11 +117,12 @@ static int compare_names(const void *left, const void *right) {
     return str_compare(a->name, b->name);
 }
 
-static unsigned flags_of(const struct profile *profile) {
+static unsigned flags_of(const struct packer *packer) {
+    const struct profile *profile = packer->tree->profile;
     unsigned flags = 0;
     if (profile_is_diff(profile))
         flags |= PACKED_DIFF;
-    if (profile->unmerged)
+    if (profile->unmerged || packer->contents->is_chart)
         flags |= PACKED_ORDERED;
     return flags;
 }
@@ -163,16 +138,17 @@ static bool survey(struct packer *packer) {
         for (size_t depth = packer->tree->shared.at[i]; depth < row->stack.depth; depth++)
             packer->numbers.at[row->stack.frames[depth]] = 1;
         struct sides sides = row_sides(profile, row);
-        packer->step = common_divisor(weight_abs(sides.after), packer->step);
+        packer->step = packed_common_step(packer->step, sides.after);
         if (sides.before)
-            packer->step = common_divisor(weight_abs(sides.before), packer->step);
+            packer->step = packed_common_step(packer->step, sides.before);
     }
+    packer->step = packed_sections_step(packer->contents, packer->step);
     packer->step = MAX(packer->step, 1);
     return true;
 }
 
 // Appends all that comes before the rows, and gives each used name its number.
-static bool add_head(struct buf *out, struct packer *packer, const uint32_t *colors) {
+static bool add_head(struct buf *out, struct packer *packer) {
     const struct profile *profile = packer->tree->profile;
     VEC(struct named) used = {0};
     if (!vec_reserve(&used, packer->numbers.len))
@@ -181,33 +157,44 @@ static bool add_head(struct buf *out, struct packer *packer, const uint32_t *col
         if (packer->numbers.at[id])
             used.at[used.len++] = (struct named){profile_name(profile, id), id};
     vec_sort(&used, compare_names);
-    add_varint(out, flags_of(profile));
-    add_varint(out, (uweight_t)packer->step);
-    add_text(out, str_of(profile->header.unit));
-    add_varint(out, used.len);
+    pack_number(out, flags_of(packer));
+    pack_number(out, (uweight_t)packer->step);
+    pack_text(out, str_of(profile->header.unit));
+    pack_number(out, used.len);
     for (uint32_t number = 0; number < used.len; number++) {
         packer->numbers.at[used.at[number].id] = number;
-        add_text(out, used.at[number].name);
-        add_varint(out, colors[used.at[number].id]);
+        pack_text(out, used.at[number].name);
+        pack_number(out, packer->contents->colors[used.at[number].id]);
     }
-    add_varint(out, packer->tree->order.len);
+    pack_number(out, packer->tree->order.len);
     vec_free(&used);
     return true;
 }
 
-bool packed_write(const struct tree *tree, const uint32_t *colors, int threads,
+static bool prepare_sections(struct packer *packer) {
+    struct packed_context context = {packer->tree, packer->contents, packer->step};
+    if (!packed_add_sections(&packer->sections, &context))
+        return false;
+    packer->untaken = buf_str(&packer->sections);
+    return true;
+}
+
+bool packed_write(const struct tree *tree, const struct packed_contents *contents, int threads,
                   struct output *out) {
-    static const struct pipeline pipeline = {sizeof(struct worker), take_rows, pack_rows,
+    static const struct pipeline pipeline = {sizeof(struct worker), take_work, pack_work,
                                              write_parts, release_worker};
     assert(!tree->from_leaf);
     assert(tree->order.len == tree->profile->rows.len);
-    struct packer packer = {.tree = tree, .out = out};
+    struct packer packer = {.tree = tree, .contents = contents, .out = out};
     struct worker head = {0};
-    buf_printf(&out->buf, PACKED_OPENING "%d\">\n", PACKED_VERSION);
-    bool ok = survey(&packer) && add_head(&head.bytes, &packer, colors) && wrap_parts(&head) &&
-              write_parts(&packer, &head) && pipeline_run(&pipeline, &packer, threads);
+    int version = packed_has_sections(contents) ? PACKED_WITH_SECTIONS : PACKED_ROWS_ONLY;
+    buf_printf(&out->buf, PACKED_OPENING "%d\">\n", version);
+    bool ok = survey(&packer) && prepare_sections(&packer) && add_head(&head.bytes, &packer) &&
+              wrap_parts(&head) && write_parts(&packer, &head) &&
+              pipeline_run(&pipeline, &packer, threads);
     buf_text(&out->buf, PACKED_CLOSING "\n");
     release_worker(&head);
     vec_free(&packer.numbers);
+    buf_free(&packer.sections);
     return ok;
 }

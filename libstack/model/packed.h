@@ -4,6 +4,7 @@
 
 #include "base/input.h"
 #include "base/output.h"
+#include "model/sample_log.h"
 #include "model/tree.h"
 
 // The element that holds the profile, and those inside it that hold one compressed part each.
@@ -12,8 +13,8 @@
 #define PACKED_PART_OPENING "<part>"
 #define PACKED_PART_CLOSING "</part>"
 
-// The only version of the format so far.
-enum { PACKED_VERSION = 1 };
+// The versions of the format. The second is written only where there is a section to write.
+enum { PACKED_ROWS_ONLY = 1, PACKED_WITH_SECTIONS = 2 };
 // The most bytes that a part may inflate to.
 enum { PACKED_PART_SIZE = 1 << 20 };
 
@@ -24,12 +25,29 @@ enum { PACKED_DIGIT_BITS = 7, PACKED_DIGIT_MASK = 0x7f, PACKED_MORE = 0x80 };
 // The flags with which a profile starts.
 enum {
     PACKED_DIFF = 1 << 0,    // Each row has a weight before, too.
-    PACKED_ORDERED = 1 << 1, // The rows' order matters, as in a flame chart.
+    PACKED_ORDERED = 1 << 1, // It is a flame chart, in the order of its samples or else its rows.
+};
+
+// The tags of the sections.
+enum packed_tag {
+    PACKED_SAMPLES = 1,      // each sample's time, row, thread, weight and duration
+    PACKED_THREAD_NAMES = 2, // the name that each sample's thread had, where threads change names
+};
+
+// The flags that say what is known of a thread.
+enum { PACKED_HAS_PID = 1 << 0, PACKED_HAS_TID = 1 << 1, PACKED_HAS_NAME = 1 << 2 };
+
+// What is written besides the rows. All of it is borrowed.
+struct packed_contents {
+    const uint32_t *colors;           // by a name's id
+    const struct sample_log *samples; // NULL, or timed ones that sample_log_sum made the rows of
+    bool is_chart;                    // the samples are to be shown as a flame chart
 };
 
 // Writes the whole element. `tree` must be indexed, run from the root, and have every row of its
-// profile. `colors` is indexed by a name's id. Fails if memory runs out or the output fails.
-bool packed_write(const struct tree *tree, const uint32_t *colors, int threads, struct output *out);
+// profile. Fails if memory runs out or the output fails.
+bool packed_write(const struct tree *tree, const struct packed_contents *contents, int threads,
+                  struct output *out);
 
 // What packed_read hands a profile to. Texts and stacks last only for the call, and a failure of
 // any of the functions ends the reading.

@@ -302,7 +302,7 @@ static bool check_version(struct unpacker *u) {
     uint64_t version;
     if (!str_to_u64(str_split(&text, '"'), &version))
         return refuse_damaged(u);
-    if (version != PACKED_VERSION)
+    if (version != PACKED_ROWS_ONLY)
         return diag_fail(u->in->diag,
                          "%s: the SVG's profile has format version %" PRIu64
                          "; a newer stacktools reads it",

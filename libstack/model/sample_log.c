@@ -2,8 +2,6 @@
 
 #include <assert.h>
 
-#include "base/sort.h"
-
 static_assert(sizeof(struct sample) == 24, "a million samples should take 24 MB");
 
 // The low bits of a sample's amount say what the number in its other bits means.
@@ -58,20 +56,21 @@ struct stack sample_log_stack(const struct sample_log *log, const struct sample 
 }
 
 // Returns the index of an event's thread, which is added if it is new, or NO_ID.
-static uint32_t find_thread(struct sample_log *log, const struct event *event) {
-    uint32_t comm = intern_add(&log->comms, event->comm);
-    if (comm == NO_ID)
-        return NO_ID;
-
+static uint32_t find_thread(struct sample_log *log, const struct event *event, uint32_t comm) {
     unsigned ids = event->has & (HAS_PID | HAS_TID);
     // A thread may change its name, so the name counts only where there is no tid.
     uint32_t telling_comm = (ids & HAS_TID) ? NO_ID : comm;
     const int64_t key[] = {ids, event->pid, event->tid, telling_comm};
     uint32_t index = intern_add(&log->thread_keys, STR_OBJECT(key));
+    bool is_known = index < log->threads.len;
     if (index == NO_ID || !vec_extend(&log->threads, (size_t)index + 1))
         return NO_ID;
 
     struct sample_thread *thread = &log->threads.at[index];
+    bool has_same_name =
+        (thread->has & HAS_COMM) == (event->has & HAS_COMM) && str_eq(thread->comm, event->comm);
+    if (is_known && !has_same_name)
+        log->has_renamed_threads = true;
     thread->has |= event->has & (HAS_PID | HAS_TID | HAS_COMM);
     thread->pid = event->pid;
     thread->tid = event->tid;
@@ -83,12 +82,22 @@ static uint32_t find_thread(struct sample_log *log, const struct event *event) {
 bool sample_log_add(struct sample_log *log, const struct event *event, const int64_t *duration) {
     assert(event->stack.depth > 0);
     assert(event->has & HAS_WEIGHT);
+    assert(!duration || *duration >= 0);
+
+    uint32_t comm = NO_ID;
+    if (event->has & HAS_COMM) {
+        comm = intern_add(&log->comms, event->comm);
+        if (comm == NO_ID)
+            return false;
+    }
+    if (!vec_push(&log->sample_comms, comm))
+        return false;
 
     struct sample sample = {.time = NO_TIME};
     if (event->has & HAS_TIME)
         sample.time = event->time;
     sample.stack = intern_add(&log->stacks, stack_key(event->stack));
-    sample.thread = find_thread(log, event);
+    sample.thread = find_thread(log, event, comm);
     if (sample.stack == NO_ID || sample.thread == NO_ID)
         return false;
 
@@ -100,8 +109,14 @@ bool sample_log_add(struct sample_log *log, const struct event *event, const int
     return pack_amount(log, amount, &sample.amount) && vec_push(&log->samples, sample);
 }
 
-// Fills `order` with the indices of the samples, by time.
-static bool sort_by_time(const struct sample_log *log, keyed_vec *order) {
+bool sample_log_is_timed(const struct sample_log *log) {
+    vec_each (sample, &log->samples)
+        if (sample->time == NO_TIME)
+            return false;
+    return log->samples.len > 0;
+}
+
+bool sample_log_order_by_time(const struct sample_log *log, keyed_vec *order) {
     if (!vec_extend(order, log->samples.len))
         return false;
     for (size_t i = 0; i < order->len; i++) {
@@ -130,6 +145,25 @@ static bool group_by_thread(const struct sample_log *log, keyed_vec *order) {
     return sort_keyed(order);
 }
 
+bool sample_log_order_by_thread(const struct sample_log *log, keyed_vec *order) {
+    return sample_log_order_by_time(log, order) && group_by_thread(log, order);
+}
+
+bool sample_log_sum(const struct sample_log *log, struct profile *profile) {
+    VEC(weight_t) sums = {0}; // by stack
+    if (!vec_extend(&sums, intern_count(&log->stacks)))
+        return false;
+    vec_each (sample, &log->samples) {
+        assert(sample->stack < sums.len);
+        weight_add(&sums.at[sample->stack], sample_log_amount(log, sample).weight);
+    }
+    bool ok = true;
+    for (size_t id = 0; ok && id < sums.len; id++)
+        ok = profile_queue(profile, stack_from_key(intern_key(&log->stacks, id)), sums.at[id]);
+    vec_free(&sums);
+    return ok && profile_flush(profile);
+}
+
 static bool add_in_order(const struct sample_log *log, const keyed_vec *order,
                          struct profile *profile) {
     vec_each (entry, order) {
@@ -143,8 +177,7 @@ static bool add_in_order(const struct sample_log *log, const keyed_vec *order,
 
 bool sample_log_replay(const struct sample_log *log, struct profile *profile) {
     keyed_vec order = {0};
-    bool ok = sort_by_time(log, &order) && group_by_thread(log, &order) &&
-              add_in_order(log, &order, profile);
+    bool ok = sample_log_order_by_thread(log, &order) && add_in_order(log, &order, profile);
     vec_free(&order);
     return ok;
 }
@@ -152,6 +185,8 @@ bool sample_log_replay(const struct sample_log *log, struct profile *profile) {
 void sample_log_free(struct sample_log *log) {
     vec_free(&log->samples);
     vec_free(&log->threads);
+    buf_free(&log->event_name);
+    vec_free(&log->sample_comms);
     intern_free(&log->stacks);
     intern_free(&log->thread_keys);
     intern_free(&log->comms);

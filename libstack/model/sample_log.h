@@ -1,6 +1,7 @@
 // A compact log of samples, for tools that need to know when and on which thread a stack ran.
 #pragma once
 
+#include "base/sort.h"
 #include "model/event.h"
 
 // The time of a sample whose event had none. It sorts before every real time.
@@ -18,7 +19,7 @@ struct sample {
 struct sample_amount {
     weight_t weight;   // The event's weight, exactly.
     bool has_duration; // Whether the event had a `duration` field.
-    int64_t duration;  // That field, in ns.
+    int64_t duration;  // That field, in ns, or else 0. It is never negative.
 };
 
 // A thread is known by its pid and tid. Events that have no tid are told apart by name as well.
@@ -33,6 +34,9 @@ struct sample_thread {
 struct sample_log {
     VEC(struct sample) samples;        // In the order of the input.
     VEC(struct sample_thread) threads; // In the order of their first appearance.
+    struct buf event_name; // The kind of the samples. It is empty if they have no one name.
+    id_vec sample_comms;   // By sample: the id among `comms` of its thread's name then, or NO_ID.
+    bool has_renamed_threads; // Some sample's name differs from the last that its thread had.
 
     struct intern stacks;                  // The distinct stacks, as arrays of name ids.
     struct intern thread_keys;             // What identifies each thread, under the thread's index.
@@ -48,6 +52,19 @@ bool sample_log_add(struct sample_log *log, const struct event *event, const int
 struct stack sample_log_stack(const struct sample_log *log, const struct sample *sample);
 // Returns a sample's weight and duration.
 struct sample_amount sample_log_amount(const struct sample_log *log, const struct sample *sample);
+
+// Returns whether there are samples, and every one has a time.
+bool sample_log_is_timed(const struct sample_log *log);
+
+// Fills an empty `order` with the indices of the samples as values, by time. Ties keep the input's
+// order. Two keys differ by as much as their times. Fails only for lack of memory.
+bool sample_log_order_by_time(const struct sample_log *log, keyed_vec *order);
+// Does the same thread by thread, the earliest thread first. A thread's samples have one key.
+bool sample_log_order_by_thread(const struct sample_log *log, keyed_vec *order);
+
+// Adds each stack's sum to the profile that has its names. If that merges stacks and was empty, a
+// stack's id is then the number of its row. Fails only for lack of memory.
+bool sample_log_sum(const struct sample_log *log, struct profile *profile);
 
 // Adds the samples to the profile that has their names, as a flame chart wants them: thread by
 // thread, the earliest first, and each thread's samples by time. Samples without a time keep the
