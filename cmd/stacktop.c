@@ -8,11 +8,15 @@ enum { EXIT_REGRESSION = 3, DEFAULT_ROWS = 30 };
 
 static struct profile profile;
 static struct ranking ranking;
+static struct sample_log samples;
+static struct timeline timeline = {.profile = &profile};
+static struct user_part user_part;
 static enum diff_mode diff_mode;
 static enum rank_key sort_key;
 static struct text_style style = {.threshold = 0.5, .columns = SIZE_MAX};
 static const char *callers;
 static const char *callees;
+static bool only_user;
 static bool as_tsv;
 static bool as_csv;
 static bool as_json;
@@ -46,6 +50,12 @@ static const char *set_gate(void *target, const char *argument) {
     return NULL;
 }
 
+static const char *set_step(void *target, const char *argument) {
+    if (!timeline_parse_step(str_of(argument), target))
+        return "a length of time in ns, us, ms or s, such as 100ms";
+    return NULL;
+}
+
 static const struct option_spec options[] = {
     {"sort", 0, "self|total|spread", set_sort, &sort_key, "what to rank by (self)"},
     {"rows", 'n', "N", set_rows, &style.rows, "print N rows (30 in the table); 0 is all"},
@@ -53,6 +63,9 @@ static const struct option_spec options[] = {
     {"callees", 0, "NAME", set_text, &callees, "print the tree of what it calls"},
     {"threshold", 0, "PERCENT", set_percent, &style.threshold,
      "leave smaller branches out of a tree (0.5)"},
+    {"timeline", 0, "INTERVAL", set_step, &timeline.step,
+     "print a row for each interval, such as 100ms"},
+    {"user", 0, NULL, set_flag, &only_user, "charge the last user frame, not the kernel's"},
     {"tsv", 0, NULL, set_flag, &as_tsv, "print exact numbers, separated by tabs"},
     {"csv", 0, NULL, set_flag, &as_csv, "print them for a spreadsheet, with formulas disarmed"},
     {"json", 0, NULL, set_flag, &as_json, "print them as JSON"},
@@ -70,6 +83,8 @@ static const struct tool tool = {
     .sums_events = true,
     .examples = "  stacktop --sort spread cpu.folded\n"
                 "  stacktop --callers malloc cpu.folded\n"
+                "  stackrecord --off-cpu -- ./app | stacktop --user\n"
+                "  stackcollapse --events perf.data | stacktop --timeline 100ms\n"
                 "  stackdiff -n old.folded new.folded | stacktop --fail-above 2\n",
 };
 
@@ -84,6 +99,7 @@ static void settle_style(const struct run *run) {
     if (isatty(run->out.fd)) {
         style.columns = screen_columns(run->out.fd);
         style.color = screen_wants_color();
+        style.bars = true;
     }
     if (!style.rows)
         style.rows = count_other_forms() ? SIZE_MAX : DEFAULT_ROWS;
@@ -104,12 +120,50 @@ static bool write_report(struct output *out) {
     return table_write(&ranking, &style, out);
 }
 
+static bool find_user_part(struct diag *diag) {
+    if (!user_part_init(&user_part, &profile))
+        return false;
+    if (!user_part.knows_kernel)
+        diag_warn(diag, "--user could tell no frame of the input as the kernel's; if there are "
+                        "some, mark them with: stackcollapse --kernel");
+    return true;
+}
+
+static bool write_timeline(struct output *out) {
+    if (as_tsv)
+        return timeline_tsv_write(&timeline, out);
+    if (as_csv)
+        return timeline_csv_write(&timeline, out);
+    if (as_json)
+        return timeline_json_write(&timeline, out);
+    out->hides_controls = false; // the table cleans its text, and adds colour
+    return timeline_table_write(&timeline, &style, out);
+}
+
+static bool report_timeline(struct run *run) {
+    if (!tool_read_profile(run, diff_mode, &profile, &samples))
+        return false;
+    if (only_user) {
+        if (!find_user_part(&run->diag))
+            return false;
+        timeline.user_part = &user_part;
+    }
+    settle_style(run);
+    return timeline_build(&timeline, &samples, &run->diag) && write_timeline(&run->out);
+}
+
 static bool report(struct run *run) {
+    if (timeline.step)
+        return report_timeline(run);
     if (!tool_read_profile(run, diff_mode, &profile, NULL))
         return false;
     if (has_gate && !profile_is_diff(&profile))
         return diag_fail(&run->diag, "--fail-above needs a diff; run: stackdiff BEFORE AFTER | "
                                      "stacktop --fail-above PERCENT");
+    if (only_user) {
+        if (!find_user_part(&run->diag) || !user_part_cut_all(&user_part, &profile))
+            return false;
+    }
     settle_style(run);
     return ranking_build(&ranking, &profile, sort_key, &run->diag) && write_report(&run->out);
 }
@@ -136,11 +190,20 @@ static int check_gate(struct diag *diag) {
     return EXIT_REGRESSION;
 }
 
+static void check_usage(void) {
+    if (count_other_forms() > 1)
+        usage_error("give only one of --tsv, --csv, --json, --callers and --callees");
+    const bool for_ranking[] = {callers != NULL, callees != NULL, has_gate, style.rows != 0,
+                                sort_key != RANK_SELF};
+    if (timeline.step && options_count_given(for_ranking, COUNT_OF(for_ranking)))
+        usage_error("--timeline prints every interval, with its top function by self weight; "
+                    "leave out --callers, --callees, --fail-above, --rows and --sort");
+}
+
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
-    if (count_other_forms() > 1)
-        usage_error("give only one of --tsv, --csv, --json, --callers and --callees");
+    check_usage();
     bool ok = tool_open_output(&run, run.output_path) && report(&run);
     int status = tool_finish(&run, ok);
     if (status != EXIT_SUCCESS || !has_gate)

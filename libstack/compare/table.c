@@ -49,8 +49,8 @@ void text_name(struct buf *out, const struct text_style *style, struct str name,
     buf_char(out, '\n');
 }
 
-static void add_total(struct buf *out, const struct ranking *r, const char *label, weight_t total) {
-    const char *unit = r->profile->header.unit;
+void text_total(struct buf *out, const struct profile *profile, const char *label, weight_t total) {
+    const char *unit = profile->header.unit;
     buf_text(out, label);
     weight_format_human(out, total, unit);
     if (unit && !unit_scales(unit)) {
@@ -71,7 +71,7 @@ static void add_rest(struct buf *out, const struct text_style *style, size_t cou
 static bool write_plain(const struct ranking *r, const struct text_style *style,
                         struct output *out) {
     struct buf *text = &out->buf;
-    add_total(text, r, "Total: ", r->total.after);
+    text_total(text, r->profile, "Total: ", r->total.after);
     buf_text(text, "\n\n");
     text_ink(text, style, INK_BOLD);
     buf_printf(text, "%*s%8s%*s%8s%*s%8s  name", AMOUNT_WIDTH, "self", "%", AMOUNT_WIDTH, "total",
@@ -159,8 +159,8 @@ static bool write_changes(const struct ranking *r, const struct text_style *styl
 bool table_write(const struct ranking *r, const struct text_style *style, struct output *out) {
     if (!profile_is_diff(r->profile))
         return write_plain(r, style, out);
-    add_total(&out->buf, r, "Total: ", r->total.before);
-    add_total(&out->buf, r, " before, ", r->total.after);
+    text_total(&out->buf, r->profile, "Total: ", r->total.before);
+    text_total(&out->buf, r->profile, " before, ", r->total.after);
     buf_text(&out->buf, " after");
     if (r->total.before)
         buf_printf(&out->buf, " (%+.2f%%)",

@@ -3,12 +3,14 @@
 
 #include "base/output.h"
 #include "compare/rank.h"
+#include "compare/timeline.h"
 
 // How much to print, and how. The functions below fail if memory or the output does.
 struct text_style {
     size_t rows;      // At most so many are printed. SIZE_MAX means all.
     size_t columns;   // This is the terminal's width, or SIZE_MAX if there is none.
     bool color;       // Escape sequences may be used.
+    bool bars;        // A timeline draws its totals as bars.
     double threshold; // A tree leaves out branches under this percentage.
     int threads;      // So many may share the sorting.
 };
@@ -25,7 +27,17 @@ bool json_write(const struct ranking *ranking, const struct text_style *style, s
 bool call_tree_write(struct profile *profile, const char *name, bool callers,
                      const struct text_style *style, struct output *out);
 
-// Shared by the table and the tree:
+// Writes a timeline as a table for people, with bars if the style has them.
+bool timeline_table_write(const struct timeline *timeline, const struct text_style *style,
+                          struct output *out);
+// Writes a timeline's exact numbers, separated by tabs, under a line of column names.
+bool timeline_tsv_write(const struct timeline *timeline, struct output *out);
+// Writes the same columns for a spreadsheet.
+bool timeline_csv_write(const struct timeline *timeline, struct output *out);
+// Writes the same columns as an array of objects.
+bool timeline_json_write(const struct timeline *timeline, struct output *out);
+
+// Shared by the tables and the tree:
 
 // The ways in which text can stand out.
 enum ink { INK_NONE, INK_BOLD, INK_DIM, INK_GREW, INK_SHRANK };
@@ -36,5 +48,7 @@ enum { AMOUNT_WIDTH = 13 };
 void text_ink(struct buf *out, const struct text_style *style, enum ink ink);
 // Appends a weight in its unit, right-aligned; with a sign if it is a change.
 void text_amount(struct buf *out, const struct profile *profile, weight_t amount, bool is_change);
+// Appends a label, and a total with its unit.
+void text_total(struct buf *out, const struct profile *profile, const char *label, weight_t total);
 // Appends a name, fitted to what is left of the line after `used` columns, and the newline.
 void text_name(struct buf *out, const struct text_style *style, struct str name, size_t used);
