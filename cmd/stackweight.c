@@ -43,14 +43,21 @@ static const char *set_once(void *target, const char *argument) {
     return set_text(target, argument);
 }
 
+static const char *set_window(void *target, const char *argument) {
+    return window_parse(target, str_of(argument));
+}
+
 static const struct option_spec options[] = {
     {"by", 0, "EXPR", set_once, &settings.by, "the weight, as arithmetic over fields"},
     {"where", 0, "EXPR", set_once, &settings.where, "take only events for which this holds"},
+    {"time", 0, "FROM,TO", set_window, &settings.window,
+     "only these seconds, with pairs clipped; +1.5 counts from the first sample"},
     {"unit", 0, "NAME", set_line, &settings.unit, "state the weights' unit, such as ns or bytes"},
     {"root", 0, "FIELD", add_fields, &settings.roots, "add the field's value as a first frame"},
     {"leaf", 0, "FIELD", add_fields, &settings.leaves, "add the field's value as a last frame"},
     {"off-cpu", 0, NULL, set_mode, (void *)&off_cpu_mode, "weigh by the time blocked"},
     {"wall", 0, NULL, set_mode, (void *)&wall_mode, "weigh by time both on and off the CPU"},
+    {"wakers", 0, NULL, set_flag, &settings.wakers, "with those two: add the stack that ended each sleep"},
     {"between", 0, "START,END", set_mode, (void *)&between_mode,
      "weigh by the time from one event to its partner"},
     {"live", 0, "ACQUIRE,RELEASE", set_mode, (void *)&live_mode, "weigh what was never released"},
@@ -95,6 +102,9 @@ int main(int argc, char **argv) {
     settings.threads = run.threads;
     if (settings.peak && settings.mode != &live_mode)
         usage_error("--peak needs --live");
+    bool weighs_sleeps = settings.mode == &off_cpu_mode || settings.mode == &wall_mode;
+    if (settings.wakers && !weighs_sleeps)
+        usage_error("--wakers needs --off-cpu or --wall");
     if (settings.keys.count && !settings.first.len)
         usage_error("--key needs --between or --live");
     if (write_events)

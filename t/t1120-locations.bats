@@ -128,9 +128,9 @@ END
 @test "stackweight --events --live writes what is held, at the end or at the peak" {
     lines 'a	event=get time=1 p=1 n=5' 'b	event=get time=2 p=2 n=7' 'x	event=put time=4 p=1' 'c	event=get time=9 p=3 n=1' >in
     stackweight --events --live get,put --key p --by n in |
-        is 'b	event=get p=2 n=7 time=2 duration=7 weight=7' 'c	event=get p=3 n=1 time=9 duration=0 weight=1'
+        is '# unit: n' 'b	event=get p=2 n=7 time=2 duration=7 weight=7' 'c	event=get p=3 n=1 time=9 duration=0 weight=1'
     stackweight --events --live get,put --key p --by n --peak in |
-        is 'a	event=get p=1 n=5 time=1 duration=3 weight=5' 'b	event=get p=2 n=7 time=2 duration=7 weight=7'
+        is '# unit: n' 'a	event=get p=1 n=5 time=1 duration=3 weight=5' 'b	event=get p=2 n=7 time=2 duration=7 weight=7'
 }
 
 @test "the events of --off-cpu and --wall are of one kind, and sum to the folded result" {

@@ -88,7 +88,7 @@ END
     grep -v -e crypto_init -e preempted folded | weight | near 42500000 1
     weight 'preempted\\] ' <folded | near 5900000 1
     capture off-sched-dwarf.txt.gz --off-cpu | weight crypto_init | near 200400000 1
-    warns "2 unpaired switches" capture off-threads.txt --off-cpu --root tid
+    quietly capture off-threads.txt --off-cpu --root tid >out
     for tid in 13522 13524 13525; do weight "^$tid;" <out | near 200000000 1; done
 }
 

@@ -22,6 +22,14 @@ bool collector_end_input(struct collector *c) {
     return true;
 }
 
+static void warn_of_cut_switches(struct collector *c) {
+    if (c->window_cuts_switches)
+        diag_warn(c->diag,
+                  "%s: --time has cut off context switches, so sleeps that cross its edges will be "
+                  "missing or short; for time off the CPU, use `stackweight --time` instead",
+                  c->input_name);
+}
+
 static bool explain_nothing(struct collector *c) {
     if (!metric_table_check_wanted(&c->metrics, c->input_name, c->diag))
         return false;
@@ -72,6 +80,7 @@ static bool complete_header(struct collector *c) {
 bool collector_finish(struct collector *c) {
     if (c->options->list)
         return c->metrics.metrics.len || explain_nothing(c);
+    warn_of_cut_switches(c);
     if (!c->taken)
         return explain_nothing(c);
     metric_table_warn_of_others(&c->metrics, c->input_name, c->diag);

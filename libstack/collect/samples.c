@@ -11,6 +11,10 @@ bool samples_are_needed(const struct collector *c) {
     return options->count || options->metric || window_is_given(&c->window);
 }
 
+static bool is_switch(struct str event) {
+    return str_starts(event, "switch-") || str_starts(event, "sched:sched_switch");
+}
+
 // Sets `inside` to whether the event lies within --time. Fails if it has no time to tell by.
 static bool check_window(struct collector *c, const struct event *event, bool *inside) {
     *inside = true;
@@ -23,8 +27,11 @@ static bool check_window(struct collector *c, const struct event *event, bool *i
                          c->input_name);
     window_set_origin(&c->window, event->time);
     *inside = window_holds(&c->window, event->time);
-    if (!*inside)
-        c->outside_window++;
+    if (*inside)
+        return true;
+    c->outside_window++;
+    if (c->events && is_switch(event->name))
+        c->window_cuts_switches = true;
     return true;
 }
 

@@ -42,6 +42,7 @@ struct collector {
     struct buf located_fields; // an event's, with the place of its leaf
     uint64_t taken;            // samples that reached the profile or the events
     uint64_t outside_window;   // samples that --time left out
+    bool window_cuts_switches; // it has left out a context switch from the events
     weight_t period;           // the largest mean weight of a sample in any input so far, or 0
     bool unit_is_written;      // to the events
     weight_t written_period;   // the latest that the events state, or 0

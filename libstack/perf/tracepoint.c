@@ -6,6 +6,10 @@
 // A dynamic field's offset and length have 16 bits each, and libtraceevent trusts them.
 enum { PADDED_RAW = 3 << 16 };
 
+// The place of the field common_flags, and those of its bits that tell of interrupts.
+enum { COMMON_FLAGS_OFFSET = 2 };
+enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10, FLAG_NMI = 0x40 };
+
 struct tracepoints {
     struct tep_handle *tep;
     struct trace_seq text;
@@ -105,11 +109,27 @@ static const struct tep_event *find_format(struct tracepoints *t,
     return format;
 }
 
+// Adds to a wake-up what was running: the thread itself, or an interrupt that had stopped it. The
+// kernel records that for every tracepoint, but no format prints it.
+static void print_context(struct tracepoints *t, const struct tep_event *format, struct str raw) {
+    struct str name = str_of(format->name);
+    if (!str_is(name, "sched_waking") && !str_is(name, "sched_wakeup"))
+        return;
+    unsigned flags = (unsigned char)str_at(raw, COMMON_FLAGS_OFFSET);
+    const char *context = "task";
+    if (flags & (FLAG_HARDIRQ | FLAG_NMI))
+        context = "hardirq";
+    else if (flags & FLAG_SOFTIRQ)
+        context = "softirq";
+    trace_seq_printf(&t->text, " context=%s", context);
+}
+
 bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample,
                        const struct space *kernel, struct str *text) {
     t->kernel = kernel;
     *text = (struct str){0};
-    if (!find_format(t, sample))
+    const struct tep_event *format = find_format(t, sample);
+    if (!format)
         return true;
     assert(sample->raw.len <= UINT16_MAX); // No record is longer.
     memcpy(t->raw, sample->raw.ptr, sample->raw.len);
@@ -119,6 +139,7 @@ bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample,
     tep_print_event(t->tep, &t->text, &record, "%s", TEP_PRINT_INFO);
     t->places->settings.diag->if_it_crashes = NULL;
     memset(t->raw, 0, sample->raw.len);
+    print_context(t, format, sample->raw);
     if (t->text.state != TRACE_SEQ__GOOD)
         return false;
     *text = (struct str){t->text.buffer, t->text.len};

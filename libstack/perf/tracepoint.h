@@ -14,7 +14,8 @@ struct tracepoints *tracepoints_new(struct str tracing_data, struct places *plac
                                     const char *input_name);
 
 // Sets `text` to a sample's fields, until the next call. It is empty if the format is missing or
-// does not fit. Fails if memory runs out, or the kernel's symbols cannot be loaded.
+// does not fit. A wake-up gains the field `context`, which is task, softirq or hardirq.
+// Fails if memory runs out, or the kernel's symbols cannot be loaded.
 bool tracepoints_print(struct tracepoints *t, const struct perf_sample *sample,
                        const struct space *kernel, struct str *text);
 

@@ -200,6 +200,15 @@ static bool add_short_switch(struct buf *fields, struct str text) {
     return true;
 }
 
+// "app:12 [120] success=1 CPU:001", as that plugin prints a wake-up. Its text stays as well.
+static void add_short_wake_up(struct buf *fields, struct str text) {
+    static const char *const keys[] = {"comm", "pid", "prio", NULL};
+    size_t bracket = str_find_last(text, "]");
+    if (str_starts(text, "comm=") || bracket >= text.len)
+        return;
+    add_switch_side(fields, keys, str_upto(text, bracket + 1));
+}
+
 // Adds the fields of an event that prints them without names. Tells whether it was one.
 static bool add_unnamed(struct buf *fields, struct str event, struct str payload) {
     if (str_starts(event, "block:"))
@@ -221,6 +230,8 @@ void perf_payload_fields(struct buf *fields, struct str event, struct str payloa
     }
     if (add_unnamed(fields, event, payload))
         return;
+    if (str_starts(event, "sched:sched_wak"))
+        add_short_wake_up(fields, payload);
     payload = add_probe_addresses(fields, payload);
     add_pairs(fields, payload, returns);
 }

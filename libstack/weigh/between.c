@@ -60,7 +60,7 @@ static bool close_pair(struct weigher *w, struct stack own_stack, weight_t time)
     if (!stack.depth)
         stack = own_stack;
     record_unpack(&w->record, (struct str){opening->fields, opening->size});
-    bool ok = weigher_add_pair(w, stack, NULL, opening->time, time - opening->time);
+    bool ok = weigher_add_pair(w, stack, opening->time, time - opening->time);
     map_remove(&s->pairing.open, opening);
     return ok;
 }

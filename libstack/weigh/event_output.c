@@ -38,6 +38,17 @@ static void add_number(struct buf *out, const char *key, weight_t number) {
     weight_format(out, number);
 }
 
+// Returns the unit of weights that --by has made and --unit has not named. Without one, later tools
+// would take them for a count of the event, or for a clock's nanoseconds.
+static const char *unit_of_expression(const char *by) {
+    struct str text = str_of(by);
+    if (str_is(text, "1"))
+        return "events";
+    if (strpbrk(by, "\r\n"))
+        return "weight";
+    return by;
+}
+
 bool weigher_write_header(struct weigher *w) {
     const struct weigh_options *o = w->options;
     struct profile_header news = {0};
@@ -45,6 +56,8 @@ bool weigher_write_header(struct weigher *w) {
         const char *unit;
         if (!weigher_unit(w, &unit))
             return false;
+        if (!unit && o->by)
+            unit = unit_of_expression(o->by);
         news.unit = (char *)unit;
         w->unit_is_written = unit != NULL;
     }

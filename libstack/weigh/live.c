@@ -15,15 +15,13 @@ struct state {
     uint64_t reacquired;
 
     // The rest is for writing events.
-    int time;              // the slot of that field
     weight_t now;          // the latest time
     uint64_t peak_event;   // the number of the event that brought the highest total
     held_vec held_at_peak; // what was held then, and has been released since
 };
 
 static bool start(struct weigher *w) {
-    struct state *s = w->state;
-    if (w->output && !weigher_want(w, STR("time"), false, &s->time))
+    if (w->output && !weigher_want(w, STR("time"), false, &w->time))
         return false;
     if (w->options->keys.count)
         return true;
@@ -71,7 +69,9 @@ static bool acquire(struct weigher *w, struct stack stack) {
     if (!held)
         return false;
     *held = (struct acquisition){.stack = NO_ID};
-    enum assessment assessment = weigher_assess(w, stack, NULL, &held->weight);
+    if (!weigher_is_in_window(w))
+        return true;
+    enum assessment assessment = weigher_assess(w, stack, &held->weight);
     if (assessment != ASSESSED_TAKEN)
         return assessment == ASSESSED_LEFT_OUT;
     held->stack = intern_add(&s->pairing.stacks, stack_key(stack_of(&w->frames)));
@@ -81,7 +81,7 @@ static bool acquire(struct weigher *w, struct stack stack) {
         held->event = held_event_new(w, held->stack, held->weight);
         if (!held->event)
             return false;
-        held->event->has_time = record_number(&w->record, s->time, &held->event->acquired);
+        held->event->has_time = record_number(&w->record, w->time, &held->event->acquired);
     }
     return change_total(w, held->stack, held->weight);
 }
@@ -89,8 +89,13 @@ static bool acquire(struct weigher *w, struct stack stack) {
 static bool accept(struct weigher *w, struct stack stack) {
     struct state *s = w->state;
     weight_t time;
-    if (w->output && record_number(&w->record, s->time, &time))
-        s->now = time;
+    if (w->time != NO_SLOT && record_number(&w->record, w->time, &time)) {
+        s->now = MIN(time, weigher_window_end(w));
+        if (time > s->now) {
+            w->outside_window++;
+            return true;
+        }
+    }
     enum role role;
     if (!pairing_classify(&s->pairing, w, &role))
         return false;
@@ -133,6 +138,9 @@ static bool write_events(struct weigher *w) {
 
 static bool finish(struct weigher *w) {
     struct state *s = w->state;
+    bool ended_before_any = !s->pairing.opened && w->window.to.given && w->outside_window;
+    if (ended_before_any)
+        return true;
     if (!pairing_check(&s->pairing, w, false))
         return false;
     bool any_held = false;
@@ -153,7 +161,7 @@ static bool finish(struct weigher *w) {
             w->input_name, w->rejected ? " and passes --where" : "");
     if (w->output && !write_events(w))
         return false;
-    if (!s->pairing.closed)
+    if (!s->pairing.closed && !w->window.to.given)
         diag_warn(w->diag, "%s: no event is called %.*s, so nothing counts as released",
                   w->input_name, STR_ARG(w->options->second));
     if (!s->pairing.unpaired && !s->reacquired)

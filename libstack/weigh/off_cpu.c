@@ -1,58 +1,16 @@
 // --off-cpu and --wall: the time from a thread's switch out to its switch in, charged to the stack
 // that was sampled as it left.
-#include "base/map.h"
 #include "model/metric.h"
-#include "weigh/weigher.h"
+#include "weigh/switches.h"
 
-#define RECORD_CURE                                                                                \
-    "record with `perf record -e context-switches -c 1 --switch-events --call-graph dwarf`, as "   \
-    "root or with "                                                                                \
-    "kernel.perf_event_paranoid at 1 or less, and print with `perf script --show-switch-events`"
-#define WALL_CURE                                                                                  \
-    "record with `perf record -e cpu-clock/period=1000000/ -e context-switches/period=1/ "         \
-    "--switch-events "                                                                             \
-    "--call-graph dwarf`, and keep the period in `perf script -F`"
+// The bits of prev_state, where it is a number.
+enum { TASK_DEAD = 16, TASK_ZOMBIE = 32, TASK_PREEMPTED = 256 };
 
-enum { TASK_REPORT_MAX = 256 }; // prev_state's mark of preemption, where it is a number
-
-struct thread {
-    bool switched;     // It has been switched in or out before.
-    bool is_out;       // It is off the CPU.
-    bool preempted;    // It did not leave of its own accord.
-    weight_t out_time; // It left at this time.
-    bool has_sample;   // `frames` and `fields` are fresh, and belong to the next switch out.
-    bool lacks_stack;  // That sample was lost, or had no stack.
-    id_vec frames;     // This is the sample's stack.
-    struct buf fields; // These are its fields, packed.
-};
-
-struct state {
-    // These are the slots of the fields with the same names.
-    int time;
-    int tid;
-    int comm;
-    int preempt;
-    int prev_pid;
-    int prev_state;
-    int next_pid;
-
-    struct map threads;           // The key is a thread's id, as a weight_t.
-    struct buf clock;             // This names the event that samples time on the CPU.
-    bool has_switch_records;      // The recording was made with --switch-events.
-    bool has_stacks;              // Some switch was sampled with more than the thread's name.
-    uint64_t intervals;           // So many switches out have paired with a switch in.
-    uint64_t stackless_intervals; // So many of them had no stack.
-    uint64_t cpu_samples;         // There were so many samples of `clock`.
-    uint64_t unpaired;            // So many switches amid a thread's life lack their partner.
-    uint64_t first_ins;           // So many threads began with a switch in.
-};
-
-static bool is_wall(const struct weigher *w) {
-    return w->options->mode == &wall_mode;
-}
+// The most frames that the scheduler and its tracing add to a stack.
+enum { SCHEDULER_FRAMES = 4 };
 
 static bool start(struct weigher *w) {
-    struct state *s = w->state;
+    struct switches *s = w->state;
     const struct {
         const char *name;
         bool required;
@@ -66,18 +24,45 @@ static bool start(struct weigher *w) {
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (!weigher_want(w, str_of(fields[i].name), fields[i].required, fields[i].slot))
             return false;
+    if (w->options->wakers && !wakers_start(w, &s->wakers))
+        return false;
     return weigher_offer_duration(w);
 }
 
 // Leaves `thread` NULL for an event without that field, and for the idle task.
 static bool find_thread(struct weigher *w, int slot, struct thread **thread) {
-    struct state *s = w->state;
+    struct switches *s = w->state;
     *thread = NULL;
     weight_t id;
     if (!weigher_number(w, slot, &id) || id <= 0)
         return true;
     *thread = map_ensure(&s->threads, STR_OBJECT(id), sizeof **thread);
-    return *thread != NULL;
+    if (!*thread)
+        return false;
+    (*thread)->id = id;
+    return true;
+}
+
+// Returns the thread in which the current event happened, or NULL if it is not known.
+static struct thread *running_thread(const struct weigher *w) {
+    const struct switches *s = w->state;
+    weight_t id;
+    if (!record_number(&w->record, s->tid, &id))
+        return NULL;
+    return map_find(&s->threads, STR_OBJECT(id));
+}
+
+// Notes that a thread has run, and so may have started others.
+static void note_alive(struct switches *s, const struct thread *thread) {
+    if (!s->lowest_tid || thread->id < s->lowest_tid)
+        s->lowest_tid = thread->id;
+}
+
+static void keep_name(const struct weigher *w, struct thread *thread) {
+    const struct switches *s = w->state;
+    struct str comm = str_upto(record_text(&w->record, s->comm), COMM_SIZE - 1);
+    memcpy(thread->comm, comm.ptr, comm.len);
+    thread->comm[comm.len] = '\0';
 }
 
 static bool keep_sample(struct weigher *w, struct thread *thread, struct stack stack) {
@@ -93,7 +78,7 @@ static bool keep_sample(struct weigher *w, struct thread *thread, struct stack s
 
 // Keeps the time under the thread's name, where its sample was lost.
 static bool keep_without_stack(struct weigher *w, struct thread *thread) {
-    const struct state *s = w->state;
+    const struct switches *s = w->state;
     if (!keep_sample(w, thread, (struct stack){0}))
         return false;
     struct str comm = record_text(&w->record, s->comm);
@@ -107,49 +92,67 @@ static bool switch_out(struct weigher *w, struct thread *thread, weight_t time, 
         return false;
     thread->has_sample = false;
     thread->is_out = true;
+    thread->has_input_end = false;
+    thread->ran_unseen = false;
     thread->switched = true;
+    note_alive(w->state, thread);
     thread->out_time = time;
     thread->preempted = preempted;
     return true;
 }
 
+// A thread's first switch in is either its birth, or the end of a sleep from before the recording.
+// Ids grow, so it is no birth if the thread is older than all that have run.
+static void note_first_in(struct weigher *w, struct thread *thread, weight_t time) {
+    struct switches *s = w->state;
+    s->first_ins++;
+    bool may_be_new = s->lowest_tid && thread->id > s->lowest_tid;
+    if (!may_be_new && time > s->first_time)
+        thread->slept_at_start = weigher_overlaps(w, s->first_time, time);
+}
+
 static bool switch_in(struct weigher *w, struct thread *thread, weight_t time) {
-    struct state *s = w->state;
     bool paired = thread->is_out && time >= thread->out_time;
-    if (!thread->switched)
-        s->first_ins++;
-    else if (!paired)
-        s->unpaired++;
+    bool ok = true;
+    if (paired)
+        ok = sleep_end(w, thread, time);
+    else if (thread->switched)
+        sleep_lose(w, thread, thread->out_time, time);
+    else
+        note_first_in(w, thread, time);
     thread->is_out = false;
     thread->has_sample = false;
+    waker_forget(&thread->waker);
     thread->switched = true;
-    if (!paired)
-        return true;
-    s->intervals++;
-    if (thread->lacks_stack)
-        s->stackless_intervals++;
-    record_unpack(&w->record, buf_str(&thread->fields));
-    const char *leaf = NULL;
-    if (thread->preempted)
-        leaf = PREEMPTED_NAME;
-    else if (is_wall(w))
-        leaf = OFF_CPU_NAME;
-    return weigher_add_pair(w, stack_of(&thread->frames), leaf, thread->out_time,
-                            time - thread->out_time);
+    note_alive(w->state, thread);
+    return ok;
+}
+
+// Forgets a thread that has left for good, since a new one may get its id.
+static void bury(struct thread *thread) {
+    thread->is_out = false;
+    thread->is_exiting = false;
+    thread->is_dead = false;
+    thread->switched = false;
 }
 
 static bool accept_switch_record(struct weigher *w, bool out, weight_t time) {
-    struct state *s = w->state;
+    struct switches *s = w->state;
     struct thread *thread;
     s->has_switch_records = true;
     if (!find_thread(w, s->tid, &thread))
         return false;
     if (!thread)
         return true;
+    keep_name(w, thread);
     if (!out)
         return switch_in(w, thread, time);
+    if (thread->is_dead) {
+        bury(thread);
+        return true;
+    }
     if (thread->is_out && !thread->has_sample)
-        s->unpaired++;
+        sleep_lose(w, thread, thread->out_time, time);
     return switch_out(w, thread, time, str_is(record_text(&w->record, s->preempt), "1"));
 }
 
@@ -157,20 +160,36 @@ static bool accept_switch_record(struct weigher *w, bool out, weight_t time) {
 static bool is_runnable(struct str state) {
     uint64_t bits;
     if (str_to_u64(state, &bits))
-        return bits % TASK_REPORT_MAX == 0;
+        return bits % TASK_PREEMPTED == 0;
     return str_starts(state, "R");
+}
+
+// Tells whether a sample is of a thread's last switch, by its prev_state or its stack.
+static bool is_last_switch(const struct weigher *w, struct stack stack) {
+    const struct switches *s = w->state;
+    struct str state = record_text(&w->record, s->prev_state);
+    uint64_t bits;
+    if (str_to_u64(state, &bits))
+        return (bits & (TASK_DEAD | TASK_ZOMBIE)) != 0;
+    if (state.len)
+        return is_one_of(state.ptr[0], "XZx");
+    // Only the scheduler's own frames stand after this one.
+    for (size_t i = stack.depth - MIN(stack.depth, SCHEDULER_FRAMES); i < stack.depth; i++)
+        if (str_starts(profile_name(w->profile, stack.frames[i]), "do_task_dead"))
+            return true;
+    return false;
 }
 
 // sched_switch tells of both threads, which is enough where there are no switch records.
 static bool follow_scheduler(struct weigher *w, struct thread *previous, weight_t time) {
-    struct state *s = w->state;
+    struct switches *s = w->state;
     if (previous) {
         struct str state = record_text(&w->record, s->prev_state);
         if (!switch_out(w, previous, time, is_runnable(state)))
             return false;
         previous->has_sample = true; // A switch record may yet follow.
-        bool is_dead = is_one_of(str_at(state, 0), "XZ");
-        previous->is_out = !is_dead;
+        if (previous->is_dead)
+            bury(previous);
     }
     struct thread *next;
     if (!find_thread(w, s->next_pid, &next))
@@ -182,7 +201,7 @@ static bool follow_scheduler(struct weigher *w, struct thread *previous, weight_
 
 // Tells whether a stack has more than the name of its thread.
 static bool has_call_chain(const struct weigher *w, struct stack stack) {
-    const struct state *s = w->state;
+    const struct switches *s = w->state;
     if (stack.depth != 1)
         return stack.depth > 1;
     return !str_eq(profile_name(w->profile, stack.frames[0]), record_text(&w->record, s->comm));
@@ -190,7 +209,8 @@ static bool has_call_chain(const struct weigher *w, struct stack stack) {
 
 static bool accept_switch_sample(struct weigher *w, struct stack stack, bool from_scheduler,
                                  weight_t time) {
-    struct state *s = w->state;
+    struct switches *s = w->state;
+    s->has_samples = true;
     if (has_call_chain(w, stack))
         s->has_stacks = true;
     int id_slot = s->tid;
@@ -202,10 +222,12 @@ static bool accept_switch_sample(struct weigher *w, struct stack stack, bool fro
     if (thread) {
         // A thread that leaves twice has lost a switch in, unless two events sample one switch.
         bool is_new_switch = from_scheduler || !thread->has_sample;
-        if (thread->is_out && is_new_switch) {
-            s->unpaired++;
-            thread->is_out = false;
-        }
+        if (thread->is_out && is_new_switch)
+            sleep_lose(w, thread, thread->out_time, time);
+        keep_name(w, thread);
+        note_alive(s, thread);
+        if (is_last_switch(w, stack))
+            thread->is_dead = true;
         if (!keep_sample(w, thread, stack))
             return false;
     }
@@ -215,7 +237,7 @@ static bool accept_switch_sample(struct weigher *w, struct stack stack, bool fro
 }
 
 static bool accept_cpu_sample(struct weigher *w, struct stack stack, struct str event) {
-    struct state *s = w->state;
+    struct switches *s = w->state;
     weight_t period;
     if (!s->clock.len)
         buf_set(&s->clock, event);
@@ -224,104 +246,142 @@ static bool accept_cpu_sample(struct weigher *w, struct stack stack, struct str 
     if (!record_number(&w->record, SLOT_WEIGHT, &period) || period <= WEIGHT_ONE)
         return weigher_cannot_answer(w, "the CPU samples have no period", WALL_CURE);
     s->cpu_samples++;
-    return weigher_add_duration(w, stack, NULL, period);
+    return weigher_add_duration(w, stack, period);
+}
+
+static bool accept_wake_up(struct weigher *w, struct stack stack, bool is_completion,
+                           weight_t time) {
+    struct switches *s = w->state;
+    s->wakers.wake_ups++;
+    struct thread *target;
+    if (!find_thread(w, s->wakers.target, &target))
+        return false;
+    if (!target)
+        return true;
+    struct wake_up wake_up = {.stack = stack,
+                              .time = time,
+                              .is_completion = is_completion,
+                              .target_is_out = target->is_out};
+    weight_t sender;
+    if (record_number(&w->record, s->tid, &sender))
+        wake_up.has_no_sender = sender == 0 || sender == target->id;
+    return waker_note(w, &s->wakers, &target->waker, &wake_up);
+}
+
+// What an event means to these modes.
+enum kind {
+    KIND_OTHER,
+    KIND_CLOCK,
+    KIND_EXIT,
+    KIND_OUT, // From here on, an event is of no use without its time.
+    KIND_IN,
+    KIND_SAMPLE,
+    KIND_SCHEDULER,
+    KIND_WAKING,
+    KIND_WAKEUP,
+};
+
+static enum kind kind_of(const struct weigher *w, struct str event) {
+    if (str_is(event, "switch-out"))
+        return KIND_OUT;
+    if (str_is(event, "switch-in"))
+        return KIND_IN;
+    struct str base = metric_base(event);
+    if (str_is(base, "context-switches") || str_is(base, "cs"))
+        return KIND_SAMPLE;
+    if (str_is(base, "cpu-clock") || str_is(base, "task-clock"))
+        return KIND_CLOCK;
+    if (str_is(base, "sched:sched_switch"))
+        return KIND_SCHEDULER;
+    if (str_is(base, "sched:sched_process_exit"))
+        return KIND_EXIT;
+    if (w->options->wakers && str_is(base, "sched:sched_waking"))
+        return KIND_WAKING;
+    if (w->options->wakers && str_is(base, "sched:sched_wakeup"))
+        return KIND_WAKEUP;
+    return KIND_OTHER;
+}
+
+// Follows the extent of the recording, to which events of every kind belong.
+static void note_time(struct weigher *w, weight_t time) {
+    struct switches *s = w->state;
+    if (s->input_name != w->input_name) {
+        sleep_end_input(s);
+        s->input_name = w->input_name;
+        s->first_time = time;
+        s->last_time = time;
+    }
+    s->last_time = MAX(s->last_time, time);
+}
+
+static bool accept_exit(struct weigher *w) {
+    const struct switches *s = w->state;
+    struct thread *thread;
+    if (!find_thread(w, s->tid, &thread))
+        return false;
+    if (thread)
+        thread->is_exiting = true;
+    return true;
+}
+
+// A thread that is sampled on the CPU is awake, even if the record of its return was lost.
+static void note_running(struct weigher *w, weight_t time) {
+    const struct switches *s = w->state;
+    struct thread *thread = running_thread(w);
+    if (thread && thread->is_out && s->has_switch_records && time > thread->out_time)
+        thread->ran_unseen = true;
 }
 
 static bool accept(struct weigher *w, struct stack stack) {
-    const struct state *s = w->state;
+    const struct switches *s = w->state;
     struct str event = record_text(&w->record, SLOT_EVENT);
-    struct str base = metric_base(event);
-    if (str_is(base, "cpu-clock") || str_is(base, "task-clock")) {
-        if (!is_wall(w))
-            return true;
-        return accept_cpu_sample(w, stack, event);
-    }
-    bool out = str_is(event, "switch-out");
-    bool is_record = out || str_is(event, "switch-in");
-    bool from_scheduler = str_is(base, "sched:sched_switch");
-    bool is_sample = from_scheduler || str_is(base, "context-switches") || str_is(base, "cs");
-    if (!is_record && !is_sample)
+    enum kind kind = kind_of(w, event);
+    weight_t time = 0;
+    if (kind >= KIND_OUT && !weigher_number(w, s->time, &time))
         return true;
-    weight_t time;
-    if (!weigher_number(w, s->time, &time))
-        return true;
-    if (is_record)
-        return accept_switch_record(w, out, time);
-    return accept_switch_sample(w, stack, from_scheduler, time);
-}
+    if (kind >= KIND_OUT || record_number(&w->record, s->time, &time))
+        note_time(w, time);
 
-static bool report_unpaired(struct weigher *w) {
-    const struct state *s = w->state;
-    uint64_t edges = s->first_ins;
-    for (const struct thread *thread = map_next(&s->threads, NULL); thread;
-         thread = map_next(&s->threads, thread))
-        if (thread->is_out)
-            edges++;
-    if (edges)
-        diag_warn(w->diag,
-                  "%s: %" PRIu64 " unpaired switch%s, where a thread or the recording starts or "
-                  "ends; that time is not counted",
-                  w->input_name, edges, edges == 1 ? "" : "es");
-    if (!s->unpaired)
-        return true;
-    return diag_loss(w->diag,
-                     "%s: %" PRIu64 " unpaired switch%s amid the recording, so some time is "
-                     "missing; record with --switch-events and a larger buffer (-m)",
-                     w->input_name, s->unpaired, s->unpaired == 1 ? "" : "es");
-}
-
-// Says what a recording lacks in which no switches paired up. --wall can do without any, where
-// the threads just never slept.
-static bool check_without_intervals(struct weigher *w) {
-    const struct state *s = w->state;
-    const char *no_pairs = "the recording has no switch records that pair up";
-    if (is_wall(w)) {
-        if (!s->cpu_samples)
-            return weigher_cannot_answer(
-                w, "the recording has no cpu-clock samples and no switch records", WALL_CURE);
-        if (!s->has_switch_records)
-            return weigher_cannot_answer(w, no_pairs, WALL_CURE);
-        return true;
+    switch (kind) {
+    case KIND_OUT:
+    case KIND_IN:
+        return accept_switch_record(w, kind == KIND_OUT, time);
+    case KIND_SAMPLE:
+    case KIND_SCHEDULER:
+        return accept_switch_sample(w, stack, kind == KIND_SCHEDULER, time);
+    case KIND_WAKING:
+    case KIND_WAKEUP:
+        return accept_wake_up(w, stack, kind == KIND_WAKEUP, time);
+    case KIND_EXIT:
+        return accept_exit(w);
+    case KIND_CLOCK:
+        note_running(w, time);
+        return !is_wall(w) || accept_cpu_sample(w, stack, event);
+    case KIND_OTHER:
+        break;
     }
-    if (s->has_switch_records && s->first_ins && !s->has_stacks)
-        return weigher_cannot_answer(w, "no sleep with a stack began within the recording",
-                                     "a thread that was asleep already has no stack here; start "
-                                     "before it blocks, and " RECORD_CURE);
-    return weigher_cannot_answer(w, no_pairs, RECORD_CURE);
+    return true;
 }
 
 static bool finish(struct weigher *w) {
-    const struct state *s = w->state;
-    if (!s->intervals && !check_without_intervals(w))
-        return false;
-    if (s->intervals && !s->has_stacks)
-        return weigher_cannot_answer(w, "the recording has switch records but no stacks for them",
-                                     RECORD_CURE);
-    if (s->stackless_intervals)
-        diag_warn(w->diag,
-                  "%s: %" PRIu64 " of %" PRIu64
-                  " sleeps have no sample, and stand under " NO_STACK_NAME
-                  "; sample every switch (-c 1), with a buffer that loses none (-m)",
-                  w->input_name, s->stackless_intervals, s->intervals);
-    if (is_wall(w) && !s->cpu_samples)
-        diag_warn(w->diag,
-                  "%s: there are no cpu-clock samples, so time on the CPU is missing; " WALL_CURE,
-                  w->input_name);
-    return report_unpaired(w);
+    return sleep_end_all(w) && off_cpu_report(w);
 }
 
 static void release(void *state) {
-    struct state *s = state;
+    struct switches *s = state;
     for (struct thread *thread = map_next(&s->threads, NULL); thread;
          thread = map_next(&s->threads, thread)) {
         vec_free(&thread->frames);
         buf_free(&thread->fields);
+        vec_free(&thread->waker.frames);
     }
     map_free(&s->threads);
     buf_free(&s->clock);
+    vec_free(&s->frames);
+    vec_free(&s->wakers.marked);
 }
 
-const struct mode off_cpu_mode = {"--off-cpu", "ns",   sizeof(struct state), start, accept,
+const struct mode off_cpu_mode = {"--off-cpu", "ns",   sizeof(struct switches), start, accept,
                                   finish,      release};
-const struct mode wall_mode = {"--wall", "ns",   sizeof(struct state), start, accept,
+const struct mode wall_mode = {"--wall", "ns",   sizeof(struct switches), start, accept,
                                finish,   release};

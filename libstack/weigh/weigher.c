@@ -24,13 +24,15 @@ static bool want_all(struct weigher *w, struct field_list *list) {
 
 bool weigher_start(struct weigher *w, struct weigh_options *o, struct profile *profile,
                    struct diag *diag) {
-    *w = (struct weigher){.options = o, .diag = diag, .profile = profile, .duration = NO_SLOT};
+    *w = (struct weigher){.options = o, .diag = diag, .profile = profile, .duration = NO_SLOT, .time = NO_SLOT, .window = o->window};
     slots_add(&w->slots, STR("event"), false);
     slots_add(&w->slots, STR("weight"), false);
     w->output = o->events;
     // No field can have this name. As a slot, the text goes wherever a mode keeps the record.
     if (w->output)
         w->all_fields = slots_add(&w->slots, STR("all fields"), false);
+    if (window_is_given(&w->window))
+        w->time = slots_add(&w->slots, STR("time"), true);
     if (o->by && !expr_compile(&w->by, o->by, "--by", &w->slots, diag))
         return false;
     if (o->where && !expr_compile(&w->where, o->where, "--where", &w->slots, diag))
@@ -99,13 +101,11 @@ static bool add_field_frames(struct weigher *w, const struct field_list *list) {
     return true;
 }
 
-static bool build_stack(struct weigher *w, struct stack stack, const char *leaf) {
+static bool build_stack(struct weigher *w, struct stack stack) {
     w->frames.len = 0;
     if (!add_field_frames(w, &w->options->roots))
         return false;
     if (!ids_append(&w->frames, stack.frames, stack.depth))
-        return false;
-    if (leaf && !name_push(&w->profile->names, &w->frames, str_of(leaf)))
         return false;
     return add_field_frames(w, &w->options->leaves);
 }
@@ -133,20 +133,20 @@ static enum assessment find_weight(struct weigher *w, weight_t *weight) {
     return ASSESSED_TAKEN;
 }
 
-enum assessment weigher_assess(struct weigher *w, struct stack stack, const char *leaf,
+enum assessment weigher_assess(struct weigher *w, struct stack stack,
                                weight_t *weight) {
     enum assessment assessment = find_weight(w, weight);
     if (assessment != ASSESSED_TAKEN)
         return assessment;
-    if (!build_stack(w, stack, leaf))
+    if (!build_stack(w, stack))
         return ASSESSED_FAILED;
     return ASSESSED_TAKEN;
 }
 
 // `event` has all but the stack, the weight and the fields.
-static bool add_event(struct weigher *w, struct stack stack, const char *leaf,
+static bool add_event(struct weigher *w, struct stack stack,
                       struct weighed_event *event) {
-    enum assessment assessment = weigher_assess(w, stack, leaf, &event->weight);
+    enum assessment assessment = weigher_assess(w, stack, &event->weight);
     if (assessment != ASSESSED_TAKEN)
         return assessment == ASSESSED_LEFT_OUT;
     event->stack = stack_of(&w->frames);
@@ -156,8 +156,10 @@ static bool add_event(struct weigher *w, struct stack stack, const char *leaf,
     return weigher_write_event(w, event);
 }
 
-bool weigher_add(struct weigher *w, struct stack stack, const char *leaf) {
-    return add_event(w, stack, leaf, &(struct weighed_event){0});
+bool weigher_add(struct weigher *w, struct stack stack) {
+    if (!weigher_is_in_window(w))
+        return true;
+    return add_event(w, stack, &(struct weighed_event){0});
 }
 
 static bool set_duration(struct weigher *w, weight_t ns) {
@@ -165,14 +167,18 @@ static bool set_duration(struct weigher *w, weight_t ns) {
            record_set_number(&w->record, w->duration, ns);
 }
 
-bool weigher_add_duration(struct weigher *w, struct stack stack, const char *leaf, weight_t ns) {
-    return set_duration(w, ns) && weigher_add(w, stack, leaf);
+bool weigher_add_duration(struct weigher *w, struct stack stack, weight_t ns) {
+    return set_duration(w, ns) && weigher_add(w, stack);
 }
 
-bool weigher_add_pair(struct weigher *w, struct stack stack, const char *leaf, weight_t start,
+bool weigher_add_pair(struct weigher *w, struct stack stack, weight_t start,
                       weight_t ns) {
-    struct weighed_event event = {.has_duration = true, .start = start, .duration = ns};
-    return set_duration(w, ns) && add_event(w, stack, leaf, &event);
+    weight_t end = start + ns;
+    if (!weigher_overlaps(w, start, end))
+        return true;
+    weigher_clip(w, &start, &end);
+    struct weighed_event event = {.has_duration = true, .start = start, .duration = end - start};
+    return set_duration(w, event.duration) && add_event(w, stack, &event);
 }
 
 void weigher_free(struct weigher *w) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/folded.h"
+#include "model/window.h"
 #include "weigh/census.h"
 #include "weigh/expr.h"
 
@@ -27,6 +28,8 @@ struct weigh_options {
     struct str first;         // This event opens a pair. A | separates alternatives.
     struct str second;        // This one closes it.
     bool peak;                // --live weighs what was held at the peak, and not at the end.
+    bool wakers; // A sleep gets the stack of what ended it.
+    struct window window; // Only this stretch of time counts.
     bool list;                // Nothing is weighed, and only the census is taken.
     enum diff_mode diff;      // This says whether folded input may be taken for a diff.
     struct output *events;    // If this is not NULL, the result goes there as events.
@@ -59,6 +62,10 @@ struct weigher {
     weight_t written_period; // This is the latest period that has, or 0.
     void *state;             // This belongs to the mode.
     int duration;            // This is the slot that weigher_offer_duration made.
+
+    struct window window; // the options' own, placed on the first sample
+    int time; // the slot of that field, or NO_SLOT if neither --time nor --live needs it
+    uint64_t outside_window; // events and pairs that --time left out
 
     struct record record;   // These are the current event's fields.
     const char *input_name; // It comes from this input.
@@ -129,20 +136,34 @@ void weigher_lacks(struct weigher *w, int slot);
 // Tells whether a field is a number, and sets `number`. If not, the event is counted as left out.
 bool weigher_number(struct weigher *w, int slot, weight_t *number);
 
-// Applies --where, --by, --root and --leaf to the current record. `leaf` is a frame to add to the
-// stack, or NULL.
-enum assessment weigher_assess(struct weigher *w, struct stack stack, const char *leaf,
+// Applies --where, --by, --root and --leaf to the current record.
+enum assessment weigher_assess(struct weigher *w, struct stack stack,
                                weight_t *weight);
 
 // Assesses the current record, and adds it to the profile if it is taken. Returns false on failure.
-bool weigher_add(struct weigher *w, struct stack stack, const char *leaf);
+bool weigher_add(struct weigher *w, struct stack stack);
 
 // Does the same, after making a length of time the record's `weight` and `duration`.
-bool weigher_add_duration(struct weigher *w, struct stack stack, const char *leaf, weight_t ns);
+bool weigher_add_duration(struct weigher *w, struct stack stack, weight_t ns);
 
-// Does the same for a pair of events, which lasts from `start`.
-bool weigher_add_pair(struct weigher *w, struct stack stack, const char *leaf, weight_t start,
+// Does the same for a pair of events, which lasts from `start`, and is clipped to --time.
+bool weigher_add_pair(struct weigher *w, struct stack stack, weight_t start,
                       weight_t ns);
+
+// Makes the current event the one from which a relative --time counts, unless there has been one.
+void weigher_place_window(struct weigher *w);
+
+// Tells whether the current event lies within --time. If not, it is counted as left out.
+bool weigher_is_in_window(struct weigher *w);
+
+// Tells the same of any part of a stretch of time.
+bool weigher_overlaps(struct weigher *w, weight_t start, weight_t end);
+
+// Narrows a stretch that overlaps --time to its part within.
+void weigher_clip(const struct weigher *w, weight_t *start, weight_t *end);
+
+// Returns the end of --time, which lies beyond any time if none was given.
+weight_t weigher_window_end(const struct weigher *w);
 
 // An event of the result.
 struct weighed_event {

@@ -39,14 +39,16 @@ static void watch_for_mixing(struct weigher *w) {
 }
 
 static bool weigh_record(struct weigher *w, struct stack stack) {
-    if (w->options->mode)
-        return w->options->mode->accept(w, stack);
     // A switch record is no sample, unless an expression makes something of it.
     bool is_side = !stack.depth && !record_has(&w->record, SLOT_WEIGHT);
+    if (!is_side)
+        weigher_place_window(w);
+    if (w->options->mode)
+        return w->options->mode->accept(w, stack);
     if (is_side && !w->by.nodes.len)
         return true;
     watch_for_mixing(w);
-    return weigher_add(w, stack, NULL);
+    return weigher_add(w, stack);
 }
 
 static bool accept_line(struct line_reader *reader, const struct stack_line *line) {
@@ -231,5 +233,10 @@ bool weigher_finish(struct weigher *w) {
         return weigher_write_header(w);
     if (w->profile->rows.len)
         return settle_unit(w);
+    if (w->outside_window && !w->rejected)
+        return diag_fail(w->diag,
+                         "%s: no stacks lie within --time; the first sample is at %.6f s, and "
+                         "+SECONDS counts from there",
+                         w->input_name, (double)w->window.origin / 1e9);
     return diag_fail(w->diag, "%s: no stacks are left; %s", w->input_name, why_nothing_is_left(w));
 }
