@@ -89,8 +89,8 @@ export class Actions {
 
     /** @param {string} key */
     isAvailable(key) {
-        const { state, profile } = this.view;
-        if (key === "heaviest") return !profile.isChart || state.sandwich !== "";
+        const { state } = this.view;
+        if (key === "heaviest") return !this.view.showsChart;
         return !state.sandwich || (key !== "reverse" && key !== "icicle");
     }
 
@@ -127,12 +127,38 @@ export class Actions {
     /** @param {TreeNode | null} node in the current pane */
     zoomTo(node) {
         const { tree, firstDepth } = this.pane;
+        if (tree.chart) {
+            this.showSpan(node ?? tree.root);
+            return;
+        }
         const place = node && node.depth > firstDepth ? `${tree.rows[node.from]}.${node.depth}` : "";
         this.change(this.pane === this.panes[0] ? { zoom: place } : { callerzoom: place });
     }
 
+    /**
+     * @param {import("./chart-axis.js").Span} span of a chart
+     * @param {boolean} continuing such changes in a row make one step of history
+     */
+    showSpan(span, continuing = false) {
+        this.change(this.view.axis.stateFor(span), continuing);
+    }
+
+    /** A zoom within a chart's span goes first, and the span next. */
     resetZoom() {
-        this.change(UNZOOMED);
+        const { state, showsChart } = this.view;
+        if (showsChart) this.change({ ...UNZOOMED, span: "", time: "" });
+        else this.change(state.zoom || state.callerzoom ? UNZOOMED : { span: "" });
+    }
+
+    /**
+     * Pans a chart to a frame, and zooms in if it is too narrow to see.
+     * @param {TreeNode} node
+     */
+    revealInChart(node) {
+        const { pane } = this;
+        if (pane.visiblePart(node).size * pane.scale >= COMFORTABLE_WIDTH) return;
+        const size = Math.min(pane.span.size, (node.size * pane.width) / (2 * COMFORTABLE_WIDTH) || Infinity);
+        this.showSpan({ left: node.left - Math.max(size - node.size, 0) / 2, size }, true);
     }
 
     /**
@@ -141,7 +167,9 @@ export class Actions {
      */
     reveal(node) {
         const { pane } = this;
-        if (!pane.isInZoom(node) || node.size * pane.scale < COMFORTABLE_WIDTH) {
+        if (pane.tree.chart) {
+            this.revealInChart(node);
+        } else if (!pane.isInZoom(node) || node.size * pane.scale < COMFORTABLE_WIDTH) {
             let zoom = node;
             while (zoom.parent && (node.size / zoom.parent.size) * pane.width >= 2 * COMFORTABLE_WIDTH)
                 zoom = zoom.parent;
@@ -154,7 +182,9 @@ export class Actions {
 
     /** @param {1 | -1} direction */
     nextMatch(direction) {
-        const matches = this.view.validMatches;
+        let matches = this.view.validMatches;
+        // A chart goes on beyond the range that is counted.
+        if (matches && this.view.showsChart) matches = findMatches(this.pane.tree.stacks, matches.names);
         const panes = this.panes.slice(0, this.view.trees.length);
         const pane = matches && [this.pane, ...panes].find(({ tree }) => tree.nextMatch(null, matches, 1));
         const node = pane && matches && pane.tree.nextMatch(pane.selected, matches, direction);
@@ -168,14 +198,17 @@ export class Actions {
         const { selected, zoom, tree, upward, firstDepth } = this.pane;
         if (!tree.rows.length) return;
         this.pane.element.focus();
-        let next = zoom;
+        let next = tree.chart?.bands[0].node ?? zoom;
         if (selected && (key === "ArrowLeft" || key === "ArrowRight")) {
             const siblings = selected.parent?.children ?? [];
             next = siblings[siblings.indexOf(selected) + (key === "ArrowLeft" ? -1 : 1)] ?? selected;
         } else if (selected && (key === "ArrowUp") === upward) {
-            next = tree.childrenOf(selected).reduce((a, b) => (a === selected || b.size > a.size ? b : a), selected);
+            const shown = (/** @type {TreeNode} */ node) => (tree.chart ? this.pane.visiblePart(node) : node).size;
+            next = tree
+                .childrenOf(selected)
+                .reduce((a, b) => (a === selected || shown(b) > shown(a) ? b : a), selected);
         } else if (selected) {
-            next = selected.depth > firstDepth && selected.parent ? selected.parent : selected;
+            next = selected.parent && selected.parent.depth >= firstDepth ? selected.parent : selected;
         }
         this.reveal(next);
     }
@@ -229,8 +262,8 @@ export class Actions {
 
     /** Takes back one thing at a time. */
     escape() {
-        const { zoom, callerzoom, search, sandwich } = this.view.state;
-        if (zoom || callerzoom) this.resetZoom();
+        const { search, sandwich } = this.view.state;
+        if (this.view.isZoomed) this.resetZoom();
         else if (search) this.change({ search: "" });
         else if (sandwich) this.showSandwich("");
         else this.select(this.pane, null);
@@ -239,7 +272,8 @@ export class Actions {
     /** @param {"name" | "stack"} what */
     async copy(what) {
         const path = [];
-        for (let node = this.pane.selected; node?.parent; node = node.parent) path.push(this.view.label(node.name));
+        for (let node = this.pane.selected; node && node.name !== ROOT_NAME; node = node.parent)
+            path.push(this.view.label(node.name));
         if (!path.length) return;
         const text = what === "name" ? path[0] : (this.pane.tree.shape.reversed ? path : path.reverse()).join(";");
         try {

@@ -29,6 +29,12 @@ const BINDINGS = [
         help: "Leave the zoom, search or sandwich",
         run: (page) => page.actions.escape(),
     },
+    {
+        keys: ["+", "=", "-", "[", "]"],
+        shown: "+, -, [, ]",
+        help: "In a chart, zoom and pan",
+        run: (page, key) => page.ruler.press(key),
+    },
     { keys: ["r"], help: "Reverse", run: (page) => page.actions.toggle("reverse") },
     { keys: ["i"], help: "Icicle", run: (page) => page.actions.toggle("icicle") },
     { keys: ["w"], help: "Heaviest first", run: (page) => page.actions.toggle("heaviest") },

@@ -1,5 +1,6 @@
 // Puts the parts together, and passes events to the actions.
 import { Actions } from "./actions.js";
+import { Ruler } from "./chart-ruler.js";
 import { cssColor } from "./colors.js";
 import { html } from "./dom.js";
 import { buildHelp, handleKey } from "./keys.js";
@@ -14,12 +15,14 @@ export class Page {
         this.view = view;
         this.panes = [new Pane(view, "Flame graph"), new Pane(view, "Callers")];
         this.actions = new Actions(view, this.panes, this);
+        this.ruler = new Ruler(this.panes[0], this.actions);
         this.toolbar = new Toolbar(view, this.actions, () => this.toggleHelp());
         this.table = new FunctionTable(view, this.actions);
         this.status = new StatusBar(view, this.actions);
         this.help = buildHelp(() => this.toggleHelp());
         this.divider = html("div", { class: "divider" }, "\u2191 callers \u00b7 callees \u2193");
         const graphs = html("div", { class: "graphs" }, this.panes[1].element, this.divider, this.panes[0].element);
+        graphs.append(this.ruler.element);
         this.element = html(
             "div",
             { class: "viewer" },
@@ -70,12 +73,14 @@ export class Page {
         const isSandwich = trees.length > 1;
         this.panes[1].element.hidden = this.divider.hidden = !isSandwich;
         if (!isSandwich) this.actions.pane = this.panes[0];
-        // These two decide how much room the graphs have.
+        // These decide how much room the graphs have.
         this.toolbar.render();
         this.table.render();
+        this.ruler.render();
         trees.forEach((tree, i) => {
             const [row, depth] = (i ? state.callerzoom : state.zoom).split(".").map(Number);
-            const zoom = depth ? tree.descend(row, depth) : tree.descend(tree.rows[0], Number(isSandwich));
+            const zoom =
+                depth && !tree.chart ? tree.descend(row, depth) : tree.descend(tree.rows[0], Number(isSandwich));
             this.panes[i].show(tree, zoom, isSandwich ? i > 0 : !state.icicle, Number(isSandwich));
         });
         this.showSelection();

@@ -1,11 +1,12 @@
 // Draws one tree in a scrolling area. Only the rows in view are drawn: frames that can be pointed
 // at as SVG elements, and narrower ones on a canvas beneath.
+import { chartBoxes, commonSpan, overlaps } from "./chart.js";
 import { cssColor } from "./colors.js";
 import { fill, html, svg } from "./dom.js";
 
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
 
-const MARGIN = 12;
+export const MARGIN = 12;
 const NARROWEST_DRAWN = 0.5;
 const NARROWEST_ELEMENT = 4;
 const NARROWEST_LABEL = 26;
@@ -45,10 +46,14 @@ export class Pane {
 
         this.tree = view.trees[0];
         this.zoom = this.tree.root;
+        /** @type {import("./chart-axis.js").Span} what fills the width */
+        this.span = this.zoom;
+        /** Draws what lies behind the frames. */
+        this.onPaint = () => {};
         this.upward = true;
         /** The depth of the first row. */
         this.firstDepth = 0;
-        /** @type {Box[][]} by depth */
+        /** @type {Box[][]} by depth; a chart has only those that were asked for */
         this.levels = [];
         /** @type {TreeNode | null} */
         this.selected = null;
@@ -65,10 +70,20 @@ export class Pane {
      */
     show(tree, zoom, upward, firstDepth) {
         if (tree !== this.tree) [this.selected, this.distance] = [null, 0];
+        firstDepth = tree.chart?.firstDepth ?? firstDepth;
         const moved = zoom !== this.zoom;
-        Object.assign(this, { tree, zoom, upward, firstDepth });
+        const span = tree.chart ? this.view.axis.spanOf(this.view.state) : zoom;
+        Object.assign(this, { tree, zoom, span, upward, firstDepth });
         this.layOut();
         if (moved) this.scrollTo(zoom.depth, this.height / 2);
+        this.paint();
+    }
+
+    /** @param {import("./chart-axis.js").Span} span of a chart */
+    showSpan(span) {
+        this.distance = this.upward ? this.furthest - this.element.scrollTop : this.element.scrollTop;
+        this.span = span;
+        this.layOut();
         this.paint();
     }
 
@@ -82,7 +97,17 @@ export class Pane {
     layOut() {
         this.width = this.element.clientWidth;
         this.height = this.element.clientHeight;
-        this.scale = Math.max(this.width - 2 * MARGIN, 1) / this.zoom.size;
+        this.scale = Math.max(this.width - 2 * MARGIN, 1) / this.span.size;
+        this.levels = [];
+        if (!this.tree.chart) this.fillLevels();
+        const endDepth = this.tree.chart?.endDepth ?? this.levels.length;
+        this.contentHeight = Math.max((endDepth - this.firstDepth) * this.rowHeight + 2 * MARGIN, this.height);
+        this.content.style.height = `${this.contentHeight}px`;
+        this.window.style.height = `${this.height}px`;
+        this.setDistance(this.distance);
+    }
+
+    fillLevels() {
         this.levels = Array.from({ length: this.zoom.depth + 1 }, () => []);
         const { left, size } = this.zoom;
         for (let node = /** @type {TreeNode | null} */ (this.zoom); node; node = node.parent) {
@@ -90,13 +115,17 @@ export class Pane {
         }
         for (let boxes = this.levels[this.zoom.depth]; (boxes = this.childBoxes(boxes)).length;)
             this.levels.push(boxes);
-        this.contentHeight = Math.max(
-            (this.levels.length - this.firstDepth) * this.rowHeight + 2 * MARGIN,
-            this.height,
-        );
-        this.content.style.height = `${this.contentHeight}px`;
-        this.window.style.height = `${this.height}px`;
-        this.setDistance(this.distance);
+    }
+
+    /** @param {number} depth */
+    boxesAt(depth) {
+        const { levels } = this;
+        const band = levels[depth] ? null : this.tree.chart?.bandAt(depth)?.node;
+        if (band) {
+            levels[band.depth] ??= [{ node: band, left: band.left, size: band.size, matches: false }];
+            for (let next = band.depth + 1; next <= depth; next++) levels[next] ??= chartBoxes(this, levels[next - 1]);
+        }
+        return levels[depth] ?? [];
     }
 
     /** @param {Box[]} parents */
@@ -162,17 +191,22 @@ export class Pane {
         );
     }
 
+    /** @param {{left: number, size: number}} box */
+    visiblePart(box) {
+        return commonSpan(box, this.span);
+    }
+
     /**
      * @param {{left: number, size: number}} box
      * @param {number} depth
      */
     rectangle(box, depth) {
-        const { left, size } = depth < this.zoom.depth ? this.zoom : box;
-        const width = size * this.scale;
+        const { left, size } = this.visiblePart(box);
+        const width = Math.max(size * this.scale, this.tree.chart ? 1 : NARROWEST_DRAWN);
         return {
-            x: MARGIN + (left - this.zoom.left) * this.scale,
+            x: MARGIN + (left - this.span.left) * this.scale,
             y: this.rowTop(depth),
-            width: width < NARROWEST_ELEMENT ? Math.max(width, NARROWEST_DRAWN) : width - 1,
+            width: width < NARROWEST_ELEMENT ? width : width - 1,
             height: this.rowHeight - 1,
         };
     }
@@ -186,11 +220,11 @@ export class Pane {
         });
         this.context.scale(devicePixelRatio, devicePixelRatio);
         this.context.font = `${this.view.settings.fontSize}px ${getComputedStyle(this.frames).fontFamily}`;
+        this.onPaint();
         const elements = document.createDocumentFragment();
         const ends = [this.depthAt(0), this.depthAt(this.height)];
         for (let depth = Math.max(Math.min(...ends), this.firstDepth); depth <= Math.max(...ends); depth++) {
-            for (const box of this.tree.rows.length ? (this.levels[depth] ?? []) : [])
-                this.paintBox(box, depth, elements);
+            for (const box of this.tree.rows.length ? this.boxesAt(depth) : []) this.paintBox(box, depth, elements);
         }
         this.frames.replaceChildren(elements);
         this.mark(null);
@@ -207,25 +241,26 @@ export class Pane {
         const place = this.rectangle(box, depth);
         const { match, crowd } = view.palette.theme;
         const color = cssColor(node ? view.colorOf(this.tree, node) : box.matches ? match : crowd);
-        if (!node || box.size * this.scale < NARROWEST_ELEMENT) {
+        if (!node || this.visiblePart(box).size * this.scale < NARROWEST_ELEMENT) {
             this.context.fillStyle = color;
             this.context.fillRect(place.x, place.y, place.width, place.height);
             return;
         }
-        const kind = `${depth < this.zoom.depth ? "ancestor" : ""} ${node.weight ? "" : "gone"}`;
-        const group = svg(
-            "g",
-            { class: kind },
-            svg("title", {}, view.titleOf(node)),
-            svg("rect", { ...place, rx: 2, fill: color }),
-        );
+        const isBand = this.tree.chart?.isTimed && depth === node.base;
+        const isGone = !node.weight && node.before > 0;
+        const kind = `${depth < this.zoom.depth ? "ancestor" : ""} ${isGone ? "gone" : ""} ${isBand ? "band" : ""}`;
+        const title = view.titleOf(this.tree, node);
+        const rect = svg("rect", { ...place, rx: 2, fill: color });
+        // The group's title stays that of a static frame, but the pointer meets the rectangle's.
+        if (this.tree.chart && !isBand) rect.append(svg("title", {}, `${title}\n${view.axis.describe(node)}`));
+        const group = svg("g", { class: kind }, svg("title", {}, title), rect);
         if (place.width >= NARROWEST_LABEL) {
             const y = place.y + place.height / 2 + 0.35 * view.settings.fontSize;
             group.append(
                 svg(
                     "text",
                     { x: place.x + LABEL_INSET, y },
-                    this.fit(view.label(node.name), place.width - 2 * LABEL_INSET),
+                    this.fit(view.labelOf(this.tree, node), place.width - 2 * LABEL_INSET),
                 ),
             );
         }
@@ -264,7 +299,16 @@ export class Pane {
 
     /** @param {TreeNode} node */
     isInZoom(node) {
+        if (this.tree.chart) return overlaps(node, this.span);
         return this.zoom.holds(node) || node.holds(this.zoom);
+    }
+
+    /**
+     * Where the pointer is, in the measure of `left`.
+     * @param {MouseEvent} event
+     */
+    positionAt(event) {
+        return this.span.left + (event.clientX - this.window.getBoundingClientRect().left - MARGIN) / this.scale;
     }
 
     /**
@@ -274,10 +318,24 @@ export class Pane {
     nodeAt(event) {
         const corner = this.window.getBoundingClientRect();
         const depth = this.depthAt(event.clientY - corner.top);
-        const offset = this.zoom.left + (event.clientX - corner.left - MARGIN) / this.scale;
+        const offset = this.positionAt(event);
+        if (this.tree.chart) return this.chartNodeAt(depth, offset);
         const covers = (/** @type {{left: number, size: number}} */ box) =>
             box.left <= offset && offset < box.left + box.size;
         const box = depth >= this.firstDepth ? this.levels[depth]?.find(covers) : null;
         return box ? (box.node ?? this.levels[depth - 1].find(covers)?.node?.children?.find(covers) ?? null) : null;
+    }
+
+    /**
+     * The frame that is drawn last at a place in a chart, where each is at least a pixel wide.
+     * @param {number} depth
+     * @param {number} position
+     */
+    chartNodeAt(depth, position) {
+        const covering = this.boxesAt(depth).filter((box) => {
+            const { left, size } = this.visiblePart(box);
+            return left <= position && position < left + Math.max(size, 1 / this.scale);
+        });
+        return covering.at(-1)?.node ?? null;
     }
 }

@@ -12,6 +12,7 @@
  * @property {string} sandwich a function's name, or empty
  * @property {string} zoom "ROW.DEPTH", or empty
  * @property {string} callerzoom the same, for the upper half of a sandwich
+ * @property {string} span "FROM,TO" in weight, for a chart without times; empty for all of it
  * @property {string} time "FROM,TO" in seconds from the first sample, or empty for all the time
  * @property {string} threads their indexes, as in "0,4-7", or empty for all of them
  * @property {string} timeline "lanes", "heat", or empty for the strip alone
@@ -24,7 +25,7 @@
  * @returns {State}
  */
 export function defaultState({ reverse, icicle, heaviest, selfColor }) {
-    const empty = { search: "", table: "", sandwich: "", zoom: "", callerzoom: "", edits: [] };
+    const empty = { search: "", table: "", sandwich: "", zoom: "", callerzoom: "", span: "", edits: [] };
     const unselected = { time: "", threads: "", timeline: "", compare: false };
     return { ...empty, ...unselected, ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
 }

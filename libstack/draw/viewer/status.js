@@ -71,13 +71,17 @@ export class StatusBar {
             this.notify(pane.tree.rows.length ? HINT : "No stacks are left. Undo brings them back.");
             return;
         }
-        this.name.append(html("span", {}, `${view.settings.nameType} `), html("b", {}, view.label(node.name)));
+        const { tree } = pane;
+        const kind = tree.chart?.isTimed && node.name === ROOT_NAME ? "Thread:" : view.settings.nameType;
+        this.name.append(html("span", {}, `${kind} `), html("b", {}, view.labelOf(tree, node)));
         const zoomed = pane.zoom.depth > 0 && pane.zoom.holds(node) ? pane.zoom : null;
         this.figures.replaceChildren(
             this.figure("Total", node, zoomed),
             " ",
             this.figure("Self", view.selfOf(pane.tree, node), zoomed),
         );
+        if (tree.chart && node.name !== ROOT_NAME)
+            this.figures.prepend(html("span", {}, "From ", html("b", {}, view.axis.describe(node))), " ");
     }
 
     /**
@@ -86,8 +90,10 @@ export class StatusBar {
      * @param {{weight: number} | null} zoomed
      */
     figure(label, { weight, before }, zoomed) {
-        const { amounts, total, profile } = this.view;
-        const notes = [`${percent(weight, total.weight)} of all`];
+        const { amounts, profile } = this.view;
+        const { tree } = this.described[0];
+        const whole = tree.chart?.isTimed ? "the whole chart" : "all";
+        const notes = [`${percent(weight, this.view.wholeOf(tree))} of ${whole}`];
         if (zoomed) notes.push(`${percent(weight, zoomed.weight)} of zoom`);
         if (profile.isDiff) notes.unshift(`before ${amounts.brief(before)}`, amounts.change(before, weight));
         return html("span", {}, `${label} `, html("b", {}, amounts.withUnit(weight)), ` ${notes.join(" \u00b7 ")}`);

@@ -75,7 +75,7 @@ export class Toolbar {
             fill(element, { "aria-pressed": state[key] }).disabled = !this.actions.isAvailable(key);
         }
         fill(this.tableSwitch, { "aria-pressed": state.table !== "" });
-        this.reset.disabled = !state.zoom && !state.callerzoom;
+        this.reset.disabled = !this.view.isZoomed;
         this.undo.disabled = !this.actions.canUndo;
         const weight = amounts.withUnit(total.weight);
         const sum = profile.isDiff
@@ -109,7 +109,11 @@ export class Toolbar {
                 html("b", {}, name),
                 button("\u00d7", `Remove: ${kind} ${name}`, remove),
             );
+        const { view } = this;
+        const isClipped = !view.showsChart && view.mergedStacks !== view.stacks;
+        const clipped = isClipped ? view.axis.describe(view.axis.spanOf(view.state)) : "";
         this.chips.replaceChildren(
+            ...(clipped ? [chip("Graph of", clipped, () => actions.change({ span: "" }))] : []),
             ...edits.map(([kind, name], i) =>
                 chip(kind === "hide" ? "Hidden" : "Dropped", name, () => actions.removeEdit(i)),
             ),

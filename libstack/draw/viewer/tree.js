@@ -15,13 +15,15 @@ export class TreeNode {
         this.name = name;
         /** @type {number} */
         this.depth = parent ? parent.depth + 1 : 0;
+        /** @type {number} the depth that its stacks start from, which in a chart is that of its band */
+        this.base = parent ? parent.base : 0;
         this.from = from;
         this.to = from;
         this.weight = 0;
         this.before = 0;
-        /** The sum over its stacks of the larger weight: its width. */
+        /** The sum over its stacks of the larger weight: its width. In a chart, its length. */
         this.size = 0;
-        /** The size of all that lies to its left. */
+        /** The size of all that lies to its left. In a chart, its start. */
         this.left = 0;
         this.self = 0;
         this.selfBefore = 0;
@@ -42,20 +44,22 @@ export class Tree {
     /**
      * @param {import("./decode.js").Stacks} stacks
      * @param {number} nameCount
-     * @param {{reversed: boolean, ordered: boolean, heaviest: boolean, total: number}} shape
+     * @param {{reversed: boolean, heaviest: boolean, total: number}} shape
+     * @param {import("./chart.js").Chart | null} chart makes the nodes instead, in a flame chart
      */
-    constructor(stacks, nameCount, shape) {
+    constructor(stacks, nameCount, shape, chart = null) {
         this.stacks = stacks;
         this.shape = shape;
-        this.rows = drawableRows(stacks);
+        this.chart = chart;
+        this.rows = chart?.rows ?? drawableRows(stacks);
         /** Where it is known, `rows` are in order already, and a child ends where less is shared. */
-        this.shared = shape.reversed ? null : sharedDepths(stacks, this.rows);
+        this.shared = shape.reversed || chart ? null : sharedDepths(stacks, this.rows);
         /** For each of `rows`: its next frame plus one, or 0 where it ends. */
         this.keys = new Uint32Array(this.rows.length);
         this.sorted = new Uint32Array(this.rows.length);
         this.counts = new Uint32Array(nameCount + 1);
-        this.root = this.sum(new TreeNode(null, ROOT_NAME, 0), this.rows.length);
-        if (shape.total > this.root.size) this.root.weight = this.root.size = shape.total;
+        this.root = chart?.root ?? this.sum(new TreeNode(null, ROOT_NAME, 0), this.rows.length);
+        if (!chart && shape.total > this.root.size) this.root.weight = this.root.size = shape.total;
     }
 
     /**
@@ -119,7 +123,7 @@ export class Tree {
             keys[i] = this.keyAt(rows[i], node.depth);
             if (i > node.from && keys[i] < keys[i - 1]) inOrder = false;
         }
-        if (!inOrder && !this.shape.ordered) this.sortRange(node);
+        if (!inOrder) this.sortRange(node);
     }
 
     /**
@@ -138,9 +142,13 @@ export class Tree {
     /** @param {TreeNode} node */
     childrenOf(node) {
         if (node.children) return node.children;
+        if (this.chart) {
+            node.children = this.chart.split(node);
+            return node.children;
+        }
         if (!this.shared) this.orderRange(node);
         node.children = this.splitRange(node);
-        if (this.shape.heaviest && !this.shape.ordered) {
+        if (this.shape.heaviest) {
             let left = node.left;
             for (const child of node.children.sort((a, b) => b.size - a.size))
                 [child.left, left] = [left, left + child.size];
@@ -180,12 +188,10 @@ export class Tree {
      */
     descend(row, depth) {
         let node = this.root;
-        const place = this.rows.indexOf(row); // which only sorting changes
-        while (place >= 0 && node.depth < depth) {
+        const isPresent = this.rows.includes(row);
+        while (isPresent && node.depth < depth) {
             const name = this.keyAt(row, node.depth) - 1;
-            const next = this.childrenOf(node).find((child) =>
-                this.shape.ordered ? child.from <= place && place < child.to : child.name === name,
-            );
+            const next = this.childrenOf(node).find((child) => child.name === name);
             if (!next) break;
             node = next;
         }

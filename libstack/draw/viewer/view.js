@@ -1,5 +1,7 @@
 // What a state shows: the edited stacks, their trees, the matches and the functions. Each is
 // computed again only when what it depends on has changed.
+import { Chart } from "./chart.js";
+import { Axis } from "./chart-axis.js";
 import { Palette } from "./colors.js";
 import { Amounts, percent } from "./format.js";
 import { weighFunctions } from "./functions.js";
@@ -93,16 +95,49 @@ export class View {
         });
     }
 
+    /** A flame chart's other views merge its stacks. */
+    get showsChart() {
+        const { sandwich, reverse } = this.state;
+        return this.profile.isChart && !sandwich && !reverse;
+    }
+
+    /** Of a flame chart. */
+    get axis() {
+        return this.remember("axis", [], () => new Axis(this));
+    }
+
+    get isZoomed() {
+        const { zoom, callerzoom, span, time } = this.state;
+        return Boolean(zoom || callerzoom || span || (this.showsChart && time));
+    }
+
+    /** The whole chart, of which a pane shows a span. */
+    get chartTree() {
+        const { editedStacks: stacks, threads, profile } = this;
+        return this.remember("chartTree", [stacks, threads], () => {
+            const chart = new Chart(this.axis.pieces, stacks, profile.samples !== null, threads);
+            return new Tree(stacks, profile.names.length, { reversed: false, heaviest: false, total: 0 }, chart);
+        });
+    }
+
+    /** The stacks that a merged graph shows: of a chart without times, those in its span. */
+    get mergedStacks() {
+        const { stacks, state, profile } = this;
+        if (!state.span || !profile.isChart || profile.samples) return stacks;
+        return this.remember("merged", [stacks, state.span], () => this.axis.clip(stacks, this.axis.spanOf(state)));
+    }
+
     /** The graph, or in a sandwich the callees and the callers. */
     get trees() {
+        if (this.showsChart) return [this.chartTree];
         const { sandwich, reverse, heaviest } = this.state;
-        const { names, isChart } = this.profile;
-        const stacks = this.stacks;
+        const { names } = this.profile;
+        const stacks = this.mergedStacks;
         return this.remember("trees", [stacks, sandwich, reverse, heaviest], () => {
-            const shape = { reversed: reverse, ordered: isChart, heaviest, total: this.total.weight };
+            const shape = { reversed: reverse, heaviest, total: stacks === this.stacks ? this.total.weight : 0 };
             if (!sandwich) return [new Tree(stacks, names.length, shape)];
             const { callees, callers } = splitAt(stacks, names.indexOf(sandwich));
-            const half = { heaviest, ordered: false, total: 0 };
+            const half = { heaviest, total: 0 };
             return [callees, callers].map(
                 (side) => new Tree(side, names.length, { ...half, reversed: side === callers }),
             );
@@ -144,6 +179,24 @@ export class View {
         return name === ROOT_NAME ? "all" : this.profile.labels[name];
     }
 
+    /**
+     * A frame's label, which for a band of a chart names its thread.
+     * @param {Tree} tree
+     * @param {TreeNode} node
+     */
+    labelOf(tree, node) {
+        const band = node.name === ROOT_NAME ? tree.chart?.bandAt(node.depth) : null;
+        return band?.label ?? this.label(node.name);
+    }
+
+    /**
+     * What a frame's share is a share of. A chart's frames are whole even where the range cuts them.
+     * @param {Tree} tree
+     */
+    wholeOf(tree) {
+        return tree.chart?.isTimed ? tree.root.weight : this.total.weight;
+    }
+
     /** @param {number} name */
     attributesOf(name) {
         return this.attributes.get(this.profile.names[name]) ?? this.attributes.get(this.label(name));
@@ -176,15 +229,17 @@ export class View {
 
     /**
      * As in the static frames.
+     * @param {Tree} tree
      * @param {TreeNode} node
      */
-    titleOf(node) {
+    titleOf(tree, node) {
         const { amounts } = this;
-        const share = percent(node.weight, this.total.weight);
+        const share = percent(node.weight, this.wholeOf(tree));
         const change = this.profile.isDiff
             ? `; before ${amounts.exact(node.before)}, ${amounts.change(node.before, node.weight)}`
             : "";
-        const usual = `${this.label(node.name)} (${amounts.exact(node.weight)} ${amounts.unit}, ${share}${change})`;
+        const figures = `${amounts.exact(node.weight)} ${amounts.unit}, ${share}${change}`;
+        const usual = `${this.labelOf(tree, node)} (${figures})`;
         return this.attributesOf(node.name)?.title || usual;
     }
 }
