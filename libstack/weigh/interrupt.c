@@ -3,14 +3,31 @@
 // Each list has the starts of names, since compilers add suffixes, and ends in NULL.
 
 // Where a hardware interrupt is handled: on any machine, on x86, on older x86, and on Arm.
-static const char *const hard_handlers[] = {
-    "hrtimer_interrupt", "handle_irq_event", "__handle_irq_event", "irq_work_run",
-    "asm_sysvec_", "sysvec_", "__sysvec_", "asm_common_interrupt", "common_interrupt",
-    "__common_interrupt", "fred_extint",
-    "apic_timer_interrupt", "smp_apic_timer_interrupt", "do_IRQ", "ret_from_intr",
-    "reschedule_interrupt", "call_function_single_interrupt",
-    "gic_handle_irq", "el0_interrupt", "el1_interrupt", "el0_irq", "el1_irq", "el0t_64_irq",
-    "el1h_64_irq", NULL};
+static const char *const hard_handlers[] = {"hrtimer_interrupt",
+                                            "handle_irq_event",
+                                            "__handle_irq_event",
+                                            "irq_work_run",
+                                            "asm_sysvec_",
+                                            "sysvec_",
+                                            "__sysvec_",
+                                            "asm_common_interrupt",
+                                            "common_interrupt",
+                                            "__common_interrupt",
+                                            "fred_extint",
+                                            "apic_timer_interrupt",
+                                            "smp_apic_timer_interrupt",
+                                            "do_IRQ",
+                                            "ret_from_intr",
+                                            "reschedule_interrupt",
+                                            "call_function_single_interrupt",
+                                            "gic_handle_irq",
+                                            "el0_interrupt",
+                                            "el1_interrupt",
+                                            "el0_irq",
+                                            "el1_irq",
+                                            "el0t_64_irq",
+                                            "el1h_64_irq",
+                                            NULL};
 
 static const char *const soft_handlers[] = {"handle_softirqs", "__do_softirq", "do_softirq",
                                             "__softirqentry_text_start", NULL};

@@ -20,8 +20,8 @@ struct thread {
     bool is_out;          // it is off the CPU
     bool preempted;       // it did not leave of its own accord
     bool is_exiting;      // its exit has begun, so it may never come back
-    bool is_dead; // its latest sample is that of its last switch
-    bool ran_unseen; // it was sampled on the CPU while it seemed to be out
+    bool is_dead;         // its latest sample is that of its last switch
+    bool ran_unseen;      // it was sampled on the CPU while it seemed to be out
     weight_t out_time;    // when it left
     bool has_input_end;   // the input in which it left is over
     weight_t input_end;   // the last time in that input

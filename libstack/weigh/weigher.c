@@ -24,7 +24,12 @@ static bool want_all(struct weigher *w, struct field_list *list) {
 
 bool weigher_start(struct weigher *w, struct weigh_options *o, struct profile *profile,
                    struct diag *diag) {
-    *w = (struct weigher){.options = o, .diag = diag, .profile = profile, .duration = NO_SLOT, .time = NO_SLOT, .window = o->window};
+    *w = (struct weigher){.options = o,
+                          .diag = diag,
+                          .profile = profile,
+                          .duration = NO_SLOT,
+                          .time = NO_SLOT,
+                          .window = o->window};
     slots_add(&w->slots, STR("event"), false);
     slots_add(&w->slots, STR("weight"), false);
     w->output = o->events;
@@ -133,8 +138,7 @@ static enum assessment find_weight(struct weigher *w, weight_t *weight) {
     return ASSESSED_TAKEN;
 }
 
-enum assessment weigher_assess(struct weigher *w, struct stack stack,
-                               weight_t *weight) {
+enum assessment weigher_assess(struct weigher *w, struct stack stack, weight_t *weight) {
     enum assessment assessment = find_weight(w, weight);
     if (assessment != ASSESSED_TAKEN)
         return assessment;
@@ -144,8 +148,7 @@ enum assessment weigher_assess(struct weigher *w, struct stack stack,
 }
 
 // `event` has all but the stack, the weight and the fields.
-static bool add_event(struct weigher *w, struct stack stack,
-                      struct weighed_event *event) {
+static bool add_event(struct weigher *w, struct stack stack, struct weighed_event *event) {
     enum assessment assessment = weigher_assess(w, stack, &event->weight);
     if (assessment != ASSESSED_TAKEN)
         return assessment == ASSESSED_LEFT_OUT;
@@ -171,8 +174,7 @@ bool weigher_add_duration(struct weigher *w, struct stack stack, weight_t ns) {
     return set_duration(w, ns) && weigher_add(w, stack);
 }
 
-bool weigher_add_pair(struct weigher *w, struct stack stack, weight_t start,
-                      weight_t ns) {
+bool weigher_add_pair(struct weigher *w, struct stack stack, weight_t start, weight_t ns) {
     weight_t end = start + ns;
     if (!weigher_overlaps(w, start, end))
         return true;

@@ -28,8 +28,8 @@ struct weigh_options {
     struct str first;         // This event opens a pair. A | separates alternatives.
     struct str second;        // This one closes it.
     bool peak;                // --live weighs what was held at the peak, and not at the end.
-    bool wakers; // A sleep gets the stack of what ended it.
-    struct window window; // Only this stretch of time counts.
+    bool wakers;              // A sleep gets the stack of what ended it.
+    struct window window;     // Only this stretch of time counts.
     bool list;                // Nothing is weighed, and only the census is taken.
     enum diff_mode diff;      // This says whether folded input may be taken for a diff.
     struct output *events;    // If this is not NULL, the result goes there as events.
@@ -137,8 +137,7 @@ void weigher_lacks(struct weigher *w, int slot);
 bool weigher_number(struct weigher *w, int slot, weight_t *number);
 
 // Applies --where, --by, --root and --leaf to the current record.
-enum assessment weigher_assess(struct weigher *w, struct stack stack,
-                               weight_t *weight);
+enum assessment weigher_assess(struct weigher *w, struct stack stack, weight_t *weight);
 
 // Assesses the current record, and adds it to the profile if it is taken. Returns false on failure.
 bool weigher_add(struct weigher *w, struct stack stack);
@@ -147,8 +146,7 @@ bool weigher_add(struct weigher *w, struct stack stack);
 bool weigher_add_duration(struct weigher *w, struct stack stack, weight_t ns);
 
 // Does the same for a pair of events, which lasts from `start`, and is clipped to --time.
-bool weigher_add_pair(struct weigher *w, struct stack stack, weight_t start,
-                      weight_t ns);
+bool weigher_add_pair(struct weigher *w, struct stack stack, weight_t start, weight_t ns);
 
 // Makes the current event the one from which a relative --time counts, unless there has been one.
 void weigher_place_window(struct weigher *w);
