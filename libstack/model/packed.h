@@ -1,5 +1,5 @@
 // The profile inside an SVG. stacktools-formats(5) defines it, and viewer/decode.js reads it too.
-// packed.c writes it, and packed_read.c reads it.
+// packed.c and packed_sections.c write it, and packed_read.c and packed_samples.c read it.
 #pragma once
 
 #include "base/input.h"
@@ -49,17 +49,36 @@ struct packed_contents {
 bool packed_write(const struct tree *tree, const struct packed_contents *contents, int threads,
                   struct output *out);
 
+// What is known of a profile before its rows or samples are handed over.
+struct packed_head {
+    unsigned flags;        // PACKED_DIFF and PACKED_ORDERED
+    struct str unit;       // of the weights; may be empty
+    bool has_samples;      // samples follow in place of the rows
+    struct str event_name; // their kind; may be empty
+    int64_t first_time;    // the earliest of their times
+};
+
+// The orders in which samples can be handed over.
+enum packed_order {
+    PACKED_BY_TIME,   // all threads together
+    PACKED_BY_THREAD, // thread by thread, the earliest first, and then by time
+};
+
 // What packed_read hands a profile to. Texts and stacks last only for the call, and a failure of
 // any of the functions ends the reading.
 struct packed_sink {
     // This is passed to each of the functions.
     void *context;
-    // Called once, first, with the PACKED_ flags and the weights' unit, which may be empty.
-    bool (*start)(void *context, unsigned flags, struct str unit);
+    // Called once, first.
+    bool (*start)(void *context, const struct packed_head *head);
     // Returns the id by which stacks are to refer to a name, or NO_ID on failure.
     uint32_t (*add_name)(void *context, struct str name);
     // Takes one row. Unless the profile is a diff, `before` is 0.
     bool (*add_row)(void *context, struct stack stack, weight_t before, weight_t weight);
+    // Takes one sample, which has a time and a weight. `duration` is NULL if it has none.
+    bool (*add_sample)(void *context, const struct event *event, const int64_t *duration);
+    // The order for the samples of a flame chart. Others come by time.
+    enum packed_order chart_order;
 };
 
 // Reads the profile whose PACKED_OPENING has just been consumed. The sink hears nothing of a

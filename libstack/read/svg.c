@@ -12,6 +12,7 @@ struct destination {
     struct collector *collector;
     uint32_t metric;
     bool is_diff;
+    struct buf fields; // of the current sample
 };
 
 // What an input has turned out to hold.
@@ -21,12 +22,16 @@ struct contents {
     bool has_text; // after the end of a picture
 };
 
-static bool start_profile(void *context, unsigned flags, struct str unit) {
+static bool start_profile(void *context, const struct packed_head *head) {
     struct destination *to = context;
-    to->is_diff = flags & PACKED_DIFF;
-    if (flags & PACKED_ORDERED)
+    to->is_diff = head->flags & PACKED_DIFF;
+    if (head->flags & PACKED_ORDERED)
         collector_keep_order(to->collector);
-    to->metric = collector_metric(to->collector, &(struct metric_spec){.unit = unit});
+    if (head->has_samples)
+        collector_set_first_time(to->collector, head->first_time);
+    struct metric_spec spec = {
+        .name = head->event_name, .unit = head->unit, .is_sampled = head->has_samples};
+    to->metric = collector_metric(to->collector, &spec);
     return to->metric != NO_ID;
 }
 
@@ -44,10 +49,44 @@ static bool add_row(void *context, struct stack stack, weight_t before, weight_t
     return collector_add(to->collector, to->metric, &event);
 }
 
+// Adds the part of a sample that lies within --time, with its share of the weight.
+static bool add_stretch(struct destination *to, struct event event, int64_t duration) {
+    if (duration > 0) {
+        int64_t start = event.time;
+        int64_t end = (int64_t)MIN((weight_t)start + duration, INT64_MAX);
+        int64_t whole_end = end;
+        collector_clip(to->collector, &event.time, &end);
+        bool is_clipped = event.time != start || end != whole_end;
+        if (is_clipped) {
+            if (end <= event.time)
+                return true;
+            weight_scale(event.weight, end - event.time, duration, &event.weight); // a share fits
+            duration = end - event.time;
+        }
+    }
+    if (collector_needs_fields(to->collector)) {
+        to->fields.len = 0;
+        field_add_number(&to->fields, STR("duration"), duration * WEIGHT_ONE);
+        event.fields = buf_str(&to->fields);
+    }
+    return !to->fields.failed && collector_add(to->collector, to->metric, &event);
+}
+
+static bool add_sample(void *context, const struct event *event, const int64_t *duration) {
+    struct destination *to = context;
+    if (duration)
+        return add_stretch(to, *event, *duration);
+    return collector_add(to->collector, to->metric, event);
+}
+
 static bool read_profile(struct input *in, struct collector *collector) {
     struct destination to = {.collector = collector};
-    struct packed_sink sink = {&to, start_profile, add_name, add_row};
-    return packed_read(in, &sink);
+    // Folded text keeps threads apart only by its order; the tools that read events want time's.
+    enum packed_order order = collector_needs_fields(collector) ? PACKED_BY_TIME : PACKED_BY_THREAD;
+    struct packed_sink sink = {&to, start_profile, add_name, add_row, add_sample, order};
+    bool ok = packed_read(in, &sink);
+    buf_free(&to.fields);
+    return ok;
 }
 
 // Consumes the input up to the end of the next tag that matters.
