@@ -68,7 +68,7 @@ static void format_settings(struct buf *json, const struct picture *p) {
     buf_char(json, '}');
 }
 
-// The picture's own tree will do, unless it is reversed or lacks rows.
+// The picture's own tree will do, unless it is reversed or lacks rows, as in a chart in real time.
 static bool write_profile(const struct picture *p, struct output *out) {
     const struct tree *drawn = &p->layout.tree;
     int threads = p->style->threads;

@@ -24,6 +24,15 @@ static void add_percent(struct buf *out, weight_t part, weight_t whole) {
     buf_char(out, '%');
 }
 
+// A weight counts billionths, so nanoseconds are written exactly as a weight of seconds.
+static void add_times(struct buf *out, const struct box *box) {
+    buf_text(out, " from ");
+    weight_format(out, (weight_t)box->start);
+    buf_text(out, " s to ");
+    weight_format(out, (weight_t)box->end);
+    buf_text(out, " s");
+}
+
 // name (1,234 samples, 5.67%)
 static void add_title(struct buf *out, const struct picture *p, const struct box *box,
                       struct str name) {
@@ -40,6 +49,8 @@ static void add_title(struct buf *out, const struct picture *p, const struct box
     if (profile_is_diff(p->profile))
         change_describe(out, p, box);
     buf_char(out, ')');
+    if (picture_is_timed(p) && box->depth)
+        add_times(out, box);
 }
 
 static void add_attribute(struct buf *out, const char *start, double value) {
@@ -102,9 +113,8 @@ static void add_rect(struct buf *out, const struct picture *p, const struct box 
 }
 
 static double top_edge(const struct picture *p, const struct box *box) {
-    assert(box->depth <= p->layout.depth);
-    uint32_t rows_above = p->style->inverted ? box->depth : p->layout.depth - box->depth;
-    return p->top + rows_above * p->style->frame_height;
+    assert(box->row < p->layout.rows);
+    return p->top + box->row * p->style->frame_height;
 }
 
 // --nameattr may give a name with its mark, such as _[k], or without.

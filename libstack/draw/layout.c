@@ -36,8 +36,7 @@ static bool drop_undrawable(struct tree *tree, struct diag *diag) {
     }
     tree->order.len = kept;
     if (!kept)
-        return diag_fail(
-            diag, "no stack weighs more than zero, so there is nothing to draw; check the metric");
+        return diag_fail(diag, NOTHING_TO_DRAW_TEXT);
     if (!example)
         return true;
     return diag_loss(diag,
@@ -45,6 +44,25 @@ static bool drop_undrawable(struct tree *tree, struct diag *diag) {
                      "%.200s); to draw changes, use stackdiff",
                      negative, plural(negative),
                      profile_name(tree->profile, stack_leaf(example->stack)).ptr);
+}
+
+bool layout_check_total(weight_t total, const struct style *style, struct diag *diag) {
+    if (weight_fits(total) && weight_scale(total, style->factor, WEIGHT_ONE, &total))
+        return true;
+    return diag_fail(diag, "the sum of all stacks overflows " WEIGHT_LIMIT_TEXT
+                           "; use a larger unit, as in: stackweight --by 'weight / 1000'");
+}
+
+double layout_min_pixels(const struct style *style) {
+    double pixels = style->min_width;
+    if (style->min_width_is_percent)
+        pixels *= (style->width - 2 * SIDE_MARGIN) / 100;
+    // The slack keeps a box that is exactly as wide as the minimum.
+    return pixels * (1 - 1e-12);
+}
+
+uint32_t layout_deepest(const struct style *style) {
+    return style->is_static ? UINT32_MAX : DEEPEST_BESIDE_VIEWER;
 }
 
 static bool choose_scale(struct builder *b, struct diag *diag) {
@@ -56,18 +74,12 @@ static bool choose_scale(struct builder *b, struct diag *diag) {
     total->size = MAX(total->size, style->total);
     if (!profile_is_diff(b->tree->profile))
         total->weight = total->size;
-    weight_t largest = MAX(total->weight, total->before);
-    if (!weight_fits(largest) || !weight_scale(largest, style->factor, WEIGHT_ONE, &largest))
-        return diag_fail(diag, "the sum of all stacks overflows " WEIGHT_LIMIT_TEXT
-                               "; use a larger unit, as in: stackweight --by 'weight / 1000'");
+    if (!layout_check_total(MAX(total->weight, total->before), style, diag))
+        return false;
     assert(total->size > 0);
     double pixels = style->width - 2 * SIDE_MARGIN;
     b->pixels_per_weight = pixels / (double)total->size;
-    b->min_pixels = style->min_width;
-    if (style->min_width_is_percent)
-        b->min_pixels *= pixels / 100;
-    // The slack keeps a box that is exactly as wide as the minimum.
-    b->min_pixels *= 1 - 1e-12;
+    b->min_pixels = layout_min_pixels(style);
     return true;
 }
 
@@ -155,7 +167,7 @@ static struct box make_box(const struct builder *b, const struct placed *placed)
 
 static bool place_boxes(struct builder *b) {
     struct layout *layout = b->layout;
-    uint32_t deepest = b->style->is_static ? UINT32_MAX : DEEPEST_BESIDE_VIEWER;
+    uint32_t deepest = layout_deepest(b->style);
     if (!vec_push(&b->waiting, (struct placed){tree_root(b->tree), 0, layout->total.size}))
         return false;
     while (b->waiting.len) {
@@ -163,7 +175,7 @@ static bool place_boxes(struct builder *b) {
         struct box box = make_box(b, &next);
         if (!vec_push(&layout->boxes, box))
             return false;
-        layout->depth = MAX(layout->depth, box.depth);
+        layout->rows = MAX(layout->rows, box.depth + 1);
         if (box.depth < deepest) {
             if (!queue_children(b, &next))
                 return false;
@@ -171,6 +183,8 @@ static bool place_boxes(struct builder *b) {
             layout->is_cut = true;
         }
     }
+    vec_each (box, &layout->boxes)
+        box->row = b->style->inverted ? box->depth : layout->rows - 1 - box->depth;
     return true;
 }
 
@@ -188,4 +202,5 @@ bool layout_build(struct layout *layout, const struct profile *profile, const st
 void layout_free(struct layout *layout) {
     tree_free(&layout->tree);
     vec_free(&layout->boxes);
+    vec_free(&layout->bands);
 }

@@ -2,7 +2,9 @@
 
 #include <time.h>
 
+#include "draw/chart.h"
 #include "draw/palette.h"
+#include "draw/ruler.h"
 
 #define ROOT_NAME "all"
 
@@ -87,9 +89,31 @@ static bool load_files(struct picture *p, struct diag *diag) {
     return palette_map_load(&p->palette_map, style->palette_map_path, diag);
 }
 
-bool picture_prepare(struct picture *p, struct diag *diag) {
+static bool lay_out(struct picture *p, struct diag *diag) {
+    if (picture_is_timed(p))
+        return chart_build(&p->layout, p->profile, p->samples, p->style, diag);
+    return layout_build(&p->layout, p->profile, p->style, diag);
+}
+
+// A ruler of time is above the frames. One of weight is below, so that they lie as in a graph.
+static void measure(struct picture *p) {
     const struct style *style = p->style;
-    if (!load_files(p, diag) || !layout_build(&p->layout, p->profile, style, diag))
+    double heading_lines = style->subtitle ? 5 : 3.5;
+    double footer_lines = 2.5;
+    double frames_height = p->layout.rows * style->frame_height;
+    double ruler_height = style->is_chart ? RULER_LINES * style->font_size : 0;
+    p->top = style->font_size * heading_lines;
+    p->height = p->top + frames_height + ruler_height + style->font_size * footer_lines;
+    if (picture_is_timed(p)) {
+        p->ruler_top = p->top;
+        p->top += ruler_height;
+    } else {
+        p->ruler_top = p->top + frames_height;
+    }
+}
+
+bool picture_prepare(struct picture *p, struct diag *diag) {
+    if (!load_files(p, diag) || !lay_out(p, diag))
         return false;
     if (!choose_colors(p) || !remember_colors(p, diag))
         return false;
@@ -100,11 +124,7 @@ bool picture_prepare(struct picture *p, struct diag *diag) {
                   DEEPEST_BESIDE_VIEWER);
     p->title = choose_title(p);
     p->unit = choose_unit(p);
-    double heading_lines = style->subtitle ? 5 : 3.5;
-    double footer_lines = 2.5;
-    double frames_height = (p->layout.depth + 1) * style->frame_height;
-    p->top = style->font_size * heading_lines;
-    p->height = p->top + frames_height + style->font_size * footer_lines;
+    measure(p);
     return true;
 }
 

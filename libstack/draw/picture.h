@@ -19,6 +19,7 @@ struct picture {
     const char *title;                 // This is the style's title, or else a default.
     const char *unit;                  // This says what the weights count, and is never NULL.
     double top;                        // The frames start this many pixels from the top edge.
+    double ruler_top;                  // A chart's ruler starts this many pixels from that edge.
     double height;                     // The whole picture is this many pixels high.
 };
 
@@ -29,6 +30,11 @@ void picture_init(struct picture *picture, const struct profile *profile,
 bool picture_prepare(struct picture *picture, struct diag *diag);
 // Frees what the picture holds, even after a failure to prepare it.
 void picture_free(struct picture *picture);
+
+// Returns whether the picture is a flame chart in real time.
+static inline bool picture_is_timed(const struct picture *picture) {
+    return picture->style->is_chart && picture->samples;
+}
 
 // Returns a weight, no larger than the picture's total, times the style's factor.
 weight_t picture_scaled(const struct picture *picture, weight_t weight);

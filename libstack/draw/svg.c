@@ -4,6 +4,7 @@
 #include "draw/embed.h"
 #include "draw/frames.h"
 #include "draw/palette.h"
+#include "draw/ruler.h"
 #include "draw/xml.h"
 
 // A comment may not hold two dashes in a row.
@@ -93,6 +94,10 @@ static bool write_picture(const struct picture *p, struct output *out) {
     add_footer(text, p);
     if (profile_is_diff(p->profile))
         change_add_legend(text, p);
+    if (style->is_chart)
+        ruler_add(text, p);
+    if (picture_is_timed(p))
+        ruler_add_bands(text, p);
     if (!frames_write(p, out))
         return false;
     buf_text(text, "</g>\n</svg>\n");

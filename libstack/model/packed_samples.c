@@ -14,7 +14,8 @@ static uint32_t take_comm(struct packed_samples *s, struct packed_source *source
 }
 
 static bool take_thread(struct packed_samples *s, struct packed_source *source) {
-    unsigned flags = (unsigned)source_number(source, PACKED_HAS_PID | PACKED_HAS_TID | PACKED_HAS_NAME);
+    unsigned flags =
+        (unsigned)source_number(source, PACKED_HAS_PID | PACKED_HAS_TID | PACKED_HAS_NAME);
     struct packed_thread thread = {0};
     if (flags & PACKED_HAS_PID)
         thread.has |= HAS_PID;

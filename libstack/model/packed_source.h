@@ -15,7 +15,7 @@ struct packed_source {
     struct buf bytes;    // all parts so far, inflated
     size_t place;        // in the bytes
     bool has_all_parts;  // the closing tag has been seen
-    bool is_rewound; // the bytes are being taken again, so texts have their memory
+    bool is_rewound;     // the bytes are being taken again, so texts have their memory
 
     size_t room;         // the memory not yet spoken for
     uint64_t all_frames; // of the stacks so far
