@@ -196,9 +196,14 @@ chartTest("arrows reach every band, and the next match may lie out of sight", TI
 
 const MANY = Array.from({ length: 20000 }, (_, i) => event(`main;${i === 12345 ? "rare" : `f${i % 2}`}`, 1, i, 1));
 
-chartTest("narrow frames are no elements, but a search finds them", `# unit: ns\n${MANY.join("")}`, "", async (page) => {
-    assert.equal((await frames(page)).length, 2);
-    await page.fill("input", "rare");
-    await press(page, "Enter");
-    assert.deepEqual(await stretches(page, "rare"), ["12.345 s to 12.346 s (1 ms)"]);
-});
+chartTest(
+    "narrow frames are no elements, but a search finds them",
+    `# unit: ns\n${MANY.join("")}`,
+    "",
+    async (page) => {
+        assert.equal((await frames(page)).length, 2);
+        await page.fill("input", "rare");
+        await press(page, "Enter");
+        assert.deepEqual(await stretches(page, "rare"), ["12.345 s to 12.346 s (1 ms)"]);
+    },
+);

@@ -1,5 +1,6 @@
 // The axis of a flame chart: what its positions mean, and how the address and the user see them.
 import { placeRows, placeSamples } from "./chart-pieces.js";
+import { PARTS_OF_STEP } from "./format.js";
 import { firstSampleFrom, formatRange, parseRange } from "./selection.js";
 
 /**
@@ -15,10 +16,9 @@ const AXIS_TIME_UNITS = [
     ["ns", 1],
 ];
 const SHORTEST_TIME_SPAN = 10;
+const SHORTEST_WEIGHT_SPAN = 0.01;
 /** The digits of a double that are free of rounding errors. */
 const CLEAN_DIGITS = 15;
-/** A weight in the address is exact to this part of a step. */
-const PARTS_OF_STEP = 1000;
 
 /**
  * @param {number} value
@@ -40,7 +40,7 @@ export class Axis {
         this.pieces = samples
             ? placeSamples(samples, shownWeight * unitLength)
             : placeRows(stacks, profile.isDiff ? 0 : settings.total / Number(step));
-        this.shortest = samples ? SHORTEST_TIME_SPAN : 1;
+        this.shortest = samples ? SHORTEST_TIME_SPAN : SHORTEST_WEIGHT_SPAN;
         this.extent = Math.max(this.pieces.extent, this.shortest);
         /** Whether positions are written as times, which weights can be too. */
         this.showsTimes = samples !== null || unitLength > 0;
@@ -127,7 +127,7 @@ export class Axis {
      * @param {number} most
      */
     ticks({ left, size }, most) {
-        const least = Math.max(size / most, 1) * this.factor;
+        const least = Math.max(size / most, this.shortest / 10) * this.factor;
         const power = 10 ** Math.floor(Math.log10(least));
         const interval = (([1, 2, 5].find((each) => each * power >= least) ?? 10) * power) / this.factor;
         const first = Math.ceil(left / interval);

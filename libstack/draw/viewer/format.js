@@ -1,6 +1,8 @@
 // Weights and shares as text, in the forms that the other tools use.
 
 const BILLION = 1000000000n;
+/** A weight that is cut is exact to this part of a step. */
+export const PARTS_OF_STEP = 1e6;
 const SURE_DIGITS = 12;
 const TIME_UNITS = ["ns", "us", "ms", "s"];
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
@@ -51,7 +53,10 @@ export class Amounts {
      */
     exact(steps, places = 9) {
         const isExact = Math.abs(steps) <= Number.MAX_SAFE_INTEGER / 2;
-        let billionths = (BigInt(Math.round(Math.abs(steps))) * this.scale + BILLION / 2n) / BILLION;
+        // A range may cut a step.
+        const parts = Number.isInteger(steps) ? 1 : PARTS_OF_STEP;
+        const scaled = (BigInt(Math.round(Math.abs(steps) * parts)) * this.scale) / BigInt(parts);
+        let billionths = (scaled + BILLION / 2n) / BILLION;
         const last = 10n ** BigInt(Math.max(isExact ? 0 : String(billionths).length - SURE_DIGITS, 9 - places));
         billionths = ((billionths + last / 2n) / last) * last;
         const whole = String(billionths / BILLION).replace(/\B(?=(\d{3})+$)/g, ",");
