@@ -38,11 +38,11 @@ LIBS_stackannotate = $(LIBS_stackcollapse) -lZydis $(shell $(PKG_CONFIG) --libs 
 
 TOOLS := $(basename $(notdir $(wildcard cmd/*.c)))
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
-SCRIPTS := $(BUILD)/bin/stackrecord
 EXAMPLES := $(wildcard contrib/examples/*)
 LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard libstack/*/*.c libstack/*/*/*.c))
 COMMON_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/common/*.c))
-OBJECTS := $(LIB_OBJECTS) $(COMMON_OBJECTS) $(TOOLS:%=$(BUILD)/cmd/%.o)
+RECORD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/record/*.c))
+OBJECTS := $(LIB_OBJECTS) $(COMMON_OBJECTS) $(RECORD_OBJECTS) $(TOOLS:%=$(BUILD)/cmd/%.o)
 PAGES := $(wildcard man/*.[157])
 VIEWER_START := libstack/draw/viewer/start.js
 VIEWER := $(filter-out $(VIEWER_START),$(sort $(wildcard libstack/draw/viewer/*.js))) $(VIEWER_START)
@@ -50,7 +50,7 @@ VIEWER := $(filter-out $(VIEWER_START),$(sort $(wildcard libstack/draw/viewer/*.
 .PHONY: all deps demo test lint bench fuzz install install-compat uninstall dist deb distcheck clean
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS) $(SCRIPTS)
+all: $(PROGRAMS)
 
 $(BUILD)/sanitize-$(SANITIZE).stamp:
 	@mkdir -p $(@D) && $(RM) $(BUILD)/sanitize-*.stamp && touch $@
@@ -66,10 +66,9 @@ $(BUILD)/libstack.a: $(LIB_OBJECTS)
 
 $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(COMMON_OBJECTS) $(BUILD)/libstack.a
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS_$*) $(LIBS) $(LDLIBS)
+	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libstack.a $(LIBS_$*) $(LIBS) $(LDLIBS)
 
-$(SCRIPTS): $(BUILD)/bin/%: contrib/%
-	install -D -m 755 $< $@
+$(BUILD)/bin/stackrecord: $(RECORD_OBJECTS)
 
 # The viewer, as initialisers of arrays. Its modules become one script, so their top-level names
 # must differ; comments and indentation are left behind.
@@ -113,7 +112,7 @@ $(BUILD)/fuzzer: t/fuzz/targets.c $(BUILD)/libstack.a
 
 BIN_ROOT = $(DESTDIR)$(BINDIR)
 DOC_ROOT = $(DESTDIR)$(DATADIR)/doc/stacktools
-COMMANDS = $(notdir $(PROGRAMS) $(SCRIPTS))
+COMMANDS = $(notdir $(PROGRAMS))
 COMPAT := $(wildcard contrib/compat/*)
 page_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 bash_path = $(DESTDIR)$(DATADIR)/bash-completion/completions/$(1)
@@ -129,7 +128,7 @@ all: $(COMPLETIONS)
 
 install: all
 	install -d '$(BIN_ROOT)' '$(DOC_ROOT)/examples'
-	install -m 755 $(PROGRAMS) $(SCRIPTS) '$(BIN_ROOT)'
+	install -m 755 $(PROGRAMS) '$(BIN_ROOT)'
 	install -m 755 $(EXAMPLES) '$(DOC_ROOT)/examples'
 	$(foreach page,$(PAGES),install -D -m 644 $(page) '$(call page_path,$(page))' &&) true
 	$(foreach name,$(COMMANDS),install -D -m 644 $(BUILD)/completions/$(name).bash '$(call bash_path,$(name))' && \

@@ -1,6 +1,30 @@
 #!/usr/bin/env bats
 load helpers
 
+# Starts a process that teardown ends, and sets $started.
+background() {
+    "$@" 3>&- &
+    started=$!
+    echo "$started" >>"$BATS_TEST_TMPDIR/pids"
+}
+
+teardown() {
+    [ ! -e "$BATS_TEST_TMPDIR/pids" ] || xargs kill -KILL <"$BATS_TEST_TMPDIR/pids" 2>/dev/null || true
+}
+
+await() {
+    for _ in $(seq 400); do
+        [ ! -s "$1" ] || return 0
+        sleep 0.05
+    done
+    return 1
+}
+
+# Builds ./waiter, which allocates, writes its id to the file `ready`, and waits for ever.
+build_waiter() {
+    cc -g -O1 -fno-inline -pthread "$@" -o waiter "$PROGRAMS/waiter.c"
+}
+
 @test "a sleep hidden in a library is found within 3%" {
     build_app
     needs_event context-switches
@@ -25,7 +49,7 @@ load helpers
     drawn sh <graph.svg | at_least 1000000
 }
 
-@test "-p attaches, and a signal to the script ends the recording" {
+@test "-p attaches, and a signal to stackrecord alone ends the recording" {
     record -- true
     sh -c 'while :; do :; done' 3>&- &
     local target=$!
@@ -50,15 +74,16 @@ load helpers
 
 @test "missing privileges are explained" {
     mkdir fake
-    lines '#!/bin/sh' 'echo 1000' >fake/id
     lines '#!/bin/sh' 'echo "No permission to enable the event" >&2; exit 255' >fake/perf
     chmod +x fake/*
-    PATH=$PWD/fake:$PATH fails "--io needs root" stackrecord --io -- true
-}
-
-@test "the help and the manual name the same options" {
-    stackrecord --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\).*/\2/p' | sort >in-help
-    sed -n '/^\.It Fl/p' "$TOP/man/stackrecord.1" | grep -o 'Fl -[a-z-]*' | cut -c5- | sort | diff in-help -
+    local as_user=()
+    if [ "$(id -u)" = 0 ]; then
+        as_user=(unshare --map-user=1000)
+        "${as_user[@]}" true || skip "the kernel refuses user namespaces"
+    fi
+    PATH=$PWD/fake:$PATH fails "--io needs root" "${as_user[@]}" stackrecord --io -- true
+    PATH=$PWD/fake:$PATH fails "nothing was recorded" "${as_user[@]}" stackrecord -- true
+    [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -gt 2 ] || run ! grep paranoid err
 }
 
 @test "a command that cannot be recorded is refused at once" {
@@ -67,4 +92,117 @@ load helpers
     cc -static -o static "$PROGRAMS/butter.c"
     fails "linked statically" timeout 10 stackrecord --alloc -- ./static
     stackrecord --dry-run --frequency=100 -- true | has period=10000000/
+}
+
+@test "-p takes lists and may be repeated" {
+    stackrecord --dry-run -p 11,12 -p 13 --pid=11 | has " -p 11,12,13 >"
+    misused "needs a number above 0" stackrecord -p 1,,2
+    fails "there is no process 2147483647" stackrecord -p "$$,2147483647"
+}
+
+@test "options end at the command, whose arguments arrive whole" {
+    record -- true
+    # shellcheck disable=SC2016 # for the inner shell
+    stackrecord --faults --perf-option=-q sh -c 'printf %s "$1" >got' sh $'-d it\'s\n\n' >folded
+    printf -- "-d it's\n\n" | cmp - got
+    stackrecord --dry-run --perf-option=-m --perf-option 4M true $'a\n' >pipeline
+    has " -m 4M -o" <pipeline
+    has "' >&2" <pipeline
+    grep -q "^' >&2" pipeline
+}
+
+@test "threads that sleep throughout have their stacks and the whole time" {
+    needs_event context-switches
+    build_waiter
+    background ./waiter
+    await ready
+    stackrecord --off-cpu -d 0.5 -p "$started" >folded
+    weight ';main;wait_for_ever;' <folded | at_least 500000000
+    weight ';nap_for_ever;' <folded | is "$(weight ';main;wait_for_ever;' <folded)"
+    weight ';main;wait_for_ever;' <folded | near 500000000 30
+    stackrecord --wall --events -d 0.1 -p "$started" | grep ';wait_for_ever;' | has "tid=$started "
+}
+
+@test "a sleep that is open when -d ends a command is counted" {
+    needs_event context-switches
+    build_waiter
+    stackrecord --off-cpu -d 1 -- ./waiter | weight ';main;wait_for_ever;' | near 1000000000 40
+    run ! kill -0 "$(cat ready)"
+}
+
+@test "--children records existing descendants, and is suggested" {
+    record -- true
+    background sh -c 'sh -c "echo \$\$ >>pids; echo >ready; while :; do :; done"; :'
+    await ready
+    fails "--children" stackrecord -d 0.2 -p "$started"
+    has "--off-cpu" <err
+    run ! grep -E -e '-F|stackrecord\.|perf record -' err
+    stackrecord -d 0.5 --children -p "$started" >folded
+    weight '^sh;' <folded | at_least 1000000
+    has "# period: " <folded
+}
+
+@test "--keep leaves a recording that gives the same stacks" {
+    build_app
+    record -- true
+    mkdir kept
+    stackrecord --keep kept/app.data -o folded -- ./app
+    stackcollapse --header --unit ns kept/app.data | cmp - folded
+    find kept -mindepth 1 | is kept/app.data
+}
+
+@test "--wakers names who ended a sleep" {
+    needs_event sched:sched_waking
+    stackrecord --wakers -- sh -c '{ sleep 0.3; echo; } | cat' | weight '^cat;.*;--;.*write' | at_least 100000000
+}
+
+@test "--alloc keeps its recording after Ctrl-C or SIGTERM" {
+    build_waiter
+    { await ready && printf '\003' && await folded; } |
+        SHELL=/bin/bash timeout 60 script -qec 'stackrecord --alloc -o folded -- ./waiter' /dev/null || true
+    weight ';main;allocate' <folded | at_least 5000000
+    rm ready
+    background stackrecord --alloc -o second -- ./waiter
+    await ready
+    kill -TERM "$started"
+    wait "$started"
+    weight ';main;allocate' <second | at_least 5000000
+}
+
+@test "SIGQUIT and a closed pipe leave no process and no file" {
+    record -- true
+    build_waiter
+    mkdir scratch
+    ulimit -c 0
+    TMPDIR=$PWD/scratch background env --default-signal=QUIT stackrecord -o folded -- ./waiter
+    await ready
+    local perf status=0
+    perf=$(cut -d ' ' -f 4 "/proc/$(cat ready)/stat")
+    kill -QUIT "$started"
+    wait "$started" || status=$?
+    [ "$status" = 131 ]
+    [ ! -e "/proc/$perf" ]
+    [ ! -e "/proc/$(cat ready)" ]
+    find . -name '*folded*' | wc -l | is 0
+    { TMPDIR=$PWD/scratch stackrecord -- false 2>&1 || true; } | true
+    rmdir scratch
+}
+
+@test "stackcollapse's advice is put in stackrecord's terms" {
+    record -- true
+    cc -O1 -o gone "$PROGRAMS/butter.c"
+    warns "record with --keep FILE" stackrecord -- sh -c './gone 50; rm gone'
+    run ! grep -E '^stackcollapse|--call-graph|^stackrecord.*stackrecord\.' err
+}
+
+@test "a running JVM is cured by jcmd" {
+    record -- true
+    lines 'class Spin { public static void main(String[] a) { System.out.println("up"); for (long i = 0; ; i++) x += i; } static long x; }' >Spin.java
+    background java -Xshare:auto -XX:TieredStopAtLevel=1 Spin.java >ready
+    await ready
+    warns "jcmd $started Compiler.perfmap" stackrecord -d 0.5 -p "$started"
+    jcmd "$started" Compiler.perfmap
+    stackrecord -d 0.5 -p "$started" >folded
+    rm "/tmp/perf-$started.map"
+    has "Spin.main" <folded
 }

@@ -153,7 +153,7 @@ static void apply_option(const struct getopt_tables *known, int code, const char
         usage_error("--%s needs %s, not '%s'", spec->name, wanted, optarg);
 }
 
-int options_parse(const struct option_spec *const tables[], int argc, char **argv) {
+int options_parse(const struct option_spec *const tables[], bool operand_ends_options, int argc, char **argv) {
     struct getopt_tables known;
     getopt_tables_init(&known, tables);
     int operands = 0;
@@ -166,6 +166,8 @@ int options_parse(const struct option_spec *const tables[], int argc, char **arg
             argv[operands++] = optarg;
         else
             apply_option(&known, code, argv[optind - 1]);
+        if (operands && operand_ends_options)
+            break;
     }
     // Whatever follows "--" is an operand.
     for (int i = optind; i < argc; i++)

@@ -119,6 +119,15 @@ void signals_start(const struct diag *diag) {
     signal(SIGXFSZ, SIG_IGN); // a failed write instead, with a message
 }
 
+void signals_that_end_us(sigset_t *set) {
+    sigemptyset(set);
+    for (int number = 1; number <= SIGRTMAX; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_sigaction == handle_fatal)
+            sigaddset(set, number);
+    }
+}
+
 void signals_hold(void) {
     sigset_t fatal;
     fill_with_fatal(&fatal);

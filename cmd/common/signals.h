@@ -1,11 +1,16 @@
 // Signals end a tool without leaving its temporary file behind.
 #pragma once
 
+#include <signal.h>
+
 #include "base/diag.h"
 
 // Installs the handlers. A crash that the diag has foreseen becomes an ordinary failure, and so
 // does the fault from a mapped file that was cut short.
 void signals_start(const struct diag *diag);
+
+// Fills a set with the signals that signals_start has found to be fatal, but for the crashes.
+void signals_that_end_us(sigset_t *set);
 
 // Makes signals wait, while a temporary file is being created or removed.
 void signals_hold(void);

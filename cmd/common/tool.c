@@ -117,12 +117,16 @@ void tool_start(struct run *run, const struct tool *tool, int argc, char **argv)
     messages_start(tool->name);
     occupy_closed_descriptors();
     signals_start(&run->diag);
-    int operands = options_parse(tables, argc, argv);
+    int operands = options_parse(tables, tool->runs_command, argc, argv);
     if (help || version)
         print_about(run, tables, help);
 
-    run->files = operands ? argv : standard_input;
-    run->file_count = MAX(operands, 1);
+    run->files = argv;
+    run->file_count = operands;
+    if (!operands && !tool->runs_command) {
+        run->files = standard_input;
+        run->file_count = 1;
+    }
     if (quiet)
         return;
     run->diag.warn = say;

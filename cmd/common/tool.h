@@ -15,13 +15,14 @@ struct tool {
     const struct option_spec *options; // Its own options, beside those that all tools have.
     const char *examples;              // Indented command lines for --help, each with its newline.
     bool sums_events;                  // It takes --metric, to choose the kind of event to sum.
+    bool runs_command; // Its operands are a command, which may be absent or have options.
 };
 
 // One run of a tool, as tool_start sets it up.
 struct run {
     const struct tool *tool; // The tool that is running.
     char **files;   // Its operands. "-" is standard input, and stands in if there are none.
-    int file_count; // The number of files, which is at least 1.
+    int file_count; // The number of files, which is at least 1 unless they are a command.
     int threads;    // How many threads to use.
     const char *output_path; // The argument of -o, or NULL.
     const char *metric;      // The argument of --metric if the tool sums events, or NULL.
