@@ -78,7 +78,7 @@ chartTest("samples lie at their times, join across small gaps, and leave idle ti
     assert.deepEqual(await stretches(page, "main"), ["0 ms to 32 ms (32 ms)", "80 ms to 100 ms (20 ms)"]);
     const [poll] = await frames(page, "poll");
     near(poll.x, (await page.locator(".ruler .ticks span", { hasText: /^40 ms$/ }).boundingBox()).x, 1);
-    assert.match(await page.textContent(".ruler"), /Time from the first sample/);
+    assert.match(await page.textContent(".ruler"), /Time from the first sample · 2 threads/);
     await page.mouse.move(poll.x + 5, poll.y + 5);
     assert.match(await page.textContent(".figures"), /^From 40 ms to 60 ms \(20 ms\) Total 20.0 ms 28.57%/);
 });

@@ -59,7 +59,10 @@ export class Ruler {
         if (!tree.chart) return;
         const { axis } = view;
         const hint = "Wheel or + \u2212 zooms \u00b7 drag or [ ] pans \u00b7 Shift-wheel scrolls";
-        this.caption.replaceChildren(html("b", {}, axis.caption), html("span", {}, hint));
+        // Bands may lie out of sight.
+        const { length: bandCount } = tree.chart.bands;
+        const threads = bandCount > 1 ? ` \u00b7 ${bandCount} threads` : "";
+        this.caption.replaceChildren(html("b", {}, axis.caption + threads), html("span", {}, hint));
         context.fillStyle = "#8883";
         this.scale.replaceChildren();
         for (const position of axis.ticks(span, Math.max(width / TICK_DISTANCE, 2))) {

@@ -35,7 +35,7 @@ export class Chart {
         /** @type {{node: TreeNode, label: string}[]} in the order of their depths */
         this.bands = [];
         /** The depth of the first row, and the one after the last. */
-        this.firstDepth = this.endDepth = Number(isTimed);
+        this.firstDepth = this.endDepth = Number(isTimed); // the root of several threads is not drawn
         for (const { label, members } of lanes) this.addBand(label, members);
         if (isTimed) this.root.children = this.bands.map(({ node }) => node);
     }
