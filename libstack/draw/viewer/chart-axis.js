@@ -1,6 +1,5 @@
 // The axis of a flame chart: what its positions mean, and how the address and the user see them.
 import { placeRows, placeSamples } from "./chart-pieces.js";
-import { PARTS_OF_STEP } from "./format.js";
 import { firstSampleFrom, formatRange, parseRange } from "./selection.js";
 
 /**
@@ -19,6 +18,8 @@ const SHORTEST_TIME_SPAN = 10;
 const SHORTEST_WEIGHT_SPAN = 0.01;
 /** The digits of a double that are free of rounding errors. */
 const CLEAN_DIGITS = 15;
+/** A weight in the address is exact to this part of a step. */
+const PARTS_OF_STEP = 1e6;
 
 /**
  * @param {number} value

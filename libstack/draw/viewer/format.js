@@ -1,9 +1,8 @@
 // Weights and shares as text, in the forms that the other tools use.
 
 const BILLION = 1000000000n;
-/** A weight that is cut is exact to this part of a step. */
-export const PARTS_OF_STEP = 1e6;
 const SURE_DIGITS = 12;
+const PART_DIGITS = 7;
 const TIME_UNITS = ["ns", "us", "ms", "s"];
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
@@ -19,7 +18,7 @@ export function percent(part, whole) {
  * @param {number} value
  * @param {number} index in TIME_UNITS
  */
-function scaledTime(value, index) {
+export function scaledTime(value, index) {
     for (; value !== 0 && Math.abs(value) < 1 && index > 0; index--) value *= 1000;
     for (; Math.abs(value) >= 999.5 && index + 1 < TIME_UNITS.length; index++) value /= 1000;
     const places = Number(Math.abs(value) < 9.995) + Number(Math.abs(value) < 99.95);
@@ -53,10 +52,11 @@ export class Amounts {
      */
     exact(steps, places = 9) {
         const isExact = Math.abs(steps) <= Number.MAX_SAFE_INTEGER / 2;
-        // A range may cut a step.
-        const parts = Number.isInteger(steps) ? 1 : PARTS_OF_STEP;
-        const scaled = (BigInt(Math.round(Math.abs(steps) * parts)) * this.scale) / BigInt(parts);
-        let billionths = (scaled + BILLION / 2n) / BILLION;
+        const wholeSteps = Math.floor(Math.abs(steps));
+        // Clipping and scaling leave parts of a step, whose last digits mean nothing.
+        const part = BigInt(Math.round((Math.abs(steps) - wholeSteps) * Number(this.scale)));
+        let billionths = (BigInt(wholeSteps) * this.scale + part + BILLION / 2n) / BILLION;
+        if (part) places = Math.min(places, Math.max(9 + PART_DIGITS - String(billionths).length, 0));
         const last = 10n ** BigInt(Math.max(isExact ? 0 : String(billionths).length - SURE_DIGITS, 9 - places));
         billionths = ((billionths + last / 2n) / last) * last;
         const whole = String(billionths / BILLION).replace(/\B(?=(\d{3})+$)/g, ",");
