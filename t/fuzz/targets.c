@@ -68,7 +68,8 @@ static void collapse(struct trial *t, const char *format) {
     collector_free(collector);
 }
 
-// Mutations never get past zlib's checksum, so the input is what lies inside.
+// Mutations never get past zlib's checksum, so the input is what lies inside. Version 1 is
+// version 2 without sections.
 static void collapse_packed(struct trial *t) {
     struct buf deflated = {0};
     struct buf svg = {0};
@@ -77,7 +78,7 @@ static void collapse_packed(struct trial *t) {
         compress2((Bytef *)deflated.ptr, &size, (const Bytef *)t->bytes.ptr, t->bytes.len, 0) !=
             Z_OK)
         abort();
-    buf_text(&svg, "<svg>" PACKED_OPENING "1\">" PACKED_PART_OPENING);
+    buf_text(&svg, "<svg>" PACKED_OPENING "2\">" PACKED_PART_OPENING);
     base64_encode(&svg, (struct str){deflated.ptr, size});
     buf_text(&svg, PACKED_PART_CLOSING PACKED_CLOSING);
     input_close(&t->in);
