@@ -10,7 +10,8 @@ enum { DEFAULT_LISTINGS = 10, DEFAULT_ROWS = 30, DEFAULT_CONTEXT = 3 };
 // Unless it is asked for, a function with less of the total than this has no listing.
 static const double LEAST_PERCENT = 1;
 
-static struct read_options settings;
+static struct binary_set binaries;
+static struct read_options settings = {.reading.kept_binaries = &binaries};
 static struct profile profile;
 static struct gathered_samples samples;
 static struct annotation annotation = {.profile = &profile};
@@ -137,7 +138,10 @@ static bool read_annotation(struct run *run) {
     const struct reading_options *reading = &settings.reading;
     annotation.library =
         code_library_new(&reading->search, reading->jit_directory, syntax, &run->diag);
-    return annotation.library && gather_annotation(&samples, as_folded, &annotation, &run->diag);
+    if (!annotation.library)
+        return false;
+    code_library_borrow(annotation.library, &binaries);
+    return gather_annotation(&samples, as_folded, &annotation, &run->diag);
 }
 
 static bool choose_functions(struct diag *diag) {

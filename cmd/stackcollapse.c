@@ -1,6 +1,7 @@
 #include "common/reading.h"
 
-static struct read_options settings;
+static struct binary_set binaries;
+static struct read_options settings = {.reading.kept_binaries = &binaries};
 static struct profile profile;
 static bool mark_all, write_events;
 

@@ -17,6 +17,10 @@ struct code_library *code_library_new(const struct search_options *search,
     return library;
 }
 
+void code_library_borrow(struct code_library *library, const struct binary_set *binaries) {
+    library->borrowed = binaries;
+}
+
 void code_library_free(struct code_library *library) {
     if (!library)
         return;

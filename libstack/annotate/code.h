@@ -3,8 +3,7 @@
 
 #include "base/diag.h"
 #include "model/frame.h"
-#include "symbol/locate.h"
-#include "symbol/source.h"
+#include "symbol/binary.h"
 
 // Whether an instruction uses the stack. One that reads and writes it is a store.
 enum stack_access { STACK_NONE, STACK_LOAD, STACK_STORE };
@@ -67,6 +66,8 @@ struct code_library;
 struct code_library *code_library_new(const struct search_options *search,
                                       const char *jit_directory, enum asm_syntax syntax,
                                       struct diag *diag);
+// Lets the library use binaries that are open already. They must outlast it.
+void code_library_borrow(struct code_library *library, const struct binary_set *binaries);
 // Frees the library, which may be NULL, and all that it has returned.
 void code_library_free(struct code_library *library);
 

@@ -37,6 +37,21 @@ static const char *examine(struct code_binary *held) {
     return NULL;
 }
 
+// Returns the borrowed binary that was found for this path and has this build-id, or NULL.
+static struct binary *find_borrowed(const struct code_library *library, struct str path,
+                                    const struct build_id *id) {
+    if (!library->borrowed || !id->size)
+        return NULL;
+    for (size_t i = 0; i < library->borrowed->all.len; i++) {
+        struct binary *binary = library->borrowed->all.at[i];
+        if (!binary->file.elf || !str_is(path, binary->identity.path))
+            continue;
+        if (build_id_equal(&binary->file.build_id, id))
+            return binary;
+    }
+    return NULL;
+}
+
 static struct code_binary *open_binary(struct code_library *library, struct str path,
                                        struct build_id id) {
     struct binary *binary =
@@ -47,6 +62,9 @@ static struct code_binary *open_binary(struct code_library *library, struct str 
     struct code_binary *held = map_ensure(&library->binaries, STR_OBJECT(key), sizeof *held);
     if (!held || held->binary)
         return held;
+    struct binary *borrowed = find_borrowed(library, path, &id);
+    if (borrowed)
+        binary = borrowed;
     held->binary = binary;
     if (!binary_open(binary))
         return NULL;

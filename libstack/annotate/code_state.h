@@ -60,9 +60,10 @@ struct code_library {
     enum asm_syntax syntax;       // of x86 code
     struct diag *diag;            // hears of failures and warnings
 
-    struct binary_set set; // the owner of the binaries
-    struct map binaries;   // `struct code_binary`, by the address of its binary
-    struct map dumps;      // `struct code_dump`, by recorded path
+    struct binary_set set;             // the owner of the binaries
+    const struct binary_set *borrowed; // others that are open already; may be NULL
+    struct map binaries;               // `struct code_binary`, by the address of its binary
+    struct map dumps;                  // `struct code_dump`, by recorded path
 
     struct map tidy_names; // `struct str`, by symbol
     struct intern texts;   // the owner of all text that is made here

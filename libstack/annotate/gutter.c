@@ -66,6 +66,7 @@ static size_t free_lane(const struct gutter *gutter, const struct arrow *arrow) 
 
 static void draw_arrow(struct gutter *gutter, const instruction_vec *instructions,
                        const struct arrow *arrow, size_t target) {
+    assert(arrow);
     size_t lane = free_lane(gutter, arrow);
     if (lane == GUTTER_LANES)
         return;

@@ -1,5 +1,7 @@
 // The weights of source lines, for scripts. A line that was inlined into several functions has one
 // row, and self weight belongs to the innermost line alone, so that its column adds up.
+#include <assert.h>
+
 #include "annotate/listing.h"
 
 #include "annotate/tally.h"
@@ -64,8 +66,10 @@ static bool fill_table(struct line_table *table, const struct annotation *annota
     if (!vec_extend(&table->is_chosen, annotation->functions.len) ||
         !vec_extend(&table->by_site, annotation->sites.len))
         return false;
-    vec_each (function, functions)
+    vec_each (function, functions) {
+        assert(table->is_chosen.at);
         table->is_chosen.at[*function - annotation->functions.at] = true;
+    }
     for (size_t i = 0; i < annotation->sites.len; i++)
         if (!add_site(table, &annotation->sites.at[i], &table->by_site.at[i]))
             return false;

@@ -7,7 +7,7 @@
 #include "model/event.h"
 #include "model/frame.h"
 #include "model/metric_table.h"
-#include "symbol/locate.h"
+#include "symbol/binary.h"
 
 struct collector;
 
@@ -120,8 +120,11 @@ struct reading_options {
     const char *jit_directory;    // where jitdumps and perf maps are looked for first; may be NULL
     const char *binary;           // the profiled program, for a format that lacks it; may be NULL
     const char *span_arg;         // the arg whose value joins a span's name; may be NULL
-    bool context;                 // look lines up in the binaries, even for text
-    bool jit_ir;                  // add the sampled IR opcode as a leaf
+    // If this is not NULL, perf.data's binaries are left open here in place of any earlier ones.
+    // That spares a command opening them again, or freeing them just before it exits.
+    struct binary_set *kept_binaries;
+    bool context; // look lines up in the binaries, even for text
+    bool jit_ir;  // add the sampled IR opcode as a leaf
 };
 
 // Returns those options. They last as long as the collector.

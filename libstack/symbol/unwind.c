@@ -10,7 +10,8 @@ enum {
 
 void unwind_open(struct binary *binary) {
     assert(binary->opened);
-    binary->cfi.eh_frame = dwarf_getcfi_elf(binary->file.elf);
+    if (!binary->cfi.eh_frame)
+        binary->cfi.eh_frame = dwarf_getcfi_elf(binary->file.elf);
 }
 
 struct cfi_rule unwind_eh_frame_rule(struct binary *binary, const struct arch *arch,

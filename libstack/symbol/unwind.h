@@ -4,7 +4,7 @@
 #include "symbol/binary.h"
 #include "symbol/unwinding.h"
 
-// Prepares an opened binary for unwind_eh_frame_rule. Call it once.
+// Prepares an opened binary for unwind_eh_frame_rule.
 void unwind_open(struct binary *binary);
 
 // Returns what the binary's .eh_frame says about an address. It uses neither symbols nor DWARF.

@@ -100,7 +100,16 @@ static bool read_all(struct perf_reader *reader) {
 static bool read_recording(struct input *in, struct collector *collector) {
     struct perf_reader reader = {
         .in = in, .collector = collector, .collector_lock = PTHREAD_MUTEX_INITIALIZER};
+    struct binary_set *kept = collector_reading(collector)->kept_binaries;
+    if (kept) {
+        binary_set_free(kept);
+        *kept = (struct binary_set){0};
+    }
     bool ok = read_all(&reader);
+    if (kept) {
+        *kept = reader.ordering.machine.binaries;
+        reader.ordering.machine.binaries = (struct binary_set){0};
+    }
     naming_free(&reader.naming);
     places_free(reader.places);
     ordering_free(&reader.ordering);
