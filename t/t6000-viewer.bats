@@ -6,6 +6,10 @@ load helpers
     node --test "$TOP/t/browser/viewer.test.js"
 }
 
+@test "the timeline passes its browser tests" {
+    node --test "$TOP/t/browser/timeline.test.js"
+}
+
 @test "stackcollapse gives the profile back exactly, however it was drawn" {
     { stackcollapse --unit ns "$FIXTURES/demo.perf.txt.gz" && printf 'caf\xe9;;a\x01_[k] -0.000000001\nzero 0\nbig 1e19\n'; } | stackcollapse >folded
     for shape in --inverted --reverse --minwidth=50% --factor=0.5; do flamesvg -q "$shape" folded | gzip | stackcollapse | cmp folded; done

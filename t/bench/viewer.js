@@ -1,4 +1,5 @@
-// Times the viewer on a large graph and a deep one. usage: node viewer.js LARGE.svg DEEP.svg
+// Times the viewer on a large graph, a deep one, and one of a million samples with times.
+// usage: node viewer.js LARGE.svg DEEP.svg [MILLION.svg]
 "use strict";
 const { launch, open } = require("../browser/browser.js");
 
@@ -24,7 +25,43 @@ function timeUntilPainted(page, action) {
     }, action);
 }
 
-async function main([large, deep]) {
+// Drags over a part of the timeline, and times the last move until the graph has been painted.
+async function timeNewRange(page, from, to) {
+    const { x, y, width, height } = await page.locator(".strip canvas").boundingBox();
+    await page.mouse.move(x + from * width, y + height / 2);
+    await page.mouse.down();
+    const time = await page.evaluate(
+        async (clientX) => {
+            const before = document.querySelector(".summary").textContent;
+            const start = performance.now();
+            document.querySelector(".strip .track").dispatchEvent(new PointerEvent("pointermove", { clientX }));
+            await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+            if (document.querySelector(".summary").textContent === before) throw new Error("no range was selected");
+            return performance.now() - start;
+        },
+        x + to * width,
+    );
+    await page.mouse.up();
+    return time;
+}
+
+async function timeTimeline(browser, million) {
+    const [opens, narrow, wide] = [[], [], []];
+    for (let run = 0; run < RUNS; run++) {
+        const page = await open(browser, million);
+        opens.push(await timeUntilPainted(page));
+        narrow.push(await timeNewRange(page, 0.4, 0.5));
+        wide.push(await timeNewRange(page, 0.05, 0.95));
+        await page.context().close();
+    }
+    return {
+        "open, a million samples": opens,
+        "new range, a tenth of their time": narrow,
+        "new range, nine tenths of it": wide,
+    };
+}
+
+async function main([large, deep, million]) {
     const browser = await launch();
     const times = { open: [], zoom: [], search: [], "first reverse": [], "open, 100,000 deep": [] };
     for (let run = 0; run < RUNS; run++) {
@@ -40,6 +77,7 @@ async function main([large, deep]) {
         times["open, 100,000 deep"].push(await timeUntilPainted(page));
         await page.context().close();
     }
+    if (million) Object.assign(times, await timeTimeline(browser, million));
     for (const [name, values] of Object.entries(times)) {
         console.log(
             `${values

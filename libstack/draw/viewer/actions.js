@@ -27,6 +27,8 @@ export class Actions {
         /** @type {State[]} for undo */
         this.past = [];
         this.typing = false;
+        /** @type {State | null} that of the address, while a drag shows another */
+        this.settled = null;
     }
 
     get selectedName() {
@@ -48,10 +50,14 @@ export class Actions {
      * @param {boolean} typing keystrokes in a row make one step of history
      */
     change(changes, typing = false) {
-        const state = { ...this.view.state, ...changes };
-        if (formatState(state, this.defaults) === formatState(this.view.state, this.defaults)) return;
+        const previous = this.settled ?? this.view.state;
+        const state = { ...previous, ...changes };
+        if (formatState(state, this.defaults) === formatState(previous, this.defaults)) {
+            if (this.settled) this.enter(state, true);
+            return;
+        }
         const continues = typing && this.typing;
-        if (!continues) this.past.push(this.view.state);
+        if (!continues) this.past.push(previous);
         this.typing = typing;
         this.enter(state, continues);
     }
@@ -61,6 +67,7 @@ export class Actions {
      * @param {boolean} replaces
      */
     enter(state, replaces) {
+        this.settled = null;
         this.view.state = state;
         try {
             history[replaces ? "replaceState" : "pushState"](null, "", formatState(state, this.defaults));
@@ -100,6 +107,29 @@ export class Actions {
      */
     setRange(range, continuing = false) {
         this.change({ time: formatRange(range) }, continuing);
+    }
+
+    /**
+     * Shows a range until the next change, without a trace in the history.
+     * @param {import("./selection.js").TimeRange} range
+     */
+    previewRange(range) {
+        this.settled ??= this.view.state;
+        this.view.state = { ...this.settled, time: formatRange(range) };
+        this.page.render();
+    }
+
+    clearSelection() {
+        this.change({ time: "", threads: "", compare: false });
+    }
+
+    toggleCompare() {
+        if (this.view.hasSelection) this.change({ compare: !this.view.state.compare });
+        else this.page.notify("First select a range or some threads, to compare with the rest.");
+    }
+
+    toggleEqualTotals() {
+        if (this.view.isComparing) this.change({ equaltotals: !this.view.state.equaltotals });
     }
 
     /** @param {Uint8Array | null} threads 1 for each to select; null for all of them */
@@ -266,6 +296,8 @@ export class Actions {
         if (this.view.isZoomed) this.resetZoom();
         else if (search) this.change({ search: "" });
         else if (sandwich) this.showSandwich("");
+        else if (this.view.isComparing) this.toggleCompare();
+        else if (this.view.hasSelection) this.clearSelection();
         else this.select(this.pane, null);
     }
 

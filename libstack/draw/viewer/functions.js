@@ -38,10 +38,11 @@ function sumByName({ frames, start, end, rows }, weights, nameCount) {
 
 /**
  * @param {import("./decode.js").Stacks} stacks
- * @param {import("./decode.js").Profile} profile
+ * @param {string[]} names
+ * @param {boolean} isDiff
  * @returns {FunctionRow[]}
  */
-export function weighFunctions(stacks, { names, isDiff }) {
+export function weighFunctions(stacks, names, isDiff) {
     const after = sumByName(stacks, stacks.weight, names.length);
     const before = isDiff ? sumByName(stacks, stacks.before, names.length) : null;
     const none = { self: 0, total: 0, spread: 0 };

@@ -7,7 +7,9 @@ import { button, html } from "./dom.js";
 const FRAME_KEYS = ["Enter", "s", "h", "d", "c", "C"];
 const SCROLL_KEYS = ["PageUp", "PageDown", "Home", "End"];
 
-/** @type {{keys: string[], shown?: string, help: string, run: (page: Page, key: string) => void}[]} */
+/** @typedef {{keys: string[], shown?: string, help: string, run: (page: Page, key: string) => void}} Binding */
+
+/** @type {Binding[]} */
 const BINDINGS = [
     { keys: ["/"], shown: "/ or Ctrl-F", help: "Search by pattern", run: (page) => page.focusSearch() },
     {
@@ -52,12 +54,48 @@ const BINDINGS = [
     { keys: ["?"], help: "This help", run: (page) => page.toggleHelp() },
 ];
 
-/** @param {() => void} close */
-export function buildHelp(close) {
-    const rows = BINDINGS.flatMap(({ keys, shown, help }) => [
+/** @type {Binding[]} for a profile with times */
+const TIMELINE_BINDINGS = [
+    {
+        keys: [",", "."],
+        shown: ", or .",
+        help: "Select the range before or after",
+        run: (page, key) => page.timeline?.stepRange(key === "," ? -1 : 1),
+    },
+    {
+        keys: ["<", ">"],
+        help: "Halve or double the range",
+        run: (page, key) => page.timeline?.scaleRange(key === "<" ? 0.5 : 2),
+    },
+    { keys: ["l"], help: "A lane for each thread", run: (page) => page.timeline?.toggleMode("lanes") },
+    { keys: ["m"], help: "Heat map", run: (page) => page.timeline?.toggleMode("heat") },
+    { keys: ["x"], help: "Compare the selection with the rest", run: (page) => page.actions.toggleCompare() },
+    { keys: ["X"], help: "Scale the rest to an equal total", run: (page) => page.actions.toggleEqualTotals() },
+];
+const TIMELINE_HELP =
+    "Drag to select a range, and click lanes to select threads. Esc selects all again. " +
+    "While the timeline has the focus, the arrows move the range, or with Shift its end. " +
+    "Among lanes, up and down move, and Space selects. A selected frame and the matches of a search light up when they ran.";
+
+/** @param {Binding[]} bindings */
+function listBindings(bindings) {
+    const rows = bindings.flatMap(({ keys, shown, help }) => [
         html("dt", {}, html("kbd", {}, shown ?? keys.join(", "))),
         html("dd", {}, help),
     ]);
+    return html("dl", {}, ...rows);
+}
+
+/**
+ * @param {boolean} hasTimeline
+ * @param {() => void} close
+ */
+export function buildHelp(hasTimeline, close) {
+    const topics = [html("div", {}, html("h2", {}, "Keys"), listBindings(BINDINGS))];
+    if (hasTimeline) {
+        const advice = html("p", {}, TIMELINE_HELP);
+        topics.push(html("div", {}, html("h2", {}, "Timeline"), listBindings(TIMELINE_BINDINGS), advice));
+    }
     const note = html(
         "p",
         {},
@@ -66,8 +104,7 @@ export function buildHelp(close) {
     const card = html(
         "div",
         { role: "dialog", "aria-label": "Keys" },
-        html("h2", {}, "Keys"),
-        html("dl", {}, ...rows),
+        html("div", { class: "topics" }, ...topics),
         note,
         button("Close", "Close (Esc)", close),
     );
@@ -94,10 +131,12 @@ export function handleKey(page, event) {
         key = event.shiftKey ? "N" : "n";
     }
     if (key === "Enter" && /** @type {Element} */ (event.target).closest("button, a")) return false;
+    if (page.timeline?.takesKey(key, event)) return true;
     if (SCROLL_KEYS.includes(key) && !page.table.element.contains(/** @type {Node} */ (event.target)))
         page.actions.pane.element.focus();
     if (FRAME_KEYS.includes(key)) page.actions.select(...page.status.described);
-    const binding = BINDINGS.find(({ keys }) => keys.includes(key));
+    const bindings = page.timeline ? [...BINDINGS, ...TIMELINE_BINDINGS] : BINDINGS;
+    const binding = bindings.find(({ keys }) => keys.includes(key));
     binding?.run(page, key);
     return binding !== undefined;
 }

@@ -107,3 +107,34 @@ export function selectStacks(stacks, samples, range, threads) {
     }
     return { ...stacks, weight: sums, rows: stacks.rows.filter((each) => isPresent[each]) };
 }
+
+/** @param {import("./decode.js").Stacks} stacks */
+function sumOfRows({ rows, weight }) {
+    let sum = 0;
+    for (let i = 0; i < rows.length; i++) sum += weight[rows[i]];
+    return sum;
+}
+
+/**
+ * What scales the time outside a range to the time inside it; 0 if either is empty.
+ * @param {Samples} samples
+ * @param {TimeRange} range
+ */
+export function scaleByTime({ end }, { from, to }) {
+    const inside = Math.max(Math.min(to, end) - from, 0);
+    return inside < end ? inside / (end - inside) : 0;
+}
+
+/**
+ * A diff from the rest of some stacks to a part of them.
+ * @param {import("./decode.js").Stacks} whole
+ * @param {import("./decode.js").Stacks} part
+ * @param {number | null} scale of the rest; null to make the totals equal
+ */
+export function compareWithRest(whole, part, scale) {
+    const rest = { ...whole, weight: whole.weight.map((weight, row) => weight - part.weight[row]) };
+    const restSum = sumOfRows(rest);
+    const factor = restSum > 0 ? (scale ?? Math.max(sumOfRows(part), 0) / restSum) : 0;
+    const before = rest.weight.map((weight) => weight * factor);
+    return { stacks: { ...whole, weight: part.weight, before }, scale: factor };
+}

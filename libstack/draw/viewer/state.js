@@ -17,6 +17,7 @@
  * @property {string} threads their indexes, as in "0,4-7", or empty for all of them
  * @property {string} timeline "lanes", "heat", or empty for the strip alone
  * @property {boolean} compare the selected time and threads with the rest
+ * @property {boolean} equaltotals scale the rest to the selection's total, and not to its time
  * @property {[string, string][]} edits "hide" or "drop", and a name
  */
 
@@ -26,7 +27,7 @@
  */
 export function defaultState({ reverse, icicle, heaviest, selfColor }) {
     const empty = { search: "", table: "", sandwich: "", zoom: "", callerzoom: "", span: "", edits: [] };
-    const unselected = { time: "", threads: "", timeline: "", compare: false };
+    const unselected = { time: "", threads: "", timeline: "", compare: false, equaltotals: false };
     return { ...empty, ...unselected, ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
 }
 

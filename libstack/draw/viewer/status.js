@@ -5,6 +5,7 @@ import { percent } from "./format.js";
 import { ROOT_NAME } from "./tree.js";
 
 const HINT = "Click a frame to zoom. Right-click selects it without zooming. Press ? for the keys.";
+const NONE_LEFT = "No stacks are left. Undo brings them back.";
 /** @type {[string, number][]} */
 const LEGEND = [
     ["gone", -1],
@@ -45,7 +46,7 @@ export class StatusBar {
         const href = view.attributesOf(actions.selectedName)?.href;
         this.link.hidden = !href;
         this.link.href = href ?? "";
-        const steps = view.profile.isDiff ? LEGEND : [];
+        const steps = view.isDiff ? LEGEND : [];
         this.legend.replaceChildren(
             ...steps.map(([label, share]) =>
                 html("span", { style: `background: ${cssColor(view.palette.ofShare(share))}` }, label),
@@ -68,7 +69,8 @@ export class StatusBar {
         this.described = [pane, node];
         this.name.replaceChildren(node ? "" : "No frame selected");
         if (!node) {
-            this.notify(pane.tree.rows.length ? HINT : "No stacks are left. Undo brings them back.");
+            const lack = view.hasSelection ? "The selected time and threads have no samples to show." : NONE_LEFT;
+            this.notify(pane.tree.rows.length ? HINT : lack);
             return;
         }
         const { tree } = pane;
@@ -90,12 +92,12 @@ export class StatusBar {
      * @param {{weight: number} | null} zoomed
      */
     figure(label, { weight, before }, zoomed) {
-        const { amounts, profile } = this.view;
+        const { amounts, isDiff } = this.view;
         const { tree } = this.described[0];
         const whole = tree.chart?.isTimed ? "the whole chart" : "all";
         const notes = [`${percent(weight, this.view.wholeOf(tree))} of ${whole}`];
         if (zoomed) notes.push(`${percent(weight, zoomed.weight)} of zoom`);
-        if (profile.isDiff) notes.unshift(`before ${amounts.brief(before)}`, amounts.change(before, weight));
+        if (isDiff) notes.unshift(`before ${amounts.brief(before)}`, amounts.change(before, weight));
         return html("span", {}, `${label} `, html("b", {}, amounts.withUnit(weight)), ` ${notes.join(" \u00b7 ")}`);
     }
 }

@@ -43,7 +43,7 @@ export class FunctionTable {
 
     /** @param {SortKey} key */
     build(key) {
-        const { isDiff } = this.view.profile;
+        const { isDiff } = this.view;
         /** @param {import("./functions.js").FunctionRow} row */
         const score = (row) => (isDiff ? Math.abs(row.after[key] - row.before[key]) : row.after[key]);
         const ranked = [...this.view.functions].sort((a, b) => score(b) - score(a) || b.after.total - a.after.total);
@@ -67,9 +67,9 @@ export class FunctionTable {
      * @param {number} whole
      */
     buildRow({ name, after, before }, whole) {
-        const { amounts, palette, profile, total } = this.view;
+        const { amounts, palette, profile, total, isDiff } = this.view;
         const label = profile.names[name];
-        const color = profile.isDiff
+        const color = isDiff
             ? palette.ofChange(before.self, after.self, Math.max(total.weight, total.before))
             : palette.ofName(name);
         const choose = fill(
@@ -78,7 +78,7 @@ export class FunctionTable {
         );
         const cells = COLUMNS.map(([key]) => {
             const value = after[key] - before[key];
-            const sign = profile.isDiff && value > 0 ? "+" : "";
+            const sign = isDiff && value > 0 ? "+" : "";
             const share = html("small", {}, sign + percent(value, whole));
             return html("td", { title: amounts.exact(value) }, html("span", {}, sign + amounts.brief(value)), share);
         });

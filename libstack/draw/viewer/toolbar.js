@@ -39,10 +39,9 @@ export class Toolbar {
             this.addSwitch("reverse", "Reverse", "Merge stacks from the leaf (r)"),
             this.addSwitch("icicle", "Icicle", "Root at the top (i)"),
             this.addSwitch("heaviest", "Heaviest first", "Sort frames by weight (w)"),
-            ...(view.profile.isDiff
-                ? [this.addSwitch("selfcolor", "Self colours", "Colour by the change in self weight (e)")]
-                : []),
         );
+        this.shape = shape;
+        this.selfColors = this.addSwitch("selfcolor", "Self colours", "Colour by the change in self weight (e)");
         const search = fill(group(this.input, this.addSwitch("ignorecase", "Aa", "Ignore case (a)"), ...this.steps), {
             role: "search",
         });
@@ -70,7 +69,9 @@ export class Toolbar {
     }
 
     render() {
-        const { state, amounts, total, settings, profile } = this.view;
+        const { state, amounts, total, settings, isDiff, hasSelection } = this.view;
+        if (!isDiff) this.selfColors.remove();
+        else if (!this.selfColors.parentNode) this.shape.append(this.selfColors);
         for (const [key, element] of this.switches) {
             fill(element, { "aria-pressed": state[key] }).disabled = !this.actions.isAvailable(key);
         }
@@ -78,9 +79,9 @@ export class Toolbar {
         this.reset.disabled = !this.view.isZoomed;
         this.undo.disabled = !this.actions.canUndo;
         const weight = amounts.withUnit(total.weight);
-        const sum = profile.isDiff
+        const sum = isDiff
             ? `${amounts.brief(total.before)} \u2192 ${weight} (${amounts.change(total.before, total.weight)})`
-            : `${weight} in all`;
+            : `${weight} ${hasSelection ? "selected" : "in all"}`;
         this.summary.textContent = [settings.subtitle, sum].filter(Boolean).join(" \u00b7 ");
         this.renderSearch();
         this.renderChips();
@@ -94,7 +95,7 @@ export class Toolbar {
         for (const step of this.steps) step.disabled = !found || found.weight + found.before === 0;
         let text = matches instanceof Error ? `Invalid pattern: ${matches.message.split(": ").pop()}` : "";
         if (found) text = `Matched: ${percent(found.weight, total.weight)} \u00b7 ${amounts.withUnit(found.weight)}`;
-        if (found && this.view.profile.isDiff) text += ` (before ${amounts.brief(found.before)})`;
+        if (found && this.view.isDiff) text += ` (before ${amounts.brief(found.before)})`;
         this.result.textContent = text;
     }
 

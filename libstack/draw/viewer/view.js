@@ -5,7 +5,7 @@ import { Axis } from "./chart-axis.js";
 import { Palette } from "./colors.js";
 import { Amounts, percent } from "./format.js";
 import { weighFunctions } from "./functions.js";
-import { parseRange, parseThreads, selectStacks } from "./selection.js";
+import { compareWithRest, parseRange, parseThreads, scaleByTime, selectStacks } from "./selection.js";
 import { drawableRows, dropStacks, findMatches, hideFrame, splitAt } from "./stacks.js";
 import { ROOT_NAME, Tree } from "./tree.js";
 
@@ -59,12 +59,38 @@ export class View {
         return this.range !== null || this.threads !== null;
     }
 
-    /** The edited stacks, as the selected time and threads weigh them. */
+    get isComparing() {
+        return this.state.compare && this.hasSelection;
+    }
+
+    /** Whether the stacks have a weight before, from the file or from a comparison. */
+    get isDiff() {
+        return this.profile.isDiff || this.isComparing;
+    }
+
+    /** What the graph, the search and the table count. */
     get stacks() {
+        return this.comparison?.stacks ?? this.selectedStacks;
+    }
+
+    /** A range against the same threads at other times, or threads against the others; null if not asked for. */
+    get comparison() {
+        const { samples } = this.profile;
+        if (!samples || !this.isComparing) return null;
+        const { editedStacks, selectedStacks, range, threads } = this;
+        const { equaltotals } = this.state;
+        return this.remember("comparison", [selectedStacks, equaltotals], () => {
+            const whole = range && threads ? selectStacks(editedStacks, samples, null, threads) : editedStacks;
+            return compareWithRest(whole, selectedStacks, range && !equaltotals ? scaleByTime(samples, range) : null);
+        });
+    }
+
+    /** The edited stacks, as the selected time and threads weigh them. */
+    get selectedStacks() {
         const { editedStacks, range, threads } = this;
         const { samples } = this.profile;
         if (!samples || !this.hasSelection) return editedStacks;
-        return this.remember("stacks", [editedStacks, range, threads], () =>
+        return this.remember("selectedStacks", [editedStacks, range, threads], () =>
             selectStacks(editedStacks, samples, range, threads),
         );
     }
@@ -80,6 +106,20 @@ export class View {
         );
     }
 
+    /**
+     * What a tree would be made of if the whole recording were selected.
+     * @param {Tree} tree
+     */
+    wholeStacksOf(tree) {
+        const { editedStacks } = this;
+        const { sandwich } = this.state;
+        if (!sandwich) return editedStacks;
+        const halves = this.remember("halves", [editedStacks, sandwich], () =>
+            splitAt(editedStacks, this.profile.names.indexOf(sandwich)),
+        );
+        return tree.shape.reversed ? halves.callers : halves.callees;
+    }
+
     /** What shares are shares of. */
     get total() {
         const stacks = this.stacks;
@@ -89,7 +129,7 @@ export class View {
                 total.weight += stacks.weight[row];
                 total.before += stacks.before[row];
             }
-            if (!this.profile.isDiff && !this.hasSelection)
+            if (!this.isDiff && !this.hasSelection)
                 total.weight = Math.max(total.weight, this.settings.total / Number(this.profile.step));
             return total;
         });
@@ -98,7 +138,7 @@ export class View {
     /** A flame chart's other views merge its stacks. */
     get showsChart() {
         const { sandwich, reverse } = this.state;
-        return this.profile.isChart && !sandwich && !reverse;
+        return this.profile.isChart && !sandwich && !reverse && !this.isComparing;
     }
 
     /** Of a flame chart. */
@@ -144,11 +184,10 @@ export class View {
         });
     }
 
-    /** Null without a search, and the error for a bad pattern. */
-    get matches() {
+    /** 1 for each name that the search matches. Null without a search, and the error for a bad pattern. */
+    get matchedNames() {
         const { search, ignorecase } = this.state;
-        const stacks = this.stacks;
-        return this.remember("matches", [stacks, search, ignorecase], () => {
+        return this.remember("matchedNames", [search, ignorecase], () => {
             if (!search) return null;
             let pattern;
             try {
@@ -157,11 +196,15 @@ export class View {
                 return /** @type {Error} */ (error);
             }
             const { names, labels } = this.profile;
-            return findMatches(
-                stacks,
-                Uint8Array.from(labels, (label, i) => Number(pattern.test(label) || pattern.test(names[i]))),
-            );
+            return Uint8Array.from(labels, (label, i) => Number(pattern.test(label) || pattern.test(names[i])));
         });
+    }
+
+    /** Null without a search, and the error for a bad pattern. */
+    get matches() {
+        const { stacks, matchedNames } = this;
+        if (!(matchedNames instanceof Uint8Array)) return matchedNames;
+        return this.remember("matches", [stacks, matchedNames], () => findMatches(stacks, matchedNames));
     }
 
     get validMatches() {
@@ -171,7 +214,7 @@ export class View {
 
     get functions() {
         const stacks = this.stacks;
-        return this.remember("functions", [stacks], () => weighFunctions(stacks, this.profile));
+        return this.remember("functions", [stacks], () => weighFunctions(stacks, this.profile.names, this.isDiff));
     }
 
     /** @param {number} name */
@@ -222,7 +265,7 @@ export class View {
     colorOf(tree, node) {
         const { palette, validMatches: matches, total } = this;
         if (matches?.names[node.name]) return palette.theme.match;
-        if (!this.profile.isDiff) return matches ? palette.theme.faded : palette.ofName(node.name);
+        if (!this.isDiff) return matches ? palette.theme.faded : palette.ofName(node.name);
         const { before, weight } = this.state.selfcolor ? this.selfOf(tree, node) : node;
         return palette.ofChange(before, weight, Math.max(total.weight, total.before));
     }
@@ -235,7 +278,7 @@ export class View {
     titleOf(tree, node) {
         const { amounts } = this;
         const share = percent(node.weight, this.wholeOf(tree));
-        const change = this.profile.isDiff
+        const change = this.isDiff
             ? `; before ${amounts.exact(node.before)}, ${amounts.change(node.before, node.weight)}`
             : "";
         const figures = `${amounts.exact(node.weight)} ${amounts.unit}, ${share}${change}`;
