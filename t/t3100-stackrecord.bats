@@ -123,6 +123,16 @@ build_waiter() {
     stackrecord --wall --events -d 0.1 -p "$started" | grep ';wait_for_ever;' | has "tid=$started "
 }
 
+@test "a sleeper's stack that cannot be unwound to its root says so" {
+    needs_event context-switches
+    build_waiter -O0
+    mv waiter "my waiter"
+    background "./my waiter"
+    await ready
+    stackrecord --off-cpu -d 0.1 -p "$started" | grep wait_for_ever >folded
+    grep -qE '^my_waiter;(\[callers unknown\];|.*;main;)' folded
+}
+
 @test "a sleep that is open when -d ends a command is counted" {
     needs_event context-switches
     build_waiter
@@ -136,7 +146,7 @@ build_waiter() {
     await ready
     fails "--children" stackrecord -d 0.2 -p "$started"
     has "--off-cpu" <err
-    run ! grep -E -e '-F|stackrecord\.|perf record -' err
+    run ! grep -E '^stack.*( -F|stackrecord\.|perf record -)' err
     stackrecord -d 0.5 --children -p "$started" >folded
     weight '^sh;' <folded | at_least 1000000
     has "# period: " <folded

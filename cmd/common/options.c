@@ -153,7 +153,8 @@ static void apply_option(const struct getopt_tables *known, int code, const char
         usage_error("--%s needs %s, not '%s'", spec->name, wanted, optarg);
 }
 
-int options_parse(const struct option_spec *const tables[], bool operand_ends_options, int argc, char **argv) {
+int options_parse(const struct option_spec *const tables[], bool operand_ends_options, int argc,
+                  char **argv) {
     struct getopt_tables known;
     getopt_tables_init(&known, tables);
     int operands = 0;

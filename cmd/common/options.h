@@ -39,6 +39,7 @@ size_t options_count_given(const bool given[], size_t count);
 // Runs the setters of the tables, which a NULL ends. Moves the operands to the front of argv and
 // returns their number. With `operand_ends_options`, all that follows an operand is one too. Exits
 // on bad usage.
-int options_parse(const struct option_spec *const tables[], bool operand_ends_options, int argc, char **argv);
+int options_parse(const struct option_spec *const tables[], bool operand_ends_options, int argc,
+                  char **argv);
 // Appends a line of help for each option in the tables.
 void options_describe(const struct option_spec *const tables[], struct buf *out);

@@ -24,6 +24,10 @@ static const struct {
     {", or record with --buildid-mmap", ""},
     {"record with --buildid-mmap", "Linux 5.12 and its perf can tell them apart"},
     {"if either has moved, use --jit-dir, else run", "run"},
+    {"give stackcollapse the perf.data itself, recorded with -k 1 and a jitdump or perf map, or "
+     "run `perf inject -j` before perf script",
+     "have the runtime write a jitdump or perf map, as stacktools-recipes(7) shows; for a running "
+     "JVM, run `jcmd PID Compiler.perfmap`"},
     {"--jit-ir found", "there is"},
 };
 
@@ -58,7 +62,8 @@ static bool advise_on_jvm(struct str message, struct buf *out) {
     if (!str_has(message, "anonymous code") || !proc_mentions((pid_t)pid, "maps", "/libjvm.so"))
         return false;
     buf_printf(out,
-               "process %" PRIu64 " is a JVM, and its compiled code has no names; run `jcmd %" PRIu64
+               "process %" PRIu64
+               " is a JVM, and its compiled code has no names; run `jcmd %" PRIu64
                " Compiler.perfmap` as its user, then record again",
                pid, pid);
     return true;
@@ -129,7 +134,8 @@ static bool describe_missing_privilege(const struct request *request, struct buf
     int64_t level = paranoia();
     if (request->measure == MEASURE_ALLOC || level <= highest)
         return false;
-    buf_printf(text, "--%s needs root, or kernel.perf_event_paranoid at %d or less, and it is %" PRId64,
+    buf_printf(text,
+               "--%s needs root, or kernel.perf_event_paranoid at %d or less, and it is %" PRId64,
                request->measure_name, highest, level);
     return true;
 }

@@ -68,7 +68,7 @@ static void add_events(const struct request *request, struct words *words) {
     else if (request->measure == MEASURE_IO)
         add_io_events(words);
     if (request->wakers)
-        words_split(words, "-e sched:sched_waking/period=1/");
+        words_split(words, "-e sched:sched_waking");
 }
 
 // Build-ids in map records tell a program from one that replaces it during the recording.

@@ -8,7 +8,8 @@
 
 #define UNKNOWN_STACK "[stack unknown]"
 
-// The lines are like "[<0>] do_select+0x5e/0x70 [module]", innermost first. Only root may read them.
+// The lines are like "[<0>] do_select+0x5e/0x70 [module]", innermost first. Only root may read
+// them.
 static void read_kernel_frames(pid_t tid, struct buf *frames) {
     struct buf text = {0};
     struct str rest = proc_read(tid, "stack", &text);
@@ -90,9 +91,26 @@ static void each_event(struct sleepers *sleepers, FILE *events, event_fn *visit)
     free(line);
 }
 
+// Returns whether folded frames start where a thread does. Without libc's symbols, that is in libc.
+static bool reaches_root(struct str frames) {
+    static const char *const roots[] = {"_start",         "clone",        "__clone",
+                                        "__GI___clone",   "thread_start", "start_thread",
+                                        "runtime.goexit", "[libc",        "[ld-"};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (str_starts(frames, roots[i]))
+            return true;
+    return str_has(frames, "__libc_start_");
+}
+
 static void take_name(struct sleeper *sleeper, struct str stack, struct str fields) {
-    (void)fields;
-    buf_set(&sleeper->user_frames, stack);
+    buf_set(&sleeper->user_frames, str_split(&stack, ';'));
+    // /proc does not give the frame pointer, so unwinding stops at a function that needs it.
+    if (!reaches_root(stack))
+        buf_text(&sleeper->user_frames, ";[callers unknown]");
+    buf_printf(&sleeper->user_frames, ";%.*s", STR_ARG(stack));
+
+    struct str comm = str_upto(fields, str_find_last(fields, " weight="));
+    buf_set(&sleeper->comm_field, str_from(comm, str_find(comm, " comm=") + strlen(" comm=")));
 }
 
 void sleepers_take_names(struct sleepers *sleepers, FILE *events) {
@@ -131,7 +149,10 @@ static void add_fields(const struct sleeper *sleeper, const char *event, int64_t
                        struct buf *events) {
     buf_printf(events, "\tevent=%s time=%" PRId64 " pid=%d tid=%d comm=", event, time, sleeper->pid,
                sleeper->tid);
-    add_plain_name(events, buf_str(&sleeper->comm));
+    if (sleeper->comm_field.len)
+        buf_add(events, buf_str(&sleeper->comm_field));
+    else
+        add_plain_name(events, buf_str(&sleeper->comm));
 }
 
 void sleepers_write(const struct sleepers *sleepers, int64_t time, struct buf *events) {
@@ -156,6 +177,7 @@ void sleepers_write(const struct sleepers *sleepers, int64_t time, struct buf *e
 void sleepers_free(struct sleepers *sleepers) {
     for (size_t i = 0; i < sleepers->all.len; i++) {
         buf_free(&sleepers->all.at[i].comm);
+        buf_free(&sleepers->all.at[i].comm_field);
         buf_free(&sleepers->all.at[i].user_frames);
         buf_free(&sleepers->all.at[i].kernel_frames);
     }

@@ -11,6 +11,7 @@ struct sleeper {
     pid_t pid, tid;           // Its process and itself.
     int64_t seen;             // When its stacks had been read.
     struct buf comm;          // Its name.
+    struct buf comm_field;    // Its name as event text spells it; empty if that is unknown.
     struct buf user_frames;   // Its name and user frames, folded; empty if they are unknown.
     struct buf kernel_frames; // Its kernel frames, each after a semicolon.
     bool is_in_recording;     // Whether perf has a record of it.
