@@ -63,8 +63,11 @@ chart() {
     flamesvg events >graph.svg
     stackcollapse --events graph.svg | uncommented | cmp - events
     stackcollapse graph.svg | uncommented | cmp - <(stackcollapse events)
-    stackcollapse --time +0.002,+0.02 events >wanted
-    stackcollapse --time +0.002,+0.02 graph.svg | uncommented | cmp - wanted
+    # From the first sample to the middle one, which lies exactly on the end.
+    window=$(grep -o ' time=[0-9]*' events | cut -d= -f2 |
+        awk '{ time[NR] = $1 } END { printf "+0,+%.9f", (time[int(NR / 2)] - time[1]) / 1e9 }')
+    stackcollapse --time "$window" events >wanted
+    stackcollapse --time "$window" graph.svg | uncommented | cmp - wanted
     [ "$(weight <wanted)" -lt "$(stackcollapse events | weight)" ]
 }
 
