@@ -32,7 +32,7 @@ teardown() {
 
 # Once the recording has begun: half a second of requests, a stall of 0.8 s, and more requests.
 use_redis() {
-    eventually test -s server.data
+    eventually grep -rq PERFILE2 . # the first bytes of the file that perf is writing
     redis -r 25 -i 0.02 incr visits
     redis debug sleep 0.8
     redis -r 10 -i 0.02 incr visits
