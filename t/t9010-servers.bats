@@ -30,12 +30,13 @@ teardown() {
     fi
 }
 
-# Once the recording has begun: half a second of requests, a stall of 0.8 s, and more requests.
+# Once the recording has begun: light requests, real work, light requests, and a stall of 0.8 s.
 use_redis() {
     eventually grep -rq PERFILE2 . # the first bytes of the file that perf is writing
+    redis -r 25 -i 0.02 ping
+    redis debug populate 50000
     redis -r 25 -i 0.02 incr visits
     redis debug sleep 0.8
-    redis -r 10 -i 0.02 incr visits
 }
 
 @test "a stall of redis is found in the timeline, and its cause is named" {
@@ -46,7 +47,7 @@ use_redis() {
     recipe "Recording a server"
     wait "$client"
 
-    # The stall follows the first requests, and fills seven or eight intervals in a row.
+    # The stall follows the work, and fills seven or eight intervals in a row.
     recipe "When did it happen" >timeline
     awk '$3 $4 == "100ms" && $NF ~ /nanosleep/' timeline >stalled
     wc -l <stalled | near 8 15
