@@ -90,8 +90,7 @@ intervals() {
         is 0.333333333 0.333333334 0.333333333
     event a 0 weight=18446744073709551615 duration=9000000000000000000 | intervals 3000000000s |
         cut -d, -f2 | uniq -c | tr -s ' ' | is " 3 6148914691236517205"
-    event a 0 weight=3 duration=-5 | warns "negative duration" intervals 1ms
-    is 0,3,a,3 <out
+    event a 0 weight=3 duration=-5 | intervals 1ms | is 0,3,a,3
 }
 
 @test "a timeline as CSV and JSON, and with bars on a terminal" {

@@ -60,31 +60,15 @@ static bool check_times(const struct timeline *timeline, const struct sample_log
         return diag_fail(diag,
                          "--timeline needs times, and folded text has none; " TIMES_CURE_TEXT);
     size_t timeless = 0;
-    size_t backwards = 0;
-    vec_each (sample, &log->samples) {
-        struct sample_amount amount = sample_log_amount(log, sample);
+    vec_each (sample, &log->samples)
         if (sample->time == NO_TIME)
             timeless++;
-        if (amount.has_duration && amount.duration < 0)
-            backwards++;
-    }
     if (timeless)
         return diag_fail(diag,
                          "--timeline needs a time field, which is missing from %zu of %zu event%s; "
                          "use a recording that has the time of each sample",
                          timeless, log->samples.len, plural(log->samples.len));
-    if (backwards)
-        return diag_loss(diag,
-                         "%zu event%s with a negative duration cannot be spread over time; "
-                         "check the command that made the input",
-                         backwards, plural(backwards));
     return true;
-}
-
-static int64_t duration_of(struct sample_amount amount) {
-    if (!amount.has_duration)
-        return 0;
-    return MAX(amount.duration, 0);
 }
 
 static bool sort_samples(struct sweep *sweep) {
@@ -105,7 +89,7 @@ static weight_t find_last_moment(const struct sweep *sweep) {
     weight_t last = 0;
     vec_each (item, &sweep->order) {
         const struct sample *sample = &sweep->log->samples.at[item->value];
-        int64_t duration = duration_of(sample_log_amount(sweep->log, sample));
+        int64_t duration = sample_log_amount(sweep->log, sample).duration;
         last = MAX(last, (weight_t)item->key + MAX(duration - 1, 0));
     }
     return last;
@@ -137,7 +121,7 @@ static bool open_samples_before(struct sweep *sweep, weight_t end) {
             stack = user_part_of(sweep->timeline->user_part, stack);
         struct open_sample opened = {.weight = amount.weight,
                                      .start = item.key,
-                                     .duration = duration_of(amount),
+                                     .duration = amount.duration,
                                      .leaf = stack_leaf(stack)};
         if (!vec_push(&sweep->open, opened))
             return false;
