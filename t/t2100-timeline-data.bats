@@ -18,10 +18,10 @@ uncommented() {
 
 # packed VERSION HEX...: an SVG whose profile is these bytes.
 packed() {
-    echo "<svg ><metadata id=\"stacktools-profile\" data-version=\"$1\">"
-    node -e 'const bytes = Buffer.from(process.argv[1].replaceAll(" ", ""), "hex");
-        console.log("<part>" + require("zlib").deflateSync(bytes).toString("base64") + "</part>");' "${*:2}"
-    echo '</metadata></svg>'
+    local part
+    part=$(node -e 'const bytes = Buffer.from(process.argv[1].replaceAll(" ", ""), "hex");
+        console.log(require("zlib").deflateSync(bytes).toString("base64"));' "${*:2}")
+    echo "<svg ><metadata id=\"stacktools-profile\" data-version=\"$1\"><part>$part</part></metadata></svg>"
 }
 
 # In whole steps and without a unit: the name "a", and its one row, which weighs 3.
@@ -91,6 +91,12 @@ chart() {
     flamesvg events | stackcollapse --events | cmp - events
     warns 'left out 1 event with a negative weight' chart events
     drawn all <out | is 13
+}
+
+@test "a negative duration counts as none" {
+    event a time=1 weight=3 duration=-5 >events
+    flamesvg events | stackcollapse --events | is "$(event a time=1 weight=3)"
+    chart events | boxes | has 'a 10 94 1000'
 }
 
 @test "only the kind that was drawn is kept, under its name" {

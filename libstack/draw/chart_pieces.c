@@ -52,8 +52,10 @@ static bool find_interval(const struct placer *p, size_t start, size_t end, doub
             intervals.at[intervals.len++] = (struct keyed){.key = interval};
     }
     bool ok = sort_keyed(&intervals);
-    if (intervals.len)
-        *median = (double)intervals.at[(intervals.len - 1) / 2].key;
+    if (intervals.len) {
+        size_t middle = (intervals.len - 1) / 2;
+        *median = (double)intervals.at[middle].key;
+    }
     vec_free(&intervals);
     return ok;
 }
@@ -78,7 +80,7 @@ static struct piece make_piece(const struct placer *p, size_t place, double next
     struct piece piece = {.weight = amount.weight,
                           .stack = sample_log_stack(p->log, sample),
                           .start = (double)time_at(p, place)};
-    if (amount.has_duration) {
+    if (amount.has_duration && amount.duration >= 0) {
         piece.end = piece.start + (double)amount.duration;
         piece.reach = piece.end;
         return piece;

@@ -54,7 +54,7 @@ static bool add_sample(struct line_reader *reader, const struct stack_line *line
     reader->damage.good++;
     sum->options.guess->singles++;
     int64_t duration;
-    bool has_duration = find_integer(event, "duration", &duration) && duration >= 0;
+    bool has_duration = find_integer(event, "duration", &duration);
     return sample_log_add(sum->options.log, event, has_duration ? &duration : NULL);
 }
 
@@ -174,7 +174,8 @@ bool event_sum_read(struct event_sum *sum, struct input *in) {
 }
 
 bool event_sum_finish(struct event_sum *sum, const char *input_name, struct diag *diag) {
-    if (sum->options.log && !name_log(sum))
+    struct sample_log *log = sum->options.log;
+    if (log && (!sample_log_flush(log) || !name_log(sum)))
         return false;
     return metric_table_check_wanted(&sum->kinds, input_name, diag);
 }

@@ -63,7 +63,7 @@ static bool add_stack_column(struct buf *out, const struct sections *s) {
 static void add_duration_column(struct buf *out, const struct sections *s, uint64_t tick) {
     for (size_t i = 0; i < s->order.len; i++) {
         struct sample_amount amount = sample_log_amount(s->log, sample_at(s, i));
-        if (amount.has_duration)
+        if (amount.has_duration && amount.duration >= 0)
             pack_number(out, (uint64_t)amount.duration / tick + 1);
         else
             pack_number(out, 0);

@@ -52,6 +52,7 @@ struct sample_amount sample_log_amount(const struct sample_log *log, const struc
 }
 
 struct stack sample_log_stack(const struct sample_log *log, const struct sample *sample) {
+    assert(!log->queue.count);
     return stack_from_key(intern_key(&log->stacks, sample->stack));
 }
 
@@ -79,10 +80,45 @@ static uint32_t find_thread(struct sample_log *log, const struct event *event, u
     return index;
 }
 
+bool sample_log_flush(struct sample_log *log) {
+    struct stack_queue *queue = &log->queue;
+    struct str keys[INTERN_BATCH];
+    uint32_t hashes[INTERN_BATCH] = {0};
+    size_t count = queue->count;
+    const uint32_t *frames = queue->frames.at;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = stack_key((struct stack){frames, queue->depths[i]});
+        hashes[i] = intern_hash(keys[i]);
+        frames += queue->depths[i];
+    }
+    queue->count = 0;
+    queue->frames.len = 0;
+
+    intern_prefetch(&log->stacks, hashes, count);
+    for (size_t i = 0; i < count; i++) {
+        struct sample *sample = &log->samples.at[log->samples.len - count + i];
+        sample->stack = intern_add_hashed(&log->stacks, keys[i], hashes[i]);
+        if (sample->stack == NO_ID)
+            return false;
+    }
+    return true;
+}
+
+// Queues the stack of the newest sample.
+static bool queue_stack(struct sample_log *log, struct stack stack) {
+    struct stack_queue *queue = &log->queue;
+    if (!ids_append(&queue->frames, stack.frames, stack.depth))
+        return false;
+    queue->depths[queue->count++] = stack.depth;
+    if (queue->count < INTERN_BATCH)
+        return true;
+    return sample_log_flush(log);
+}
+
 bool sample_log_add(struct sample_log *log, const struct event *event, const int64_t *duration) {
+    assert(!log->borrows_stacks);
     assert(event->stack.depth > 0);
     assert(event->has & HAS_WEIGHT);
-    assert(!duration || *duration >= 0);
 
     uint32_t comm = NO_ID;
     if (event->has & HAS_COMM) {
@@ -96,9 +132,8 @@ bool sample_log_add(struct sample_log *log, const struct event *event, const int
     struct sample sample = {.time = NO_TIME};
     if (event->has & HAS_TIME)
         sample.time = event->time;
-    sample.stack = intern_add(&log->stacks, stack_key(event->stack));
     sample.thread = find_thread(log, event, comm);
-    if (sample.stack == NO_ID || sample.thread == NO_ID)
+    if (sample.thread == NO_ID)
         return false;
 
     struct sample_amount amount = {.weight = event->weight};
@@ -106,7 +141,8 @@ bool sample_log_add(struct sample_log *log, const struct event *event, const int
         amount.has_duration = true;
         amount.duration = *duration;
     }
-    return pack_amount(log, amount, &sample.amount) && vec_push(&log->samples, sample);
+    return pack_amount(log, amount, &sample.amount) && vec_push(&log->samples, sample) &&
+           queue_stack(log, event->stack);
 }
 
 bool sample_log_is_timed(const struct sample_log *log) {
@@ -149,19 +185,51 @@ bool sample_log_order_by_thread(const struct sample_log *log, keyed_vec *order) 
     return sample_log_order_by_time(log, order) && group_by_thread(log, order);
 }
 
-bool sample_log_sum(const struct sample_log *log, struct profile *profile) {
+// Makes an empty profile's rows of the log's stacks, which saves copying and hashing them again.
+static bool hand_over_stacks(struct sample_log *log, struct profile *profile,
+                             const weight_t *sums) {
+    size_t count = intern_count(&log->stacks);
+    struct rows *rows = &profile->rows;
+    if (rows->cap < count && !vec_grow(&rows->bytes, &rows->cap, count, profile_row_size(profile)))
+        return false;
+    rows->len = count;
+    for (size_t id = 0; id < count; id++) {
+        struct row *row = profile_row(profile, id);
+        row->stack = stack_from_key(intern_key(&log->stacks, id));
+        row->weights[0] = sums[id];
+    }
+    intern_free(&profile->stacks);
+    profile->stacks = log->stacks;
+    log->borrows_stacks = true;
+    return true;
+}
+
+static bool copy_stacks(const struct sample_log *log, struct profile *profile,
+                        const weight_t *sums) {
+    for (size_t id = 0; id < intern_count(&log->stacks); id++)
+        if (!profile_queue(profile, stack_from_key(intern_key(&log->stacks, id)), sums[id]))
+            return false;
+    return profile_flush(profile);
+}
+
+bool sample_log_sum(struct sample_log *log, struct profile *profile) {
+    assert(!profile->unmerged);
+    if (!log->samples.len)
+        return true;
     VEC(weight_t) sums = {0}; // by stack
-    if (!vec_extend(&sums, intern_count(&log->stacks)))
+    if (!profile_flush(profile) || !vec_extend(&sums, intern_count(&log->stacks)))
         return false;
     vec_each (sample, &log->samples) {
         assert(sample->stack < sums.len);
         weight_add(&sums.at[sample->stack], sample_log_amount(log, sample).weight);
     }
-    bool ok = true;
-    for (size_t id = 0; ok && id < sums.len; id++)
-        ok = profile_queue(profile, stack_from_key(intern_key(&log->stacks, id)), sums.at[id]);
+    bool ok;
+    if (profile->rows.len || profile_is_diff(profile))
+        ok = copy_stacks(log, profile, sums.at);
+    else
+        ok = hand_over_stacks(log, profile, sums.at);
     vec_free(&sums);
-    return ok && profile_flush(profile);
+    return ok;
 }
 
 static bool add_in_order(const struct sample_log *log, const keyed_vec *order,
@@ -187,7 +255,9 @@ void sample_log_free(struct sample_log *log) {
     vec_free(&log->threads);
     buf_free(&log->event_name);
     vec_free(&log->sample_comms);
-    intern_free(&log->stacks);
+    if (!log->borrows_stacks)
+        intern_free(&log->stacks);
+    vec_free(&log->queue.frames);
     intern_free(&log->thread_keys);
     intern_free(&log->comms);
     vec_free(&log->odd_amounts);

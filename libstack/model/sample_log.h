@@ -19,7 +19,7 @@ struct sample {
 struct sample_amount {
     weight_t weight;   // The event's weight, exactly.
     bool has_duration; // Whether the event had a `duration` field.
-    int64_t duration;  // That field, in ns, or else 0. It is never negative.
+    int64_t duration;  // That field, in ns, or else 0. Bad input makes it negative.
 };
 
 // A thread is known by its pid and tid. Events that have no tid are told apart by name as well.
@@ -28,6 +28,13 @@ struct sample_thread {
     int64_t pid;     // The id of its process.
     int64_t tid;     // Its own id.
     struct str comm; // The last name that it had. The text belongs to the log.
+};
+
+// The stacks of the newest samples. Looking many up at once overlaps the waits for memory.
+struct stack_queue {
+    id_vec frames;               // Those of all the stacks, in order.
+    size_t depths[INTERN_BATCH]; // How many each stack has.
+    size_t count;                // How many stacks there are.
 };
 
 // The zero value is an empty log. Its stacks hold the name ids of the profile that was read.
@@ -39,6 +46,8 @@ struct sample_log {
     bool has_renamed_threads; // Some sample's name differs from the last that its thread had.
 
     struct intern stacks;                  // The distinct stacks, as arrays of name ids.
+    bool borrows_stacks;                   // They have been handed to a profile, which frees them.
+    struct stack_queue queue;              // What sample_log_flush has yet to look up.
     struct intern thread_keys;             // What identifies each thread, under the thread's index.
     struct intern comms;                   // The threads' names.
     VEC(struct sample_amount) odd_amounts; // The amounts that do not fit into a sample.
@@ -47,6 +56,8 @@ struct sample_log {
 // Appends an event, which must have a stack and a weight. `duration` is NULL if it has none.
 // Fails only for lack of memory.
 bool sample_log_add(struct sample_log *log, const struct event *event, const int64_t *duration);
+// Gives the newest samples their stacks. Call it before reading the log. Fails as that does.
+bool sample_log_flush(struct sample_log *log);
 
 // Returns a sample's stack, which belongs to the log.
 struct stack sample_log_stack(const struct sample_log *log, const struct sample *sample);
@@ -62,9 +73,10 @@ bool sample_log_order_by_time(const struct sample_log *log, keyed_vec *order);
 // Does the same thread by thread, the earliest thread first. A thread's samples have one key.
 bool sample_log_order_by_thread(const struct sample_log *log, keyed_vec *order);
 
-// Adds each stack's sum to the profile that has its names. If that merges stacks and was empty, a
-// stack's id is then the number of its row. Fails only for lack of memory.
-bool sample_log_sum(const struct sample_log *log, struct profile *profile);
+// Adds each stack's sum to the merging profile that has its names. If that was empty, a stack's id
+// is the number of its row, and the stacks now belong to the profile: add to neither while the log
+// is in use. Fails only for lack of memory.
+bool sample_log_sum(struct sample_log *log, struct profile *profile);
 
 // Adds the samples to the profile that has their names, as a flame chart wants them: thread by
 // thread, the earliest first, and each thread's samples by time. Samples without a time keep the
