@@ -45,6 +45,8 @@ RECORD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/record/*.c))
 OBJECTS := $(LIB_OBJECTS) $(COMMON_OBJECTS) $(RECORD_OBJECTS) $(TOOLS:%=$(BUILD)/cmd/%.o)
 PAGES := $(wildcard man/*.[157])
 VIEWER_START := libstack/draw/viewer/start.js
+VIEWER_BASE := libstack/draw/viewer/viewer.css
+VIEWER_STYLES := $(VIEWER_BASE) $(filter-out $(VIEWER_BASE),$(sort $(wildcard libstack/draw/viewer/*.css)))
 VIEWER := $(filter-out $(VIEWER_START),$(sort $(wildcard libstack/draw/viewer/*.js))) $(VIEWER_START)
 
 .PHONY: all deps demo test lint bench fuzz install install-compat uninstall dist deb distcheck clean
@@ -78,9 +80,9 @@ $(BUILD)/libstack/draw/embed.o: $(EMBEDDED)
 $(BUILD)/viewer.js.inc: $(VIEWER)
 	@mkdir -p $(@D)
 	sed -E 's/^ +//; /^(import |\/\/|\/\*\*$$|\* |\*\/$$|$$)/d; s/^export //' $^ | $(TO_ARRAY) > $@
-$(BUILD)/viewer.css.inc: libstack/draw/viewer/viewer.css
+$(BUILD)/viewer.css.inc: $(VIEWER_STYLES)
 	@mkdir -p $(@D)
-	sed -E 's/^ +//' $< | tr -d '\n' | $(TO_ARRAY) > $@
+	sed -E 's/^ +//' $^ | tr -d '\n' | $(TO_ARRAY) > $@
 
 -include $(OBJECTS:.o=.d)
 
