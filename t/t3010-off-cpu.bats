@@ -182,3 +182,15 @@ waker_of() {
     grep 'main;.*nanosleep.*;--;' folded | grep -E ';--;\[(interrupt|outside the recording)\]_\[w\] '
     lacks 'spin_[w]' <folded
 }
+
+@test "--time clips events that have a duration already" {
+    printf 'b\ttime=0 duration=2000000000 weight=2000\nc\ttime=700000000 weight=3\n' >paired
+    quietly stackweight --time +0.5,+1 paired | is "b 500" "c 3"
+    stackweight --events --time 1.5, paired | is $'b\ttime=1500000000 duration=500000000 weight=500'
+}
+
+@test "a relative --time says when the first event is not the earliest" {
+    printf 'a\ttime=1000000000 weight=1\nb\ttime=0 weight=2\n' >unordered
+    warns "counts from the earliest, 0.000000 s" stackweight --time +0,+0.5 unordered
+    quietly stackweight --time 0,0.5 unordered | is "b 2"
+}

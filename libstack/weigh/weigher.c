@@ -38,6 +38,8 @@ bool weigher_start(struct weigher *w, struct weigh_options *o, struct profile *p
         w->all_fields = slots_add(&w->slots, STR("all fields"), false);
     if (window_is_given(&w->window))
         w->time = slots_add(&w->slots, STR("time"), true);
+    if (window_is_given(&w->window) && !o->mode)
+        w->duration = slots_add(&w->slots, STR("duration"), false);
     if (o->by && !expr_compile(&w->by, o->by, "--by", &w->slots, diag))
         return false;
     if (o->where && !expr_compile(&w->where, o->where, "--where", &w->slots, diag))
@@ -147,11 +149,15 @@ enum assessment weigher_assess(struct weigher *w, struct stack stack, weight_t *
     return ASSESSED_TAKEN;
 }
 
-// `event` has all but the stack, the weight and the fields.
-static bool add_event(struct weigher *w, struct stack stack, struct weighed_event *event) {
+// `event` has all but the stack, the weight and the fields. If `whole` is not 0, the event lasted
+// so long before it was clipped, and keeps that share of its weight.
+static bool add_event(struct weigher *w, struct stack stack, struct weighed_event *event,
+                      weight_t whole) {
     enum assessment assessment = weigher_assess(w, stack, &event->weight);
     if (assessment != ASSESSED_TAKEN)
         return assessment == ASSESSED_LEFT_OUT;
+    if (whole) // A share is no larger than the weight, so this cannot fail.
+        weight_scale(event->weight, event->duration, whole, &event->weight);
     event->stack = stack_of(&w->frames);
     if (!w->output)
         return profile_queue(w->profile, event->stack, event->weight);
@@ -162,7 +168,22 @@ static bool add_event(struct weigher *w, struct stack stack, struct weighed_even
 bool weigher_add(struct weigher *w, struct stack stack) {
     if (!weigher_is_in_window(w))
         return true;
-    return add_event(w, stack, &(struct weighed_event){0});
+    return add_event(w, stack, &(struct weighed_event){0}, 0);
+}
+
+bool weigher_add_clipped(struct weigher *w, struct stack stack) {
+    weight_t start;
+    weight_t whole;
+    bool has_length = window_is_given(&w->window) && record_number(&w->record, w->time, &start) &&
+                      record_number(&w->record, w->duration, &whole) && whole > 0;
+    if (!has_length)
+        return weigher_add(w, stack);
+    weight_t end = start + whole;
+    if (!weigher_overlaps(w, start, end))
+        return true;
+    weigher_clip(w, &start, &end);
+    struct weighed_event event = {.has_duration = true, .start = start, .duration = end - start};
+    return add_event(w, stack, &event, whole);
 }
 
 static bool set_duration(struct weigher *w, weight_t ns) {
@@ -180,7 +201,7 @@ bool weigher_add_pair(struct weigher *w, struct stack stack, weight_t start, wei
         return true;
     weigher_clip(w, &start, &end);
     struct weighed_event event = {.has_duration = true, .start = start, .duration = end - start};
-    return set_duration(w, event.duration) && add_event(w, stack, &event);
+    return set_duration(w, event.duration) && add_event(w, stack, &event, 0);
 }
 
 void weigher_free(struct weigher *w) {

@@ -64,7 +64,8 @@ struct weigher {
     int duration;            // This is the slot that weigher_offer_duration made.
 
     struct window window; // the options' own, placed on the first sample
-    int time; // the slot of that field, or NO_SLOT if neither --time nor --live needs it
+    int time;         // the slot of that field, or NO_SLOT if neither --time nor --live needs it
+    int64_t earliest; // the time of the earliest sample, once the window has an origin
     uint64_t outside_window; // events and pairs that --time left out
 
     struct record record;   // These are the current event's fields.
@@ -162,6 +163,13 @@ void weigher_clip(const struct weigher *w, weight_t *start, weight_t *end);
 
 // Returns the end of --time, which lies beyond any time if none was given.
 weight_t weigher_window_end(const struct weigher *w);
+
+// Adds the current record as weigher_add does. One with a `duration` keeps the share of its weight
+// that lies within --time, as it does in the timeline.
+bool weigher_add_clipped(struct weigher *w, struct stack stack);
+
+// Reports a sample that came before the one from which a relative --time has counted.
+bool weigher_check_origin(struct weigher *w);
 
 // An event of the result.
 struct weighed_event {

@@ -48,7 +48,7 @@ static bool weigh_record(struct weigher *w, struct stack stack) {
     if (is_side && !w->by.nodes.len)
         return true;
     watch_for_mixing(w);
-    return weigher_add(w, stack);
+    return weigher_add_clipped(w, stack);
 }
 
 static bool accept_line(struct line_reader *reader, const struct stack_line *line) {
@@ -220,7 +220,7 @@ bool weigher_finish(struct weigher *w) {
         return true;
     if (w->options->mode && !w->options->mode->finish(w))
         return false;
-    if (!profile_flush(w->profile) || !report_left_out(w))
+    if (!profile_flush(w->profile) || !report_left_out(w) || !weigher_check_origin(w))
         return false;
     if (w->other_event.len && w->has_periods)
         diag_warn(w->diag,

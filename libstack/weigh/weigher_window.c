@@ -14,11 +14,14 @@ static struct bounds bounds_of(const struct weigher *w) {
 }
 
 static void set_origin(struct weigher *w, weight_t time) {
-    window_set_origin(&w->window, (int64_t)(time / WEIGHT_ONE));
+    int64_t ns = (int64_t)(time / WEIGHT_ONE);
+    if (!w->window.has_origin || ns < w->earliest)
+        w->earliest = ns;
+    window_set_origin(&w->window, ns);
 }
 
 void weigher_place_window(struct weigher *w) {
-    if (!window_is_given(&w->window) || w->window.has_origin)
+    if (!window_is_given(&w->window))
         return;
     weight_t time;
     if (record_number(&w->record, w->time, &time))
@@ -55,4 +58,17 @@ void weigher_clip(const struct weigher *w, weight_t *start, weight_t *end) {
 
 weight_t weigher_window_end(const struct weigher *w) {
     return bounds_of(w).to;
+}
+
+// Pairs are written as they end, so their events are not in the order of their times. A mode's own
+// input is, except for the switches that come before the first sample.
+bool weigher_check_origin(struct weigher *w) {
+    bool is_relative = w->window.from.relative || w->window.to.relative;
+    if (!is_relative || w->options->mode || w->earliest >= w->window.origin)
+        return true;
+    return diag_loss(
+        w->diag,
+        "%s: + in --time counted from the first line's time, %.6f s, but a timeline "
+        "counts from the earliest, %.6f s; add that to its seconds, and leave out the +",
+        w->input_name, (double)w->window.origin / 1e9, (double)w->earliest / 1e9);
 }
