@@ -1,5 +1,4 @@
-// The keyboard, and the help that lists it.
-import { button, html } from "./dom.js";
+// The keyboard. The help lists these bindings.
 
 /** @typedef {import("./page.js").Page} Page */
 
@@ -10,8 +9,8 @@ const SCROLL_KEYS = ["PageUp", "PageDown", "Home", "End"];
 /** @typedef {{keys: string[], shown?: string, help: string, run: (page: Page, key: string) => void}} Binding */
 
 /** @type {Binding[]} */
-const BINDINGS = [
-    { keys: ["/"], shown: "/ or Ctrl-F", help: "Search by pattern", run: (page) => page.focusSearch() },
+export const BINDINGS = [
+    { keys: ["/"], shown: "/ or Ctrl-F", help: "Search", run: (page) => page.focusSearch() },
     {
         keys: ["n", "N"],
         help: "Next and previous match",
@@ -28,7 +27,7 @@ const BINDINGS = [
     {
         keys: ["Escape"],
         shown: "Esc",
-        help: "Leave the zoom, search or sandwich",
+        help: "Reset zoom; then leave the search, or Callers and callees",
         run: (page) => page.actions.escape(),
     },
     {
@@ -40,14 +39,14 @@ const BINDINGS = [
     { keys: ["r"], help: "Reverse", run: (page) => page.actions.toggle("reverse") },
     { keys: ["i"], help: "Icicle", run: (page) => page.actions.toggle("icicle") },
     { keys: ["w"], help: "Heaviest first", run: (page) => page.actions.toggle("heaviest") },
-    { keys: ["e"], help: "In a diff, colour by self weight", run: (page) => page.actions.toggle("selfcolor") },
-    { keys: ["t"], help: "Table of functions", run: (page) => page.actions.toggleTable() },
-    { keys: ["s"], help: "The function's callers and callees", run: (page) => page.actions.toggleSandwich() },
+    { keys: ["e"], help: "Self colours, in a diff", run: (page) => page.actions.toggle("selfcolor") },
+    { keys: ["t"], help: "Functions: open or close the table", run: (page) => page.actions.toggleTable() },
+    { keys: ["s"], help: "Callers and callees", run: (page) => page.actions.toggleSandwich() },
     { keys: ["h"], help: "Hide its frames", run: (page) => page.actions.edit("hide") },
     { keys: ["d"], help: "Drop its stacks", run: (page) => page.actions.edit("drop") },
     {
         keys: ["c", "C"],
-        help: "Copy its name or stack",
+        help: "Copy name, Copy stack",
         run: (page, key) => page.actions.copy(key === "c" ? "name" : "stack"),
     },
     { keys: ["u"], shown: "u or Ctrl-Z", help: "Undo", run: (page) => page.actions.undo() },
@@ -55,7 +54,7 @@ const BINDINGS = [
 ];
 
 /** @type {Binding[]} for a profile with times */
-const TIMELINE_BINDINGS = [
+export const TIMELINE_BINDINGS = [
     {
         keys: [",", "."],
         shown: ", or .",
@@ -67,51 +66,11 @@ const TIMELINE_BINDINGS = [
         help: "Halve or double the range",
         run: (page, key) => page.timeline?.scaleRange(key === "<" ? 0.5 : 2),
     },
-    { keys: ["l"], help: "A lane for each thread", run: (page) => page.timeline?.toggleMode("lanes") },
+    { keys: ["l"], help: "Threads: a lane for each", run: (page) => page.timeline?.toggleMode("lanes") },
     { keys: ["m"], help: "Heat map", run: (page) => page.timeline?.toggleMode("heat") },
-    { keys: ["x"], help: "Compare the selection with the rest", run: (page) => page.actions.toggleCompare() },
-    { keys: ["X"], help: "Scale the rest to an equal total", run: (page) => page.actions.toggleEqualTotals() },
+    { keys: ["x"], help: "Compare with the rest", run: (page) => page.actions.toggleCompare() },
+    { keys: ["X"], help: "Equal totals", run: (page) => page.actions.toggleEqualTotals() },
 ];
-const TIMELINE_HELP =
-    "Drag to select a range, and click lanes to select threads. Esc selects all again. " +
-    "While the timeline has the focus, the arrows move the range, or with Shift its end. " +
-    "Among lanes, up and down move, and Space selects. A selected frame and the matches of a search light up when they ran.";
-
-/** @param {Binding[]} bindings */
-function listBindings(bindings) {
-    const rows = bindings.flatMap(({ keys, shown, help }) => [
-        html("dt", {}, html("kbd", {}, shown ?? keys.join(", "))),
-        html("dd", {}, help),
-    ]);
-    return html("dl", {}, ...rows);
-}
-
-/**
- * @param {boolean} hasTimeline
- * @param {() => void} close
- */
-export function buildHelp(hasTimeline, close) {
-    const topics = [html("div", {}, html("h2", {}, "Keys"), listBindings(BINDINGS))];
-    if (hasTimeline) {
-        const advice = html("p", {}, TIMELINE_HELP);
-        topics.push(html("div", {}, html("h2", {}, "Timeline"), listBindings(TIMELINE_BINDINGS), advice));
-    }
-    const note = html(
-        "p",
-        {},
-        "The address keeps the view, so it can be shared. `stackcollapse FILE.svg` gives the profile back.",
-    );
-    const card = html(
-        "div",
-        { role: "dialog", "aria-label": "Keys" },
-        html("div", { class: "topics" }, ...topics),
-        note,
-        button("Close", "Close (Esc)", close),
-    );
-    const backdrop = html("div", { class: "help", hidden: "" }, card);
-    backdrop.addEventListener("click", (event) => event.target === backdrop && close());
-    return backdrop;
-}
 
 /**
  * False if the key is the browser's.

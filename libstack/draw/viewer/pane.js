@@ -3,6 +3,7 @@
 import { chartBoxes, commonSpan, overlaps } from "./chart.js";
 import { cssColor } from "./colors.js";
 import { fill, html, svg } from "./dom.js";
+import { fitName } from "./names.js";
 
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
 
@@ -11,11 +12,6 @@ const NARROWEST_DRAWN = 0.5;
 const NARROWEST_ELEMENT = 4;
 const NARROWEST_LABEL = 26;
 const LABEL_INSET = 4;
-const LONGEST_PART = 80;
-/** The function in a qualified name, with any number or suffix that follows it. */
-const LAST_PART =
-    /(?:::|\.)((?!func\d|abi\d|isra|part|cold|constprop|llvm|so\b)[A-Za-z_]\w{2,}(?:\.(?:func\d+|abi\d|\d+))*)$/;
-const ELLIPSIS = "\u2026";
 
 /**
  * A frame, or without a node a run of neighbours that are each too narrow to draw.
@@ -268,20 +264,11 @@ export class Pane {
     }
 
     /**
-     * A name that is too long first loses its qualifiers, which its neighbours tend to share.
      * @param {string} text
      * @param {number} width
      */
     fit(text, width) {
-        let shown = text.slice(0, width);
-        let needed = this.context.measureText(shown).width;
-        const lastPart = needed > width && !text.includes(" ") ? LAST_PART.exec(text.slice(-LONGEST_PART))?.[1] : null;
-        if (lastPart) [text, shown, needed] = [lastPart, lastPart, this.context.measureText(lastPart).width];
-        for (let length = shown.length; needed > width && length > 0; needed = this.context.measureText(shown).width) {
-            length = Math.min(Math.floor((length * width) / needed), length - 1);
-            shown = text.slice(0, length).replace(/[\ud800-\udbff]$/, "") + ELLIPSIS;
-        }
-        return shown;
+        return fitName(text, width, (form) => this.context.measureText(form).width);
     }
 
     /**
