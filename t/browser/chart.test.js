@@ -144,8 +144,8 @@ chartTest("the wheel zooms at the pointer, a drag pans, and each is one step", T
 });
 
 chartTest("without times the axis is weight, and keys zoom and pan within it", FOLDED, "", async (page) => {
-    assert.match(await page.textContent(".ruler"), /Weight \(samples\) in input order, not time/);
-    assert.deepEqual(await stretches(page, "b"), ["0 to 10 samples", "30 to 60 samples"]);
+    assert.match(await page.textContent(".ruler"), /Weight in input order, not time/);
+    assert.deepEqual(await stretches(page, "b"), ["0 to 10", "30 to 60"]);
     await press(page, "+");
     assert.deepEqual(await range(page, "span"), [25, 75]);
     await press(page, "]", "]", "]");
@@ -162,11 +162,11 @@ chartTest("reverse merges the visible weight", FOLDED, "#span=5,40", async (page
     await press(page, "r");
     assert.deepEqual(await titles(page, "all"), ["all (35 samples, 35.00%)"]);
     assert.deepEqual(await titles(page, "c"), ["c (10 samples, 10.00%)"]);
-    assert.match(await page.textContent(".chips"), /5 to 40 samples/);
+    assert.match(await page.textContent(".chips"), /5 to 40/);
     assert.ok(await page.isHidden(".ruler"));
     await press(page, "r");
     assert.deepEqual(await stretches(page, "d"), []);
-    assert.deepEqual(await stretches(page, "a"), ["10 to 30 samples"]);
+    assert.deepEqual(await stretches(page, "a"), ["10 to 30"]);
 });
 
 chartTest("reverse merges the visible time", TIMED, "#time=0.01,0.1&reverse=1", async (page) => {

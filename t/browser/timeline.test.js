@@ -117,7 +117,7 @@ timelineTest(
     async (page) => {
         await press(page, "l", ".", "x");
         assert.equal(await page.locator(".timeline").count(), 0);
-        assert.equal(await text(page, ".summary"), "5 samples in all");
+        assert.equal(await text(page, ".summary"), "5 in all");
         assert.equal(await address(page), "#time=1,2");
     },
 );

@@ -102,7 +102,7 @@ viewerTest(
     async (page) => {
         await press(page, "Control+f");
         await page.keyboard.type("grab");
-        assert.equal(await text(page, ".result"), "Matched: 10.00% · 100,000 samples");
+        assert.equal(await text(page, ".result"), "Matched: 10.00% · 100,000");
         assert.equal(await frame(page, "grab"), undefined);
         await press(page, "Enter");
         assert.match(await names(page), /grab kiln s0000$/);
@@ -218,7 +218,7 @@ viewerTest(
         assert.equal(rows[0][0], JSON.parse(run("stacktop", ["--json", "--sort=spread"], DEMO))[0].name);
         await page.click("tbody button");
         assert.equal(await text(page, ".name b"), rows[0][0]);
-        assert.ok((await text(page, ".result")).endsWith(`${rows[0][2]} samples`));
+        assert.ok((await text(page, ".result")).endsWith(`${rows[0][2]}`));
     },
 );
 
@@ -331,7 +331,7 @@ viewerTest(
         assert.match(await text(page, ".figures"), /^Total 5 /);
         await page.click("tbody tr:nth-child(4) button");
         await press(page, "d");
-        assert.equal(await text(page, ".summary"), "16 samples in all");
+        assert.equal(await text(page, ".summary"), "16 in all");
     },
 );
 

@@ -48,7 +48,8 @@ export class Axis {
         /** What a position is multiplied by to be shown: in ns, or else in `unit`. */
         this.factor = samples ? 1 : shownWeight * (unitLength || 1);
         this.unit = amounts.unit;
-        this.caption = samples ? "Time from the first sample" : `Weight (${this.unit}) in input order, not time`;
+        const weight = this.unit ? `Weight (${this.unit})` : "Weight";
+        this.caption = samples ? "Time from the first sample" : `${weight} in input order, not time`;
     }
 
     /**
@@ -119,7 +120,7 @@ export class Axis {
     describe({ left, size }) {
         const ends = `${this.format(left, left + size)} to ${this.format(left + size)}`;
         if (this.samples) return `${ends} (${this.format(size)})`;
-        return this.showsTimes ? `${ends} of weight` : `${ends} ${this.unit}`;
+        return this.showsTimes ? `${ends} of weight` : `${ends} ${this.unit}`.trimEnd();
     }
 
     /**

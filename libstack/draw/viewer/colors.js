@@ -59,7 +59,7 @@ export class Palette {
     /**
      * @param {number} before
      * @param {number} after
-     * @param {number} total the larger of the profile's two
+     * @param {number} total the larger of the two weights of all that is in view
      */
     ofChange(before, after, total) {
         const share = (after - before) / Math.max(before, after) || 0;

@@ -5,6 +5,7 @@
  * @property {string} title
  * @property {string} subtitle
  * @property {string} unit
+ * @property {boolean} hasUnit false if the unit is only the default of the frames' titles
  * @property {string} nameType
  * @property {string} font
  * @property {string} encoding of names that are not UTF-8; may be empty

@@ -3,6 +3,8 @@
 const BILLION = 1000000000n;
 const SURE_DIGITS = 12;
 const PART_DIGITS = 7;
+/** A number with more decimals than a person would write, or with doubtful ones. */
+const UNTIDY = /^~|\.\d{4}/;
 const TIME_UNITS = ["ns", "us", "ms", "s"];
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
@@ -11,7 +13,47 @@ const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
  * @param {number} whole
  */
 export function percent(part, whole) {
-    return `${(whole ? (100 * part) / whole : 0).toFixed(2)}%`;
+    const digits = (whole ? (100 * part) / whole : 0).toFixed(2);
+    return digits === "-0.00" ? "0.00%" : `${digits}%`;
+}
+
+/**
+ * A share that has a sign, unless it rounds to zero.
+ * @param {number} part
+ * @param {number} whole
+ */
+export function signedPercent(part, whole) {
+    const text = percent(part, whole);
+    return parseFloat(text) > 0 ? `+${text}` : text;
+}
+
+/**
+ * The name for one of a unit. Anything but a plain English plural stays as it is.
+ * @param {string} unit
+ */
+function singular(unit) {
+    if (/(ss|tch|nch|sh|x)es$/.test(unit)) return unit.slice(0, -2);
+    if (/[a-z]{2}ies$/.test(unit)) return `${unit.slice(0, -3)}y`;
+    if (/[a-z]{2}[^isu\W]s$/.test(unit)) return unit.slice(0, -1);
+    return unit;
+}
+
+/**
+ * @param {string} number
+ * @param {string} unit a plural, or empty if it is not known
+ */
+export function quantity(number, unit) {
+    if (!unit) return number;
+    return `${number} ${/^[-+]?1$/.test(number) ? singular(unit) : unit}`;
+}
+
+/**
+ * Whether two weights are equal but for the rounding of normalised ones.
+ * @param {number} before
+ * @param {number} after
+ */
+export function isUnchanged(before, after) {
+    return Math.abs(after - before) <= 1e-12 * Math.abs(before);
 }
 
 /**
@@ -38,10 +80,13 @@ export class Amounts {
      * @param {bigint} step
      * @param {import("./decode.js").Settings} settings
      */
-    constructor(step, { factor, unit }) {
+    constructor(step, { factor, unit, hasUnit }) {
         const [whole, fraction = ""] = factor.split(".");
         this.scale = step * BigInt(whole + fraction.padEnd(9, "0"));
-        this.unit = unit;
+        /** Empty if neither the input nor --countname gave one. */
+        this.unit = hasUnit ? unit : "";
+        /** The unit in frames' titles, which scripts read. It is "samples" if none is known. */
+        this.titleUnit = unit;
         this.scales = unit === "bytes" || TIME_UNITS.includes(unit);
     }
 
@@ -57,11 +102,34 @@ export class Amounts {
         const part = BigInt(Math.round((Math.abs(steps) - wholeSteps) * Number(this.scale)));
         let billionths = (BigInt(wholeSteps) * this.scale + part + BILLION / 2n) / BILLION;
         if (part) places = Math.min(places, Math.max(9 + PART_DIGITS - String(billionths).length, 0));
-        const last = 10n ** BigInt(Math.max(isExact ? 0 : String(billionths).length - SURE_DIGITS, 9 - places));
+        const doubtfulDigits = isExact ? 0 : String(billionths).length - SURE_DIGITS;
+        const last = 10n ** BigInt(Math.max(doubtfulDigits, 9 - places));
         billionths = ((billionths + last / 2n) / last) * last;
         const whole = String(billionths / BILLION).replace(/\B(?=(\d{3})+$)/g, ",");
         const fraction = `.${String(billionths % BILLION).padStart(9, "0")}`.replace(/\.?0*$/, "");
-        return (isExact ? "" : "~") + (steps < 0 ? "-" : "") + whole + fraction;
+        const sign = steps < 0 && billionths > 0n ? "-" : "";
+        return (doubtfulDigits > 9 - places ? "~" : "") + sign + whole + fraction;
+    }
+
+    /**
+     * All the digits that mean something: not the long fractions that scaling leaves.
+     * @param {number} steps
+     */
+    tidy(steps) {
+        const text = this.exact(steps);
+        if (!UNTIDY.test(text)) return text;
+        const size = Math.abs(this.inUnits(steps));
+        if (size >= 1000) return this.exact(steps, 0);
+        if (size >= 1) return this.exact(steps, 2);
+        return this.exact(steps, Math.min(2 - Math.floor(Math.log10(size)), 9));
+    }
+
+    /**
+     * The number of units in so many steps.
+     * @param {number} steps
+     */
+    inUnits(steps) {
+        return (steps * Number(this.scale)) / 1e18;
     }
 
     /**
@@ -69,14 +137,35 @@ export class Amounts {
      * @param {number} steps
      */
     brief(steps) {
-        const value = (steps * Number(this.scale)) / 1e18;
-        if (!this.scales) return this.exact(steps, Math.abs(value) < 1 ? 9 : 2);
+        const value = this.inUnits(steps);
+        if (!this.scales)
+            return Math.abs(value) >= 1 && Math.abs(value) < 1000 ? this.exact(steps, 2) : this.tidy(steps);
         return this.unit === "bytes" ? scaledBytes(value) : scaledTime(value, TIME_UNITS.indexOf(this.unit));
     }
 
     /** @param {number} steps */
     withUnit(steps) {
-        return this.scales ? this.brief(steps) : `${this.exact(steps)} ${this.unit}`;
+        return this.scales ? this.brief(steps) : this.inFull(steps);
+    }
+
+    /**
+     * Unscaled and with its unit, for a tooltip.
+     * @param {number} steps
+     */
+    inFull(steps) {
+        return quantity(this.tidy(steps), this.unit);
+    }
+
+    /**
+     * The figures in the title of a diff's frame.
+     * @param {number} before
+     * @param {number} after
+     * @param {string} share
+     */
+    diffTitle(before, after, share) {
+        const isScaled = UNTIDY.test(this.exact(before));
+        const earlier = isScaled ? this.withUnit(before) : this.exact(before);
+        return `${this.tidy(after)} ${this.titleUnit}, ${share}; before ${earlier}, ${this.change(before, after)}`;
     }
 
     /**
@@ -84,10 +173,9 @@ export class Amounts {
      * @param {number} after
      */
     change(before, after) {
-        // Normalised weights are rounded.
-        if (Math.abs(after - before) <= 1e-12 * Math.abs(before)) return "no change";
+        if (isUnchanged(before, after)) return "no change";
         const sign = after > before ? "+" : "";
-        const relative = !before ? "new" : !after ? "gone" : sign + percent(after - before, before);
+        const relative = !before ? "new" : !after ? "gone" : signedPercent(after - before, before);
         return `${sign}${this.brief(after - before)}, ${relative}`;
     }
 }

@@ -278,10 +278,9 @@ export class View {
     titleOf(tree, node) {
         const { amounts } = this;
         const share = percent(node.weight, this.wholeOf(tree));
-        const change = this.isDiff
-            ? `; before ${amounts.exact(node.before)}, ${amounts.change(node.before, node.weight)}`
-            : "";
-        const figures = `${amounts.exact(node.weight)} ${amounts.unit}, ${share}${change}`;
+        const figures = this.isDiff
+            ? amounts.diffTitle(node.before, node.weight, share)
+            : `${amounts.exact(node.weight)} ${amounts.titleUnit}, ${share}`;
         const usual = `${this.labelOf(tree, node)} (${figures})`;
         return this.attributesOf(node.name)?.title || usual;
     }
