@@ -218,7 +218,7 @@ viewerTest(
         assert.equal(rows[0][0], JSON.parse(run("stacktop", ["--json", "--sort=spread"], DEMO))[0].name);
         await page.click("tbody button");
         assert.equal(await text(page, ".name b"), rows[0][0]);
-        assert.ok((await text(page, ".result")).endsWith(`${rows[0][2]}`));
+        assert.ok((await text(page, ".figures")).startsWith(`Total ${rows[0][2]}`));
     },
 );
 
@@ -343,7 +343,7 @@ viewerTest(
     { args: ["--title", HOSTILE, "--countname", HOSTILE], fragment: "#table=self" },
     async (page) => {
         await page.click("tbody button");
-        assert.equal(await text(page, ".result"), `Matched: 100.00% · 1 ${HOSTILE}`);
+        assert.ok((await text(page, ".figures")).startsWith(`Total 1 ${HOSTILE} 100.00%`));
         await press(page, "s");
         await page.reload();
         for (const place of ["h1", ".chip b", "tbody button", ".frames text"])

@@ -1,4 +1,5 @@
 // What the user can do, whether by button, pointer or key.
+import { formatZoom, Places } from "./places.js";
 import { formatRange, formatThreads } from "./selection.js";
 import { formatState, parseState } from "./state.js";
 import { findMatches } from "./stacks.js";
@@ -26,13 +27,17 @@ export class Actions {
         this.pane = panes[0];
         /** @type {State[]} for undo */
         this.past = [];
+        this.places = new Places(view, panes);
+        /** @type {boolean | string} the kind of the last change, if more of that kind join its step of history */
         this.typing = false;
         /** @type {State | null} that of the address, while a drag shows another */
         this.settled = null;
     }
 
+    /** The function that Hide, Drop and the sandwich act on: the selected frame's, or the picked one. */
     get selectedName() {
-        return this.pane.selected?.name ?? ROOT_NAME;
+        const { picked } = this.view;
+        return this.pane.selected?.name ?? (picked < 0 ? ROOT_NAME : picked);
     }
 
     followAddress() {
@@ -47,16 +52,19 @@ export class Actions {
 
     /**
      * @param {Partial<State>} changes
-     * @param {boolean} typing keystrokes in a row make one step of history
+     * @param {boolean | string} typing changes of one such kind in a row make one step of history
      */
     change(changes, typing = false) {
         const previous = this.settled ?? this.view.state;
-        const state = { ...previous, ...changes };
+        const state = this.places.carryTo(
+            { ...previous, ...changes },
+            "pick" in changes ? ROOT_NAME : this.selectedName,
+        );
         if (formatState(state, this.defaults) === formatState(previous, this.defaults)) {
             if (this.settled) this.enter(state, true);
             return;
         }
-        const continues = typing && this.typing;
+        const continues = typing !== false && typing === this.typing;
         if (!continues) this.past.push(previous);
         this.typing = typing;
         this.enter(state, continues);
@@ -84,14 +92,15 @@ export class Actions {
 
     undo() {
         const { state } = this.view;
-        if (this.canUndo)
-            this.enter(this.past.pop() ?? { ...state, ...UNZOOMED, edits: state.edits.slice(0, -1) }, false);
+        if (!this.canUndo) return;
+        this.typing = false;
+        const previous = this.past.pop();
+        this.enter(previous ?? this.places.carryTo({ ...state, edits: state.edits.slice(0, -1) }, ROOT_NAME), false);
     }
 
     /** @param {"reverse" | "icicle" | "heaviest" | "ignorecase" | "selfcolor"} key */
     toggle(key) {
-        if (this.isAvailable(key))
-            this.change({ [key]: !this.view.state[key], ...(key === "reverse" ? UNZOOMED : {}) });
+        if (this.isAvailable(key)) this.change({ [key]: !this.view.state[key] });
     }
 
     /** @param {string} key */
@@ -142,6 +151,7 @@ export class Actions {
     }
 
     /**
+     * Selects a frame, or none. A frame of another function takes the place of a picked one.
      * @param {Pane} pane
      * @param {TreeNode | null} node
      */
@@ -151,7 +161,39 @@ export class Actions {
             each.selected = each === pane ? node : null;
             each.mark(null);
         }
+        if (node && node.name !== this.view.picked) this.unpick();
         this.page.showSelection();
+    }
+
+    /**
+     * Selects a function as a whole, which marks all its frames.
+     * @param {number} name
+     */
+    pickFunction(name) {
+        this.select(this.pane, null);
+        this.change({ pick: this.view.profile.names[name] }, "pick");
+    }
+
+    /** Forgets the picked function, which is no step of its own to undo. */
+    unpick() {
+        if (!this.view.state.pick) return;
+        const state = { ...this.view.state, pick: "" };
+        if (JSON.stringify(state) === JSON.stringify(this.past.at(-1))) this.past.pop();
+        this.typing = false;
+        this.enter(state, true);
+    }
+
+    deselect() {
+        this.select(this.pane, null);
+        this.unpick();
+    }
+
+    /** Selects the frame that the address zooms to. */
+    selectZoom() {
+        const { zoom, callerzoom, sandwich } = this.view.state;
+        const pane = this.panes[sandwich && callerzoom && !zoom ? 1 : 0];
+        const node = this.places.unlessOtherIsPicked(pane.zoom);
+        if (node && node.depth > pane.firstDepth) this.select(pane, node);
     }
 
     /** @param {TreeNode | null} node in the current pane */
@@ -161,7 +203,7 @@ export class Actions {
             this.showSpan(node ?? tree.root);
             return;
         }
-        const place = node && node.depth > firstDepth ? `${tree.rows[node.from]}.${node.depth}` : "";
+        const place = formatZoom(tree, node, firstDepth);
         this.change(this.pane === this.panes[0] ? { zoom: place } : { callerzoom: place });
     }
 
@@ -243,39 +285,17 @@ export class Actions {
         this.reveal(next);
     }
 
-    /**
-     * Highlights all of a function's frames, and selects one.
-     * @param {number} name
-     */
-    showFunction(name) {
-        const { names } = this.view.profile;
-        this.change({ search: `^${names[name].replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`, ignorecase: false });
-        const { tree } = this.pane;
-        const matches = findMatches(
-            tree.stacks,
-            Uint8Array.from(names, (_, each) => Number(each === name)),
-        );
-        let node = /** @type {TreeNode | undefined} */ (tree.root);
-        while (node && node.name !== name) {
-            node = tree
-                .childrenOf(node)
-                .filter((child) => tree.holdsMatch(child, matches))
-                .sort((a, b) => b.size - a.size)[0];
-        }
-        if (node) this.reveal(node);
-    }
-
     /** @param {"hide" | "drop"} kind */
     edit(kind) {
         if (this.selectedName === ROOT_NAME) return;
         const { edits, sandwich } = this.view.state;
         const name = this.view.profile.names[this.selectedName];
-        this.change({ ...UNZOOMED, edits: [...edits, [kind, name]], sandwich: name === sandwich ? "" : sandwich });
+        this.change({ edits: [...edits, [kind, name]], pick: "", sandwich: name === sandwich ? "" : sandwich });
     }
 
     /** @param {number} index */
     removeEdit(index) {
-        this.change({ ...UNZOOMED, edits: this.view.state.edits.filter((_, i) => i !== index) });
+        this.change({ edits: this.view.state.edits.filter((_, i) => i !== index) });
     }
 
     /** Opens the selected function's sandwich, or closes the open one. */
@@ -286,8 +306,7 @@ export class Actions {
 
     /** @param {string} sandwich */
     showSandwich(sandwich) {
-        this.pane = this.panes[0];
-        this.change({ ...UNZOOMED, sandwich });
+        this.change({ sandwich });
     }
 
     /** Takes back one thing at a time. */
@@ -296,6 +315,7 @@ export class Actions {
         if (this.view.isZoomed) this.resetZoom();
         else if (search) this.change({ search: "" });
         else if (sandwich) this.showSandwich("");
+        else if (this.view.state.pick) this.deselect();
         else if (this.view.isComparing) this.toggleCompare();
         else if (this.view.hasSelection) this.clearSelection();
         else this.select(this.pane, null);
@@ -306,6 +326,7 @@ export class Actions {
         const path = [];
         for (let node = this.pane.selected; node && node.name !== ROOT_NAME; node = node.parent)
             path.push(this.view.label(node.name));
+        if (!path.length && what === "name" && this.view.picked >= 0) path.push(this.view.label(this.view.picked));
         if (!path.length) return;
         const text = what === "name" ? path[0] : (this.pane.tree.shape.reversed ? path : path.reverse()).join(";");
         try {

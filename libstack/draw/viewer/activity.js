@@ -104,17 +104,26 @@ export class Activity {
     }
 
     /**
-     * 1 for each row that leads through the selected frame; null without one.
+     * 1 for each row that leads through the selected frame or the picked function; null without either.
      * @param {import("./pane.js").Pane} pane
      */
     pickedRows(pane) {
         const path = pathTo(pane.selected);
-        if (!path.length) return null;
+        if (!path.length) return this.pickedFunctionRows;
         const { reversed } = pane.tree.shape;
         const stacks = this.view.wholeStacksOf(pane.tree);
         return this.view.remember("picked rows", [stacks, path.join(), reversed], () =>
             rowsOnPath(stacks, path, reversed),
         );
+    }
+
+    /** 1 for each row that holds the picked function; null without one. */
+    get pickedFunctionRows() {
+        const { editedStacks, pickedNames } = this.view;
+        if (!pickedNames) return null;
+        return this.view.remember("picked function rows", [editedStacks, pickedNames], () => {
+            return findMatches(editedStacks, pickedNames).rows;
+        });
     }
 
     /**

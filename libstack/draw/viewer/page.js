@@ -6,27 +6,16 @@ import { html } from "./dom.js";
 import { buildHelp } from "./help.js";
 import { handleKey } from "./keys.js";
 import { Pane } from "./pane.js";
-import { followPath, pathOfRow, pathTo } from "./paths.js";
 import { StatusBar } from "./status.js";
 import { FunctionTable } from "./table.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
-
-/**
- * @param {import("./tree.js").Tree} a
- * @param {import("./tree.js").Tree} b
- */
-function isShapedAlike(a, b) {
-    return a.shape.reversed === b.shape.reversed && a.shape.heaviest === b.shape.heaviest;
-}
 
 export class Page {
     /** @param {import("./view.js").View} view */
     constructor(view) {
         this.view = view;
         this.panes = [new Pane(view, "Flame graph"), new Pane(view, "Callers")];
-        /** @type {Map<Pane, import("./decode.js").Stacks>} the whole stacks of each pane's tree */
-        this.shown = new Map();
         this.actions = new Actions(view, this.panes, this);
         this.ruler = new Ruler(this.panes[0], this.actions);
         this.toolbar = new Toolbar(view, this.actions, () => this.toggleHelp());
@@ -56,10 +45,17 @@ export class Page {
     start() {
         for (const pane of this.panes) this.listenTo(pane);
         addEventListener("keydown", (event) => handleKey(this, event) && event.preventDefault());
-        addEventListener("hashchange", () => this.actions.followAddress() && this.render());
+        addEventListener("hashchange", () => {
+            if (this.actions.followAddress()) this.showAddress();
+        });
         this.view.palette.darkMode.addEventListener("change", () => this.render());
         this.actions.followAddress();
+        this.showAddress();
+    }
+
+    showAddress() {
         this.render();
+        this.actions.selectZoom();
     }
 
     /** @param {Pane} pane */
@@ -75,6 +71,7 @@ export class Page {
             const node = pane.nodeAt(event);
             actions.select(pane, node);
             if (node) actions.zoomTo(node);
+            else actions.deselect();
         });
         pane.window.addEventListener("contextmenu", (event) => {
             const node = pane.nodeAt(event);
@@ -85,8 +82,7 @@ export class Page {
     }
 
     render() {
-        const { state, trees } = this.view;
-        const isSandwich = trees.length > 1;
+        const isSandwich = this.view.trees.length > 1;
         this.panes[1].element.hidden = this.divider.hidden = !isSandwich;
         if (!isSandwich) this.actions.pane = this.panes[0];
         // These decide how much room the graphs have.
@@ -94,36 +90,10 @@ export class Page {
         this.timeline?.render();
         this.table.render();
         this.ruler.render();
-        this.showTree(this.panes[0], trees[0], state.zoom, !isSandwich && !state.icicle);
-        if (isSandwich) this.showTree(this.panes[1], trees[1], state.callerzoom, true);
+        this.actions.places.show();
+        this.actions.pane = this.panes.find((pane) => pane.selected) ?? this.actions.pane;
+        for (const pane of this.panes) pane.mark(null);
         this.showSelection();
-    }
-
-    /**
-     * Shows a tree at the zoom of the address. The selected frame outlasts a change of range or threads.
-     * @param {Pane} pane
-     * @param {import("./tree.js").Tree} tree
-     * @param {string} place "ROW.DEPTH", or empty
-     * @param {boolean} upward
-     */
-    showTree(pane, tree, place, upward) {
-        const { view } = this;
-        const firstDepth = view.state.sandwich ? 1 : 0;
-        const [row, depth] = place.split(".").map(Number);
-        const whole = view.wholeStacksOf(tree);
-        let zoom = tree.descend(tree.rows[0], firstDepth);
-        // The row that names the zoom may have no samples in the selection.
-        if (depth && !tree.chart) zoom = followPath(tree, pathOfRow(whole, row, depth, tree.shape.reversed));
-        const isReweighed =
-            tree !== pane.tree && !tree.chart && this.shown.get(pane) === whole && isShapedAlike(tree, pane.tree);
-        const path = isReweighed ? pathTo(pane.selected) : [];
-        pane.show(tree, zoom, upward, firstDepth);
-        this.shown.set(pane, whole);
-        const selected = followPath(tree, path);
-        if (path.length && selected.depth === path.length) {
-            pane.selected = selected;
-            pane.mark(null);
-        }
     }
 
     showSelection() {

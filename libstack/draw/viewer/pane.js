@@ -11,6 +11,8 @@ export const MARGIN = 12;
 const NARROWEST_DRAWN = 0.5;
 const NARROWEST_ELEMENT = 4;
 const NARROWEST_LABEL = 26;
+/** As the outline of wider frames in selection.css. */
+const PICKED_SLIVER = "#1668e3";
 const LABEL_INSET = 4;
 
 /**
@@ -63,11 +65,10 @@ export class Pane {
      * @param {TreeNode} zoom
      * @param {boolean} upward
      * @param {number} firstDepth
+     * @param {boolean} moved whether the zoom is new, and so is to be scrolled to
      */
-    show(tree, zoom, upward, firstDepth) {
-        if (tree !== this.tree) [this.selected, this.distance] = [null, 0];
+    show(tree, zoom, upward, firstDepth, moved) {
         firstDepth = tree.chart?.firstDepth ?? firstDepth;
-        const moved = zoom !== this.zoom;
         const span = tree.chart ? this.view.axis.spanOf(this.view.state) : zoom;
         Object.assign(this, { tree, zoom, span, upward, firstDepth });
         this.layOut();
@@ -237,8 +238,9 @@ export class Pane {
         const place = this.rectangle(box, depth);
         const { match, crowd } = view.palette.theme;
         const color = cssColor(node ? view.colorOf(this.tree, node) : box.matches ? match : crowd);
+        const isPicked = view.picked >= 0 && node?.name === view.picked;
         if (!node || this.visiblePart(box).size * this.scale < NARROWEST_ELEMENT) {
-            this.context.fillStyle = color;
+            this.context.fillStyle = isPicked ? PICKED_SLIVER : color;
             this.context.fillRect(place.x, place.y, place.width, place.height);
             return;
         }
@@ -250,6 +252,7 @@ export class Pane {
         // The group's title stays that of a static frame, but the pointer meets the rectangle's.
         if (this.tree.chart && !isBand) rect.append(svg("title", {}, `${title}\n${view.axis.describe(node)}`));
         const group = svg("g", { class: kind }, svg("title", {}, title), rect);
+        group.classList.toggle("picked", isPicked);
         if (place.width >= NARROWEST_LABEL) {
             const y = place.y + place.height / 2 + 0.35 * view.settings.fontSize;
             group.append(

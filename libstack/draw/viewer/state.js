@@ -10,6 +10,7 @@
  * @property {boolean} selfcolor
  * @property {string} table the key that it is sorted by; empty while it is closed
  * @property {string} sandwich a function's name, or empty
+ * @property {string} pick the name of the function that is selected as a whole, or empty
  * @property {string} zoom "ROW.DEPTH", or empty
  * @property {string} callerzoom the same, for the upper half of a sandwich
  * @property {string} span "FROM,TO" in weight, for a chart without times; empty for all of it
@@ -26,7 +27,7 @@
  * @returns {State}
  */
 export function defaultState({ reverse, icicle, heaviest, selfColor }) {
-    const empty = { search: "", table: "", sandwich: "", zoom: "", callerzoom: "", span: "", edits: [] };
+    const empty = { search: "", table: "", sandwich: "", pick: "", zoom: "", callerzoom: "", span: "", edits: [] };
     const unselected = { time: "", threads: "", timeline: "", compare: false, equaltotals: false };
     return { ...empty, ...unselected, ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
 }

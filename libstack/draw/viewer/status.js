@@ -2,6 +2,8 @@
 import { cssColor } from "./colors.js";
 import { button, html } from "./dom.js";
 import { percent } from "./format.js";
+import { weighOneFunction } from "./picks.js";
+import { drawableRows } from "./stacks.js";
 import { ROOT_NAME } from "./tree.js";
 
 const HINT = "Click a frame to zoom. Right-click selects it without zooming. Press ? for the keys.";
@@ -29,12 +31,13 @@ export class StatusBar {
         this.figures = html("div", { class: "figures", role: "status" }, HINT); // or its height would change
         this.legend = html("div", { class: "legend" });
         this.link = html("a", { target: "_top" }, "Open link");
+        this.copyStack = button("Copy stack", "Copy the stack up to it (C)", () => actions.copy("stack"));
         this.buttons = [
             button("Callers and callees", "Merge all its callers and callees (s)", () => actions.toggleSandwich()),
             button("Hide", "Hide this function's frames (h)", () => actions.edit("hide")),
             button("Drop", "Drop the stacks that hold it (d)", () => actions.edit("drop")),
             button("Copy name", "Copy its name (c)", () => actions.copy("name")),
-            button("Copy stack", "Copy the stack up to it (C)", () => actions.copy("stack")),
+            this.copyStack,
         ];
         const group = html("div", { class: "group" }, ...this.buttons);
         this.element = html("footer", {}, this.name, this.legend, this.link, group, this.figures);
@@ -43,6 +46,7 @@ export class StatusBar {
     render() {
         const { view, actions } = this;
         for (const element of this.buttons) element.disabled = actions.selectedName === ROOT_NAME;
+        this.copyStack.disabled ||= !actions.pane.selected;
         const href = view.attributesOf(actions.selectedName)?.href;
         this.link.hidden = !href;
         this.link.href = href ?? "";
@@ -67,6 +71,15 @@ export class StatusBar {
     describe(pane, node) {
         const { view } = this;
         this.described = [pane, node];
+        if (!node && view.picked >= 0) {
+            const { total, self } = weighOneFunction(view.stacks, drawableRows(view.stacks), view.picked);
+            this.name.replaceChildren(
+                html("span", {}, `${view.settings.nameType} `),
+                html("b", {}, view.label(view.picked)),
+            );
+            this.figures.replaceChildren(this.figure("Total", total, null), " ", this.figure("Self", self, null));
+            return;
+        }
         this.name.replaceChildren(node ? "" : "No frame selected");
         if (!node) {
             const lack = view.hasSelection ? "The selected time and threads have no samples to show." : NONE_LEFT;

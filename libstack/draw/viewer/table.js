@@ -73,7 +73,7 @@ export class FunctionTable {
             ? palette.ofChange(before.self, after.self, Math.max(total.weight, total.before))
             : palette.ofName(name);
         const choose = fill(
-            button(label, label, () => this.actions.showFunction(name)),
+            button(label, label, () => this.actions.pickFunction(name)),
             { "aria-label": label },
         );
         const cells = COLUMNS.map(([key]) => {

@@ -108,11 +108,10 @@ export class Timeline {
 
     paint() {
         const { view } = this;
-        const { selected } = this.actions.pane;
+        const { selectedName } = this.actions;
         const swatches = [];
         if (view.validMatches) swatches.push(html("span", { class: "matched" }, "Matches"));
-        if (selected && selected.name !== ROOT_NAME)
-            swatches.push(html("span", { class: "picked" }, view.label(selected.name)));
+        if (selectedName !== ROOT_NAME) swatches.push(html("span", { class: "picked" }, view.label(selectedName)));
         this.swatches.replaceChildren(...swatches);
         for (const part of [this.strip, this.lanes, this.heatMap]) if (part && !part.element.hidden) part.render();
     }

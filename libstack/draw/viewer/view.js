@@ -141,6 +141,29 @@ export class View {
         return this.profile.isChart && !sandwich && !reverse && !this.isComparing;
     }
 
+    /** Which view this is. Each has a zoom and a scroll of its own. */
+    get name() {
+        const { sandwich, reverse } = this.state;
+        if (sandwich) return `sandwich of ${sandwich}`;
+        if (this.showsChart) return "chart";
+        return reverse ? "reverse" : "plain";
+    }
+
+    /** The number of the picked function, or -1. */
+    get picked() {
+        const { pick } = this.state;
+        return this.remember("picked", [pick], () => (pick ? this.profile.names.indexOf(pick) : -1));
+    }
+
+    /** 1 for the picked function's name alone; null without one. */
+    get pickedNames() {
+        const { picked } = this;
+        if (picked < 0) return null;
+        return this.remember("pickedNames", [picked], () =>
+            new Uint8Array(this.profile.names.length).fill(1, picked, picked + 1),
+        );
+    }
+
     /** Of a flame chart. */
     get axis() {
         return this.remember("axis", [], () => new Axis(this));
