@@ -43,6 +43,8 @@ static const struct option_spec options[] = {
      "rewrite names; flags g and i, groups $1"},
     {"no-recursion", 0, NULL, add_step, &kinds[STEP_NO_RECURSION],
      "merge a function's direct calls to itself"},
+    {"no-cycles", 0, NULL, add_step, &kinds[STEP_NO_CYCLES],
+     "merge indirect ones too: a;b;c;b;d gives a;b;d"},
     {"shorten", 0, NULL, add_step, &kinds[STEP_SHORTEN],
      "drop template arguments and package paths"},
     {"max-depth", 0, "N", add_step, &kinds[STEP_MAX_DEPTH], "cut stacks after N frames"},

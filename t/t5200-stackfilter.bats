@@ -19,6 +19,24 @@ filter() {
     filter --max-depth 1 | is "w-1 1" "w-2 99"
 }
 
+@test "--no-cycles lets a function stand once, and drops what lay between its calls" {
+    lines "a;b;c;b;d 1" "a;b;a;b;c 2" "a;a;a 3" "a;b;c;a;c;b 4" "c;b;a 5" "a;b;c;b 6" |
+        stackfilter --no-cycles --no-merge | is "a;b;d 1" "a;b;c 2" "a 3" "a;c;b 4" "c;b;a 5" "a;b 6"
+    lines "f1;g;f2;h 1" | stackfilter --rename 's/\d//' --no-cycles | is "f;h 1"
+}
+
+@test "--no-cycles takes diffs, runs and events" {
+    lines "a;b;a;c 1 2" "a;c 3 4" | stackfilter --no-cycles | is "a;c 4 6"
+    lines "# runs: 2 1" "a;b;a 1 2 3" "a 4 5 6" | stackfilter --no-cycles | is "# runs: 2 1" "a 5 7 9"
+    printf '%s\ttime=5 weight=2\n' "a;b;a;c" "new;c;b;c" | stackfilter --no-cycles |
+        is $'a;c\ttime=5 weight=2' $'new;c\ttime=5 weight=2'
+}
+
+@test "--no-cycles takes a million frames" {
+    { seq -f f%.0f 500000 && seq -f f%.0f 500000 -1 2; } | paste -sd';' | sed 's/$/ 7/' |
+        stackfilter --no-cycles | is "f1;f2 7"
+}
+
 @test "--min-percent folds small frames into their callers" {
     filter --min-percent 2 | is "[other] 1" "w-2;main;run 97" "w-2;main;run;parse;parse;lex 2"
     filter --hide w- --min-percent 5 | is "main 1" "main;run 99"

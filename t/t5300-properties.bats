@@ -29,6 +29,28 @@ keeps_total() { stackfilter --hide '^a|root0' --rename 's/\d/N/g' --shorten --no
 self_sums() { stacktop --tsv raw | sed 1d | cut -f2 | sed 's/^/all /' | stackcollapse | cmp <(total <raw); }
 ignores_order() { sort -R --random-source="$FIXTURES/demo.perf.txt.gz" raw | stackcollapse | cmp merged; }
 
+self_weights() { stacktop --tsv | awk -F'\t' '$2 != 0 { print $1, $2 }' | sort; }
+
+# Another way to the same result: after each frame that stays, go on from its function's last call.
+without_cycles() {
+    awk '{ weight = $NF; sub(/ [^ ]*$/, ""); depth = split($0, frames, ";"); stack = ""
+        for (i = 1; i <= depth; i = last + 1) {
+            for (last = depth; frames[last] "" != frames[i] ""; last--) continue
+            stack = stack (i > 1 ? ";" : "") frames[i]
+        }
+        print stack, weight }'
+}
+
+loses_only_cycles() {
+    stackfilter --no-cycles raw >once &&
+        total <once | cmp <(total <raw) &&
+        self_weights <once | cmp <(self_weights <raw) &&
+        stackfilter --no-cycles once | cmp once &&
+        stackcollapse --events raw | stackfilter --no-cycles | stackcollapse | cmp once &&
+        without_cycles <raw | stackcollapse --no-diff | cmp once
+}
+
+@test "--no-cycles keeps all self weights, and doing it again changes nothing" { for_seeds loses_only_cycles; }
 @test "reversing twice is the identity" { for_seeds reverses_back; }
 @test "a profile against itself has no change" { for_seeds equals_itself; }
 @test "hiding and renaming keep the total" { for_seeds keeps_total; }

@@ -26,7 +26,7 @@ static bool rewrites_names(const struct step *step) {
 }
 
 static bool looks_at_names(const struct step *step) {
-    return step->pattern || rewrites_names(step);
+    return step->pattern || rewrites_names(step) || step->kind == STEP_NO_CYCLES;
 }
 
 // Returns the id of a name's new form, or NO_ID on failure.
@@ -48,7 +48,7 @@ static bool answer(struct filter *filter, struct step *step, uint32_t id) {
         if (!vec_push(&step->answers, UNANSWERED))
             return false;
     uint32_t *result = &step->answers.at[id];
-    if (*result != UNANSWERED)
+    if (*result != UNANSWERED || step->kind == STEP_NO_CYCLES)
         return true;
 
     struct str name = profile_name(filter->profile, id);
@@ -99,8 +99,24 @@ static void merge_repeats(id_vec *frames) {
     frames->len = kept;
 }
 
+// Goes back to a function's earlier call whenever it is called again. An index that is left over
+// from another stack, or from a part that was cut, fails the test, so none needs clearing.
+static void cut_cycles(id_vec *index_of_name, id_vec *frames) {
+    size_t kept = 0;
+    for (size_t i = 0; i < frames->len; i++) {
+        uint32_t name = frames->at[i];
+        size_t earlier = index_of_name->at[name];
+        bool recurs = earlier < kept && frames->at[earlier] == name;
+        if (recurs)
+            kept = earlier;
+        index_of_name->at[name] = (uint32_t)kept;
+        frames->at[kept++] = name;
+    }
+    frames->len = kept;
+}
+
 // Returns whether the stack stays. The step must have answered for each of its names.
-static bool apply_step(const struct filter *filter, const struct step *step, id_vec *frames) {
+static bool apply_step(const struct filter *filter, struct step *step, id_vec *frames) {
     assert(frames->len > 0);
     assert(step->kind != STEP_MIN_PERCENT);
     switch (step->kind) {
@@ -122,6 +138,9 @@ static bool apply_step(const struct filter *filter, const struct step *step, id_
         break;
     case STEP_NO_RECURSION:
         merge_repeats(frames);
+        break;
+    case STEP_NO_CYCLES:
+        cut_cycles(&step->answers, frames);
         break;
     case STEP_RENAME:
     case STEP_SHORTEN:

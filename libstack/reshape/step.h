@@ -13,6 +13,7 @@ enum step_kind {
     STEP_PRUNE,
     STEP_RENAME,
     STEP_NO_RECURSION,
+    STEP_NO_CYCLES,
     STEP_SHORTEN,
     STEP_MAX_DEPTH,
     STEP_MIN_PERCENT,
@@ -27,7 +28,7 @@ struct step {
     size_t depth;            // The argument of --max-depth.
     double percent;          // The argument of --min-percent.
     // The filter's memory, by name id, so that each name is matched once: whether it matches, or
-    // the id of its new name.
+    // the id of its new name. For --no-cycles, the index at which it was last kept in a stack.
     id_vec answers;
 };
 
