@@ -4,7 +4,7 @@
 #include "common/tool.h"
 #include "compare/text.h"
 
-enum { EXIT_REGRESSION = 3, DEFAULT_ROWS = 30 };
+enum { EXIT_REGRESSION = 3, DEFAULT_ROWS = 30, DEFAULT_FLAME_COLUMNS = 80 };
 
 static struct profile profile;
 static struct ranking ranking;
@@ -17,10 +17,12 @@ static struct text_style style = {.threshold = 0.5, .columns = SIZE_MAX};
 static const char *callers;
 static const char *callees;
 static bool only_user;
+static bool as_flame;
 static bool as_tsv;
 static bool as_csv;
 static bool as_json;
 static bool has_gate; // --fail-above was given
+static bool has_threshold;
 static weight_t fail_above;
 
 static const char *set_sort(void *target, const char *argument) {
@@ -50,6 +52,11 @@ static const char *set_gate(void *target, const char *argument) {
     return NULL;
 }
 
+static const char *set_threshold(void *target, const char *argument) {
+    has_threshold = true;
+    return set_percent(target, argument);
+}
+
 static const char *set_step(void *target, const char *argument) {
     if (!timeline_parse_step(str_of(argument), target))
         return "a length of time in ns, us, ms or s, such as 100ms";
@@ -61,8 +68,9 @@ static const struct option_spec options[] = {
     {"rows", 'n', "N", set_rows, &style.rows, "print N rows (30 in the table); 0 is all"},
     {"callers", 0, "NAME", set_text, &callers, "print the tree of this function's callers"},
     {"callees", 0, "NAME", set_text, &callees, "print the tree of what it calls"},
-    {"threshold", 0, "PERCENT", set_percent, &style.threshold,
+    {"threshold", 0, "PERCENT", set_threshold, &style.threshold,
      "leave smaller branches out of a tree (0.5)"},
+    {"flame", 0, NULL, set_flag, &as_flame, "draw an icicle graph, at most -n frames deep"},
     {"timeline", 0, "INTERVAL", set_step, &timeline.step,
      "print a row for each interval, such as 100ms"},
     {"user", 0, NULL, set_flag, &only_user, "charge the last user frame, not the kernel's"},
@@ -83,6 +91,7 @@ static const struct tool tool = {
     .sums_events = true,
     .examples = "  stacktop --sort spread cpu.folded\n"
                 "  stacktop --callers malloc cpu.folded\n"
+                "  stacktop --flame --callees main cpu.folded\n"
                 "  stackrecord --off-cpu -- ./app | stacktop --user\n"
                 "  stackcollapse --events perf.data | stacktop --timeline 100ms\n"
                 "  stackdiff -n old.folded new.folded | stacktop --fail-above 2\n",
@@ -101,8 +110,14 @@ static void settle_style(const struct run *run) {
         style.color = screen_wants_color();
         style.bars = true;
     }
+    if (as_flame) {
+        style.columns = screen_columns(run->out.fd);
+        if (style.columns == SIZE_MAX)
+            style.columns = DEFAULT_FLAME_COLUMNS;
+    }
+    bool is_table = !as_flame && !count_other_forms();
     if (!style.rows)
-        style.rows = count_other_forms() ? SIZE_MAX : DEFAULT_ROWS;
+        style.rows = is_table ? DEFAULT_ROWS : SIZE_MAX;
 }
 
 static bool write_report(struct output *out) {
@@ -112,7 +127,9 @@ static bool write_report(struct output *out) {
         return csv_write(&ranking, &style, out);
     if (as_json)
         return json_write(&ranking, &style, out);
-    out->hides_controls = false; // the table and the tree clean their text, and add colour
+    out->hides_controls = false; // these forms clean their text, and add colour
+    if (as_flame)
+        return icicle_write(&profile, callers ? callers : callees, callers != NULL, &style, out);
     if (callers)
         return call_tree_write(&profile, callers, true, &style, out);
     if (callees)
@@ -193,6 +210,11 @@ static int check_gate(struct diag *diag) {
 static void check_usage(void) {
     if (count_other_forms() > 1)
         usage_error("give only one of --tsv, --csv, --json, --callers and --callees");
+    const bool not_for_flame[] = {
+        as_tsv, as_csv, as_json, timeline.step != 0, has_threshold, sort_key != RANK_SELF};
+    if (as_flame && options_count_given(not_for_flame, COUNT_OF(not_for_flame)))
+        usage_error("--flame draws every frame that is wide enough, heaviest first; "
+                    "leave out --csv, --json, --sort, --threshold, --timeline and --tsv");
     const bool for_ranking[] = {callers != NULL, callees != NULL, has_gate, style.rows != 0,
                                 sort_key != RANK_SELF};
     if (timeline.step && options_count_given(for_ranking, COUNT_OF(for_ranking)))

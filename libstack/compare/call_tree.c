@@ -90,8 +90,7 @@ static bool refuse_name(const struct profile *profile, const char *name, struct 
     return false;
 }
 
-static bool turn_profile(struct profile *profile, const char *name, bool callers,
-                         struct diag *diag) {
+bool call_tree_turn(struct profile *profile, const char *name, bool callers, struct diag *diag) {
     struct pivot pivot = {.profile = profile, .name = str_of(name), .callers = callers};
     bool ok = find_matches(&pivot) && profile_restack(profile, turn_at_pivot, &pivot);
     vec_free(&pivot.matches);
@@ -196,7 +195,7 @@ bool call_tree_write(struct profile *profile, const char *name, bool callers,
     struct printer p = {.style = style};
     if (!profile_total(profile, &p.total, out->diag))
         return false;
-    if (!turn_profile(profile, name, callers, out->diag))
+    if (!call_tree_turn(profile, name, callers, out->diag))
         return false;
     bool ok = tree_sort(&p.tree, profile, false, style->threads) && tree_index(&p.tree) &&
               print_tree(&p, out);

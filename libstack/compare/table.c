@@ -27,14 +27,38 @@ static weight_t round_to_hundredths(weight_t amount) {
     return MIN(MAX(rounded, -WEIGHT_MAX), WEIGHT_MAX);
 }
 
-void text_amount(struct buf *out, const struct profile *profile, weight_t amount, bool is_change) {
+void text_figure(struct buf *out, const struct profile *profile, weight_t amount, bool is_change) {
     const char *unit = profile->header.unit;
     if (!unit_scales(unit) && weight_abs(amount) > WEIGHT_ONE)
         amount = round_to_hundredths(amount); // the exact figure is in --tsv
-    struct buf text = {0};
     if (is_change && amount > 0)
-        buf_char(&text, '+');
-    weight_format_human(&text, amount, unit);
+        buf_char(out, '+');
+    weight_format_human(out, amount, unit);
+}
+
+// A unit may be any text, so only known ones lose their "s".
+static struct str singular_of(const char *unit) {
+    static const char *const plurals[] = {"samples", "cycles",  "instructions", "events",
+                                          "calls",   "objects", "allocations",  "page-faults"};
+    for (size_t i = 0; i < COUNT_OF(plurals); i++)
+        if (!strcmp(unit, plurals[i]))
+            return (struct str){unit, strlen(unit) - 1};
+    return str_of(unit);
+}
+
+void text_quantity(struct buf *out, const struct profile *profile, weight_t amount) {
+    const char *unit = profile->header.unit;
+    text_figure(out, profile, amount, false);
+    if (!unit || unit_scales(unit))
+        return;
+    buf_char(out, ' ');
+    bool is_one = weight_abs(amount) == WEIGHT_ONE;
+    terminal_text(out, is_one ? singular_of(unit) : str_of(unit), SIZE_MAX);
+}
+
+void text_amount(struct buf *out, const struct profile *profile, weight_t amount, bool is_change) {
+    struct buf text = {0};
+    text_figure(&text, profile, amount, is_change);
     buf_printf(out, " %*s", AMOUNT_WIDTH - 1, buf_cstr(&text));
     if (text.failed)
         out->failed = true;

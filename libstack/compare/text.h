@@ -26,6 +26,10 @@ bool json_write(const struct ranking *ranking, const struct text_style *style, s
 // Reshapes the profile into the function's callers or callees, and prints that as a tree.
 bool call_tree_write(struct profile *profile, const char *name, bool callers,
                      const struct text_style *style, struct output *out);
+// Writes an icicle graph that is as wide as the style's columns, and at most as deep as its rows.
+// Unless `name` is NULL, it first reshapes the profile into that function's callers or callees.
+bool icicle_write(struct profile *profile, const char *name, bool callers,
+                  const struct text_style *style, struct output *out);
 
 // Writes a timeline as a table for people, with bars if the style has them.
 bool timeline_table_write(const struct timeline *timeline, const struct text_style *style,
@@ -37,7 +41,11 @@ bool timeline_csv_write(const struct timeline *timeline, struct output *out);
 // Writes the same columns as an array of objects.
 bool timeline_json_write(const struct timeline *timeline, struct output *out);
 
-// Shared by the tables and the tree:
+// Shared by the tables, the tree and the icicle graph:
+
+// Makes a function the root of the stacks that hold it, with its callers or its callees below, and
+// drops the others. Fails, suggesting similar names, if there is no such function.
+bool call_tree_turn(struct profile *profile, const char *name, bool callers, struct diag *diag);
 
 // The ways in which text can stand out.
 enum ink { INK_NONE, INK_BOLD, INK_DIM, INK_GREW, INK_SHRANK };
@@ -50,5 +58,9 @@ void text_ink(struct buf *out, const struct text_style *style, enum ink ink);
 void text_amount(struct buf *out, const struct profile *profile, weight_t amount, bool is_change);
 // Appends a label, and a total with its unit.
 void text_total(struct buf *out, const struct profile *profile, const char *label, weight_t total);
+// Appends a weight, rounded, with its unit in the singular where that is due, as in "1 sample".
+void text_quantity(struct buf *out, const struct profile *profile, weight_t amount);
+// Appends a weight, rounded, with its unit only if that scales; with a sign if it is a change.
+void text_figure(struct buf *out, const struct profile *profile, weight_t amount, bool is_change);
 // Appends a name, fitted to what is left of the line after `used` columns, and the newline.
 void text_name(struct buf *out, const struct text_style *style, struct str name, size_t used);

@@ -82,7 +82,8 @@ bool timeline_table_write(const struct timeline *timeline, const struct text_sty
                           struct output *out) {
     struct table_shape shape = shape_table(timeline, style);
     struct buf *text = &out->buf;
-    text_total(text, timeline->profile, "Total: ", timeline->total);
+    buf_text(text, "Total: ");
+    text_quantity(text, timeline->profile, timeline->total);
     buf_text(text, "\n\n");
     text_ink(text, style, INK_BOLD);
     buf_printf(text, "%*s%*s", shape.start_width + (int)strlen(" s"), "start", AMOUNT_WIDTH,
