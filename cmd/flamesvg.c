@@ -1,5 +1,6 @@
 #include <strings.h>
 
+#include "common/sources.h"
 #include "common/tool.h"
 #include "draw/palette.h"
 #include "draw/svg.h"
@@ -9,6 +10,8 @@ static struct profile profile;
 static enum diff_mode diff_mode;
 static bool keep_palette;
 static bool hash_colors;
+static bool embeds_source;
+static struct source_search source_search;
 static struct style style = {
     .font = "Verdana",
     .name_type = "Function:",
@@ -92,6 +95,10 @@ static const struct option_spec options[] = {
     {"sort", 0, "name|weight", set_sort, &style.heaviest_first,
      "the order of a frame's children (name)"},
     {"static", 0, NULL, set_flag, &style.is_static, "leave out the profile and the viewer"},
+    {"source", 0, NULL, set_flag, &embeds_source, "embed the hot source lines, for the viewer"},
+    {"source-dir", 0, "DIR", add_source_directory, &source_search, "look for moved sources in DIR"},
+    {"prefix-map", 0, "OLD=NEW", add_source_prefix, &source_search,
+     "sources that were under OLD are under NEW"},
     {"title", 0, "TEXT", set_text, &style.title, "the heading"},
     {"subtitle", 0, "TEXT", set_text, &style.subtitle, "a line under the heading"},
     {"notes", 0, "TEXT", set_text, &style.notes, "a comment in the file"},
@@ -135,23 +142,54 @@ static const struct tool tool = {
     .sums_events = true,
     .examples = "  perf script | stackcollapse | flamesvg > cpu.svg\n"
                 "  flamesvg --reverse --title 'Callers' cpu.folded -o callers.svg\n"
-                "  stackcollapse --events perf.data | flamesvg --flamechart > timeline.svg\n",
+                "  stackcollapse --events perf.data | flamesvg --flamechart > timeline.svg\n"
+                "  stackcollapse --events --locations perf.data | flamesvg --source > lines.svg\n",
 };
 
-static bool draw(struct run *run, struct sample_log *log) {
-    profile.unmerged = style.is_chart;
-    if (!tool_read_profile(run, diff_mode, &profile, log))
-        return false;
+static bool gather_source(struct run *run, const struct sample_log *log, struct hot_lines *source) {
+    if (!intern_count(&log->files))
+        return diag_fail(&run->diag,
+                         "--source needs events with at_file and at_line, and the input has none; "
+                         "build with -g, and run: stackcollapse --events --locations perf.data | "
+                         "flamesvg --source");
+    return hot_lines_gather(source, log, &source_search, &run->diag);
+}
 
+// `source` may be NULL.
+static bool draw(struct run *run, struct sample_log *log, const struct hot_lines *source) {
     // Folded text has gone straight into the profile, and has no place on a timeline.
     bool has_timeline = sample_log_is_timed(log) && !profile.rows.len;
     if (has_timeline) {
         profile.unmerged = false;
-        return sample_log_sum(log, &profile) && svg_write(&profile, log, &style, &run->out);
+        return sample_log_sum(log, &profile) && svg_write(&profile, log, source, &style, &run->out);
     }
+    bool ok;
     if (style.is_chart)
-        return sample_log_replay(log, &profile) && svg_write(&profile, NULL, &style, &run->out);
-    return sample_log_sum(log, &profile) && svg_write(&profile, NULL, &style, &run->out);
+        ok = sample_log_replay(log, &profile);
+    else
+        ok = sample_log_sum(log, &profile);
+    return ok && svg_write(&profile, NULL, source, &style, &run->out);
+}
+
+static bool read_and_draw(struct run *run, struct sample_log *log) {
+    profile.unmerged = style.is_chart;
+    if (!tool_read_profile(run, diff_mode, &profile, log))
+        return false;
+    if (!embeds_source)
+        return draw(run, log, NULL);
+
+    struct hot_lines source = {0};
+    bool ok = gather_source(run, log, &source) && draw(run, log, &source);
+    hot_lines_free(&source);
+    return ok;
+}
+
+static void check_source_options(void) {
+    if (embeds_source && style.is_static)
+        usage_error("only the viewer shows source; leave out --source or --static");
+    bool has_search = source_search.directories.len || source_search.prefixes.len;
+    if (has_search && !embeds_source)
+        usage_error("--source-dir and --prefix-map need --source, which puts source in the graph");
 }
 
 int main(int argc, char **argv) {
@@ -160,14 +198,15 @@ int main(int argc, char **argv) {
     tool_start(&run, &tool, argc, argv);
     if (style.is_chart && style.heaviest_first)
         usage_error("a flame chart keeps the input's order; leave out --sort or --flamechart");
+    check_source_options();
     style.threads = run.threads;
     if (hash_colors)
         style.random_colors = false;
     if (keep_palette)
         style.palette_map_path = "palette.map";
 
-    struct sample_log log = {0};
-    bool ok = tool_open_output(&run, run.output_path) && draw(&run, &log);
+    struct sample_log log = {.keeps_places = embeds_source};
+    bool ok = tool_open_output(&run, run.output_path) && read_and_draw(&run, &log);
     sample_log_free(&log);
     return tool_finish(&run, ok);
 }

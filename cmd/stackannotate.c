@@ -4,6 +4,7 @@
 #include "annotate/listing.h"
 #include "common/reading.h"
 #include "common/screen.h"
+#include "common/sources.h"
 
 enum { DEFAULT_LISTINGS = 10, DEFAULT_ROWS = 30, DEFAULT_CONTEXT = 3 };
 
@@ -50,22 +51,6 @@ static const char *set_syntax(void *target, const char *argument) {
     return NULL;
 }
 
-static const char *add_directory(void *target, const char *argument) {
-    struct source_search *search = target;
-    if (!*argument)
-        return "a directory";
-    return vec_push(&search->directories, argument) ? NULL : "fewer directories";
-}
-
-static const char *add_prefix(void *target, const char *argument) {
-    struct source_search *search = target;
-    struct prefix_map map = {.to = str_of(argument)};
-    map.from = str_split(&map.to, '=');
-    if (!map.from.len || !strchr(argument, '='))
-        return "OLD=NEW, such as /build/app=/home/me/app";
-    return vec_push(&search->prefixes, map) ? NULL : "fewer prefixes";
-}
-
 static const struct option_spec options[] = {
     {"function", 0, "PATTERN", set_text, &pattern_text,
      "list the functions that match, not the hottest"},
@@ -78,8 +63,8 @@ static const struct option_spec options[] = {
     {"context", 0, "N", set_context, &listing.style.context,
      "show N lines around a hot one (3), or all"},
     {"syntax", 0, "att|intel", set_syntax, &syntax, "how to write x86-64 instructions (att)"},
-    {"source-dir", 0, "DIR", add_directory, &source_search, "look for moved sources in DIR"},
-    {"prefix-map", 0, "OLD=NEW", add_prefix, &source_search,
+    {"source-dir", 0, "DIR", add_source_directory, &source_search, "look for moved sources in DIR"},
+    {"prefix-map", 0, "OLD=NEW", add_source_prefix, &source_search,
      "sources that were under OLD are under NEW"},
     READING_OPTIONS(settings),
     {0},

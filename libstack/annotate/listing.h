@@ -2,7 +2,7 @@
 #pragma once
 
 #include "annotate/annotation.h"
-#include "annotate/source_files.h"
+#include "model/source_files.h"
 #include "base/output.h"
 
 // How reports look.

@@ -4,12 +4,13 @@
 #include "draw/attributes.h"
 #include "draw/layout.h"
 #include "draw/palette_map.h"
-#include "model/sample_log.h"
+#include "model/hot_lines.h"
 
 // A graph that is ready to be written.
 struct picture {
     const struct profile *profile;     // This is what is drawn. It is borrowed.
     const struct sample_log *samples;  // These are its samples, or NULL. They are borrowed.
+    const struct hot_lines *source;    // These are its source lines, or NULL. They are borrowed.
     const struct style *style;         // This is how it is drawn. It is borrowed.
     struct layout layout;              // This holds the boxes.
     VEC(color_t) colors;               // There is one for each of the profile's names, at its id.

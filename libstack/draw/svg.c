@@ -105,9 +105,10 @@ static bool write_picture(const struct picture *p, struct output *out) {
 }
 
 bool svg_write(const struct profile *profile, const struct sample_log *samples,
-               const struct style *style, struct output *out) {
+               const struct hot_lines *source, const struct style *style, struct output *out) {
     struct picture picture;
     picture_init(&picture, profile, samples, style);
+    picture.source = source;
     bool ok = picture_prepare(&picture, out->diag) && write_picture(&picture, out);
     picture_free(&picture);
     return ok;

@@ -11,6 +11,7 @@ void event_sum_init(struct event_sum *sum, const struct event_sum_options *optio
 void event_sum_free(struct event_sum *sum) {
     metric_table_free(&sum->kinds);
     event_parser_free(&sum->parser);
+    location_parser_free(&sum->locations);
 }
 
 static bool skip_weightless(struct line_reader *reader, const struct stack_line *line) {
@@ -58,6 +59,21 @@ static bool add_sample(struct line_reader *reader, const struct stack_line *line
     return sample_log_add(sum->options.log, event, has_duration ? &duration : NULL);
 }
 
+// A damaged place skips the whole event, as it does in stackannotate.
+static bool add_placed_sample(struct line_reader *reader, const struct stack_line *line,
+                              const struct event *event, uint32_t kind) {
+    struct event_sum *sum = reader->context;
+    struct frame leaf = {0};
+    const char *fault;
+    if (!location_parse(&sum->locations, event->fields, &leaf, &fault))
+        return false;
+    if (fault)
+        return damage_note(&reader->damage, line->number, fault);
+    if (line->is_event)
+        tally(sum, kind, event);
+    return add_sample(reader, line, event) && sample_log_add_place(sum->options.log, &leaf);
+}
+
 static bool accept_line(struct line_reader *reader, const struct stack_line *line) {
     struct event_sum *sum = reader->context;
     struct event event;
@@ -82,6 +98,9 @@ static bool accept_line(struct line_reader *reader, const struct stack_line *lin
     }
     if (!(event.has & HAS_WEIGHT))
         return skip_weightless(reader, line);
+    const struct sample_log *log = sum->options.log;
+    if (log && log->keeps_places && event.stack.depth)
+        return add_placed_sample(reader, line, &event, kind);
     // A folded line is a sum, which tells nothing about the unit or the period.
     if (line->is_event)
         tally(sum, kind, &event);

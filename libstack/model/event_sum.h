@@ -3,6 +3,7 @@
 
 #include "model/event_parse.h"
 #include "model/folded.h"
+#include "model/location.h"
 #include "model/metric_table.h"
 #include "model/sample_log.h"
 
@@ -21,6 +22,7 @@ struct event_sum {
     struct event_sum_options options; // A copy of what event_sum_init was given.
     struct metric_table kinds;        // The kinds of event so far, tallied for the current input.
     struct event_parser parser;       // This holds the text of the current event.
+    struct location_parser locations; // This holds the text of its place.
     bool states_unit;                 // The current input has a "# unit:" comment.
     bool states_period;               // It has a "# period:" comment.
     uint64_t weighed;                 // How many of its events were added.

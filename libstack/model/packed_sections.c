@@ -114,6 +114,67 @@ static bool add_thread_names(struct buf *out, const struct sections *s) {
     return true;
 }
 
+static bool has_source(const struct packed_contents *contents) {
+    return contents->source != NULL;
+}
+
+static void add_excerpts(struct buf *out, const struct hot_lines *hot) {
+    pack_number(out, hot->excerpts.len);
+    for (size_t id = 0; id < hot->excerpts.len; id++) {
+        const struct excerpt *excerpt = &hot->excerpts.at[id];
+        pack_text(out, intern_key(&hot->log->files, id));
+        pack_text(out, str_of(excerpt->note));
+        pack_number(out, excerpt->lines.len);
+        vec_each (line, &excerpt->lines) {
+            pack_number(out, line->number);
+            pack_text(out, line->text);
+        }
+    }
+}
+
+// Finds the place of a row for each of a log's stacks, of which a flame chart may have several.
+static bool find_rows(id_vec *places, const struct tree *tree, const struct sample_log *log) {
+    if (!vec_extend(places, intern_count(&log->stacks)))
+        return false;
+    for (uint32_t place = 0; place < tree->order.len; place++) {
+        uint32_t id = intern_find(&log->stacks, stack_key(tree_row(tree, place)->stack));
+        if (id != NO_ID)
+            places->at[id] = place;
+    }
+    return true;
+}
+
+static bool add_line_sums(struct buf *out, const struct packed_context *context) {
+    const struct hot_lines *hot = context->contents->source;
+    id_vec places = {0};
+    if (!find_rows(&places, context->tree, hot->log))
+        return false;
+    pack_number(out, hot->sums.len);
+    vec_each (sum, &hot->sums) {
+        pack_number(out, places.at[sum->stack]);
+        pack_number(out, sum->place.file);
+        pack_number(out, sum->place.line);
+        pack_signed(out, sum->weight, context->step);
+    }
+    vec_free(&places);
+    return true;
+}
+
+static bool add_source(struct buf *out, const struct sections *s) {
+    const struct hot_lines *hot = s->context->contents->source;
+    add_excerpts(out, hot);
+    if (!add_line_sums(out, s->context))
+        return false;
+    vec_each (entry, &s->order) {
+        uint32_t index = hot->sample_sums.at[entry->value];
+        if (index == NO_ID)
+            pack_number(out, 0);
+        else
+            pack_number(out, index + 1);
+    }
+    return true;
+}
+
 // One kind of section.
 struct section {
     enum packed_tag tag;
@@ -124,6 +185,7 @@ struct section {
 static const struct section kinds[] = {
     {PACKED_SAMPLES, has_samples, add_samples},
     {PACKED_THREAD_NAMES, has_renamed_threads, add_thread_names},
+    {PACKED_SOURCE, has_source, add_source},
 };
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
 
@@ -135,6 +197,9 @@ bool packed_has_sections(const struct packed_contents *contents) {
 }
 
 weight_t packed_sections_step(const struct packed_contents *contents, weight_t step) {
+    if (has_source(contents))
+        vec_each (sum, &contents->source->sums)
+            step = packed_common_step(step, sum->weight);
     if (!has_samples(contents))
         return step;
     vec_each (sample, &contents->samples->samples)

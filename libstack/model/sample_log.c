@@ -145,6 +145,25 @@ bool sample_log_add(struct sample_log *log, const struct event *event, const int
            queue_stack(log, event->stack);
 }
 
+bool sample_log_add_place(struct sample_log *log, const struct frame *leaf) {
+    assert(log->sample_places.len + 1 == log->samples.len);
+    struct sample_place place = {0};
+    bool is_known = leaf->file.len && leaf->line > 0 && leaf->line <= UINT32_MAX;
+    if (!is_known)
+        return vec_push(&log->sample_places, place);
+
+    place.line = (uint32_t)leaf->line;
+    place.file = intern_add(&log->files, leaf->file);
+    if (place.file == NO_ID)
+        return false;
+    if (place.file == log->file_objects.len) {
+        uint32_t object = intern_add(&log->objects, leaf->object);
+        if (object == NO_ID || !vec_push(&log->file_objects, object))
+            return false;
+    }
+    return vec_push(&log->sample_places, place);
+}
+
 bool sample_log_is_timed(const struct sample_log *log) {
     vec_each (sample, &log->samples)
         if (sample->time == NO_TIME)
@@ -255,6 +274,10 @@ void sample_log_free(struct sample_log *log) {
     vec_free(&log->threads);
     buf_free(&log->event_name);
     vec_free(&log->sample_comms);
+    vec_free(&log->sample_places);
+    intern_free(&log->files);
+    vec_free(&log->file_objects);
+    intern_free(&log->objects);
     if (!log->borrows_stacks)
         intern_free(&log->stacks);
     vec_free(&log->queue.frames);

@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "model/event.h"
+#include "model/frame.h"
 
 // The time of a sample whose event had none. It sorts before every real time.
 #define NO_TIME INT64_MIN
@@ -30,6 +31,12 @@ struct sample_thread {
     struct str comm; // The last name that it had. The text belongs to the log.
 };
 
+// The source line of a sample's leaf.
+struct sample_place {
+    uint32_t file; // An id among the log's files.
+    uint32_t line; // Its number, or 0 if the place is not known.
+};
+
 // The stacks of the newest samples. Looking many up at once overlaps the waits for memory.
 struct stack_queue {
     id_vec frames;               // Those of all the stacks, in order.
@@ -45,6 +52,12 @@ struct sample_log {
     id_vec sample_comms;   // By sample: the id among `comms` of its thread's name then, or NO_ID.
     bool has_renamed_threads; // Some sample's name differs from the last that its thread had.
 
+    bool keeps_places; // Set by the log's owner, to have the next four filled.
+    VEC(struct sample_place) sample_places; // By sample.
+    struct intern files; // The paths of the source files, as they were recorded.
+    id_vec file_objects; // By file: the id among `objects` of the first binary that it was seen in.
+    struct intern objects; // The paths of those binaries. An unknown one is empty.
+
     struct intern stacks;                  // The distinct stacks, as arrays of name ids.
     bool borrows_stacks;                   // They have been handed to a profile, which frees them.
     struct stack_queue queue;              // What sample_log_flush has yet to look up.
@@ -56,6 +69,8 @@ struct sample_log {
 // Appends an event, which must have a stack and a weight. `duration` is NULL if it has none.
 // Fails only for lack of memory.
 bool sample_log_add(struct sample_log *log, const struct event *event, const int64_t *duration);
+// Gives the newest sample the place of its leaf, in a log that keeps places. Fails as that does.
+bool sample_log_add_place(struct sample_log *log, const struct frame *leaf);
 // Gives the newest samples their stacks. Call it before reading the log. Fails as that does.
 bool sample_log_flush(struct sample_log *log);
 

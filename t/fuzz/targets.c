@@ -104,7 +104,7 @@ static void draw(struct trial *t) {
     struct diff_guess guess = {0};
     if (CHECK(t, folded_read(&t->in, &t->profile, &guess, 1, "fuzz")) &&
         CHECK(t, folded_settle(&guess, &t->profile, &t->diag)) && guess.lines)
-        CHECK(t, svg_write(&t->profile, NULL, &style, &t->out));
+        CHECK(t, svg_write(&t->profile, NULL, NULL, &style, &t->out));
 }
 
 static void run_weigher(struct trial *t, struct weigh_options options) {

@@ -1,4 +1,4 @@
-#include "annotate/source_files.h"
+#include "model/source_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +17,6 @@ struct kept_file {
     struct source_file file;
     struct buf path;    // owns the file's `path`
     struct buf text;    // owns its lines
-    bool has_been_told; // the user knows that it may have changed
 };
 
 struct source_files {
@@ -199,20 +198,20 @@ const struct source_file *source_files_get(struct source_files *files, struct st
 
 void source_files_check(struct source_files *files, struct str path, uint64_t line, int64_t built) {
     struct kept_file *kept = map_find(&files->files, path);
-    if (!kept || kept->file.why_missing || kept->has_been_told)
+    if (!kept || kept->file.why_missing || kept->file.why_doubtful)
         return;
-    const struct source_file *file = &kept->file;
-    if (built && file->modified > built)
+    struct source_file *file = &kept->file;
+    if (built && file->modified > built) {
+        file->why_doubtful = "the file is newer than its binary, so its lines may have moved";
         diag_warn(files->diag,
                   "%.*s is newer than its binary, so its lines may have moved; --prefix-map can "
                   "name the source that was built",
                   STR_ARG(file->path));
-    else if (line > file->lines.len)
+    } else if (line > file->lines.len) {
+        file->why_doubtful = "the file ends too early, so it is not the source that ran";
         diag_warn(files->diag,
                   "%.*s has no line %" PRIu64 ", so it is not the source that ran; --prefix-map "
                   "can name the right one",
                   STR_ARG(file->path), line);
-    else
-        return;
-    kept->has_been_told = true;
+    }
 }
