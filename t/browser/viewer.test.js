@@ -123,7 +123,7 @@ viewerTest(
         assert.equal(await text(page, ".result"), "Matched: 65.00% · 650 ms");
         assert.notEqual((await frame(page, "hot")).fill, (await frame(page, "main")).fill);
         await page.fill("input", "(");
-        assert.match(await text(page, ".result"), /^Invalid pattern/);
+        assert.match(await text(page, ".result"), /no valid pattern/);
     },
 );
 

@@ -48,6 +48,7 @@ export class Page {
         addEventListener("hashchange", () => {
             if (this.actions.followAddress()) this.showAddress();
         });
+        this.view.search.onResult = () => this.render();
         this.view.palette.darkMode.addEventListener("change", () => this.render());
         this.actions.followAddress();
         this.showAddress();

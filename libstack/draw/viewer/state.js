@@ -3,6 +3,7 @@
 /**
  * @typedef {object} State
  * @property {string} search
+ * @property {string} reading of the search: "text", "pattern", or empty to tell by its text
  * @property {boolean} ignorecase
  * @property {boolean} reverse
  * @property {boolean} icicle
@@ -29,7 +30,7 @@
 export function defaultState({ reverse, icicle, heaviest, selfColor }) {
     const empty = { search: "", table: "", sandwich: "", pick: "", zoom: "", callerzoom: "", span: "", edits: [] };
     const unselected = { time: "", threads: "", timeline: "", compare: false, equaltotals: false };
-    return { ...empty, ...unselected, ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
+    return { ...empty, ...unselected, reading: "", ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
 }
 
 /**

@@ -18,12 +18,14 @@ export class Toolbar {
         this.summary = html("span", { class: "summary" });
         this.input = html("input", {
             type: "search",
-            placeholder: "Search by pattern  ( / )",
+            placeholder: "Search by name or pattern ( / )",
             "aria-label": "Search",
             spellcheck: false,
         });
-        this.input.addEventListener("input", () => actions.change({ search: this.input.value }, true));
+        this.input.addEventListener("input", () => this.search(this.input.value));
         this.input.addEventListener("blur", () => (actions.typing = false));
+        this.reading = button("As text", "Switch between plain text and a pattern", () => this.switchReading());
+        this.reading.classList.add("reading");
         this.result = html("span", { class: "result", role: "status" });
         this.steps = [
             button("\u2039", "Previous match (N)", () => actions.nextMatch(-1)),
@@ -42,9 +44,8 @@ export class Toolbar {
         );
         this.shape = shape;
         this.selfColors = this.addSwitch("selfcolor", "Self colours", "Colour by the change in self weight (e)");
-        const search = fill(group(this.input, this.addSwitch("ignorecase", "Aa", "Ignore case (a)"), ...this.steps), {
-            role: "search",
-        });
+        const ignoreCase = this.addSwitch("ignorecase", "Aa", "Ignore case (a)");
+        const search = fill(group(this.input, this.reading, ignoreCase, ...this.steps), { role: "search" });
         const heading = html(
             "div",
             { class: "heading" },
@@ -68,6 +69,18 @@ export class Toolbar {
         return element;
     }
 
+    /** @param {string} text */
+    search(text) {
+        const { state } = this.view;
+        // A reading that the user chose ends with its search.
+        const reading = text && state.search ? state.reading : "";
+        this.actions.change({ search: text, reading }, true);
+    }
+
+    switchReading() {
+        this.actions.change({ reading: this.view.search.query?.isLiteral ? "pattern" : "text" });
+    }
+
     render() {
         const { state, amounts, total, settings, isDiff, hasSelection } = this.view;
         if (!isDiff) this.selfColors.remove();
@@ -88,15 +101,27 @@ export class Toolbar {
     }
 
     renderSearch() {
-        const { state, amounts, total, matches, validMatches: found } = this.view;
+        const { state, matches, validMatches: found } = this.view;
         if (this.input.value !== state.search) this.input.value = state.search;
         fill(this.input, { "aria-invalid": matches instanceof Error });
         this.result.classList.toggle("bad", matches instanceof Error);
         for (const step of this.steps) step.disabled = !found || found.weight + found.before === 0;
-        let text = matches instanceof Error ? `Invalid pattern: ${matches.message.split(": ").pop()}` : "";
-        if (found) text = `Matched: ${percent(found.weight, total.weight)} \u00b7 ${amounts.withUnit(found.weight)}`;
-        if (found && this.view.isDiff) text += ` (before ${amounts.brief(found.before)})`;
-        this.result.textContent = text;
+        const { query } = this.view.search;
+        this.reading.disabled = !query;
+        this.reading.textContent = query && !query.isLiteral ? "As pattern" : "As text";
+        this.result.textContent = this.describeMatches();
+    }
+
+    describeMatches() {
+        const { amounts, total, matches, search } = this.view;
+        if (!matches) return "";
+        if (matches instanceof Error) return matches.message;
+        if (search.isPending) return "Searching\u2026";
+        let text = `Matched: ${percent(matches.weight, total.weight)} \u00b7 ${amounts.withUnit(matches.weight)}`;
+        if (this.view.isDiff) text += ` (before ${amounts.brief(matches.before)})`;
+        const flaw = search.query?.flaw;
+        if (flaw && !matches.names.includes(1)) text += ` (read as text, since it is no valid pattern: ${flaw})`;
+        return text;
     }
 
     renderChips() {

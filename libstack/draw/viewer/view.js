@@ -5,6 +5,7 @@ import { Axis } from "./chart-axis.js";
 import { Palette } from "./colors.js";
 import { Amounts, percent } from "./format.js";
 import { weighFunctions } from "./functions.js";
+import { Search } from "./search.js";
 import { compareWithRest, parseRange, parseThreads, scaleByTime, selectStacks } from "./selection.js";
 import { drawableRows, dropStacks, findMatches, hideFrame, splitAt } from "./stacks.js";
 import { ROOT_NAME, Tree } from "./tree.js";
@@ -23,6 +24,7 @@ export class View {
         this.state = state;
         this.amounts = new Amounts(profile.step, settings);
         this.palette = new Palette(profile, settings);
+        this.search = new Search(profile);
         this.attributes = new Map(settings.attributes.map((entry) => [entry.name, entry]));
         /** @type {Map<string, {inputs: unknown[], value: any}>} */
         this.remembered = new Map();
@@ -209,18 +211,7 @@ export class View {
 
     /** 1 for each name that the search matches. Null without a search, and the error for a bad pattern. */
     get matchedNames() {
-        const { search, ignorecase } = this.state;
-        return this.remember("matchedNames", [search, ignorecase], () => {
-            if (!search) return null;
-            let pattern;
-            try {
-                pattern = new RegExp(search, ignorecase ? "i" : "");
-            } catch (error) {
-                return /** @type {Error} */ (error);
-            }
-            const { names, labels } = this.profile;
-            return Uint8Array.from(labels, (label, i) => Number(pattern.test(label) || pattern.test(names[i])));
-        });
+        return this.search.namesFor(this.state);
     }
 
     /** Null without a search, and the error for a bad pattern. */
