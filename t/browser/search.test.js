@@ -26,7 +26,8 @@ function searchTest(name, folded, options, body) {
         execFileSync("flamesvg", ["-q", "-o", file], { input: folded });
         const page = await open(browser, file, options);
         await body(page);
-        assert.deepEqual(page.problems, []);
+        const problems = page.problems.filter((problem) => !problem.startsWith("blob:")); // the worker's script
+        assert.deepEqual(problems, []);
         await page.context().close();
     });
 }
@@ -131,3 +132,41 @@ searchTest(
         assert.match(await outcome(page), /no valid pattern/);
     },
 );
+
+const SCAFFOLDING =
+    "# unit: ms\nstart;spawn;poll;work;left 30\nstart;spawn;poll;work;right;leaf 60\nstart;spawn;poll;work 10\n";
+searchTest("a chain of single calls folds into one row, which can be read", SCAFFOLDING, {}, async (page) => {
+    await page.click("text=Fold chains");
+    assert.equal(await address(page), "#foldchains=1");
+    assert.deepEqual(await labels(page), ["[2] right › leaf", "[4] start › spawn › poll › work", "all", "left"]);
+    const [tooltip] = await texts(page, ".chain rect title");
+    assert.match(tooltip, /^work \(100 ms, 100.00%\)\nA chain of 4 frames.*\nstart\nspawn\npoll\nwork$/);
+
+    await page.click(".chain rect", { button: "right", force: true });
+    assert.match(await page.textContent(".name"), /work/);
+    await page.keyboard.press("ArrowDown");
+    assert.match(await page.textContent(".name"), /poll/);
+    assert.equal(await page.getAttribute(".marks .selected", "y"), await page.getAttribute(".chain rect", "y"));
+
+    await search(page, "nothing");
+    const faded = await page.getAttribute(".chain rect", "fill");
+    await search(page, "spawn");
+    assert.notEqual(await page.getAttribute(".chain rect", "fill"), faded);
+});
+
+const TOWER = "# unit: ms\nmain;eval;apply;eval;apply;eval;add 50\nmain;eval;eval;add 30\nmain;eval;apply 20\n";
+searchTest("recursion folds, direct or not, and totals stay", TOWER, { fragment: "#foldrecursion=1" }, async (page) => {
+    const titles = await texts(page, ".frames g > title");
+    assert.deepEqual(titles.sort(), [
+        "add (80 ms, 80.00%)",
+        "all (100 ms, 100.00%)",
+        "apply (20 ms, 20.00%)",
+        "eval (100 ms, 100.00%)",
+        "main (100 ms, 100.00%)",
+    ]);
+    assert.match(await search(page, "apply"), /Matched: 70.00%/);
+    await page.keyboard.press("Enter");
+    assert.match(await page.textContent(".name"), /apply/);
+    await page.click("text=Fold recursion");
+    assert.equal((await labels(page)).filter((label) => label === "eval").length, 4);
+});

@@ -98,7 +98,7 @@ export class Actions {
         this.enter(previous ?? this.places.carryTo({ ...state, edits: state.edits.slice(0, -1) }, ROOT_NAME), false);
     }
 
-    /** @param {"reverse" | "icicle" | "heaviest" | "ignorecase" | "selfcolor"} key */
+    /** @param {"reverse" | "icicle" | "heaviest" | "foldchains" | "foldrecursion" | "ignorecase" | "selfcolor"} key */
     toggle(key) {
         if (this.isAvailable(key)) this.change({ [key]: !this.view.state[key] });
     }
@@ -106,7 +106,7 @@ export class Actions {
     /** @param {string} key */
     isAvailable(key) {
         const { state } = this.view;
-        if (key === "heaviest") return !this.view.showsChart;
+        if (["heaviest", "foldchains", "foldrecursion"].includes(key)) return !this.view.showsChart;
         return !state.sandwich || (key !== "reverse" && key !== "icicle");
     }
 
@@ -247,7 +247,7 @@ export class Actions {
                 zoom = zoom.parent;
             this.zoomTo(zoom);
         }
-        pane.scrollTo(node.depth, 2 * pane.rowHeight);
+        pane.scrollTo(pane.rowOf(node), 2 * pane.rowHeight);
         pane.paint();
         this.select(pane, node);
     }
@@ -257,6 +257,8 @@ export class Actions {
         let matches = this.view.validMatches;
         // A chart goes on beyond the range that is counted.
         if (matches && this.view.showsChart) matches = findMatches(this.pane.tree.stacks, matches.names);
+        else if (matches && this.view.state.foldrecursion)
+            matches = findMatches(this.view.folded("search", this.view.stacks), matches.names);
         const panes = this.panes.slice(0, this.view.trees.length);
         const pane = matches && [this.pane, ...panes].find(({ tree }) => tree.nextMatch(null, matches, 1));
         const node = pane && matches && pane.tree.nextMatch(pane.selected, matches, direction);

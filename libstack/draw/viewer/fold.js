@@ -1,8 +1,13 @@
 // Makes tall graphs short. Both kinds of folding change only what is drawn, not what is counted.
+import { fitName } from "./names.js";
 
 /** @typedef {import("./decode.js").Stacks} Stacks */
 /** @typedef {import("./tree.js").Tree} Tree */
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
+
+const BRIEF_NAME_LENGTH = 32;
+const LISTED_NAME_LENGTH = 80;
+const LONGEST_CHAIN_LIST = 50;
 
 /**
  * A function that recurs, directly or not, stands once: what lay between its calls goes.
@@ -53,4 +58,29 @@ export function chainAround(tree, node, firstDepth) {
         if (!next || !continuesChain(next, firstDepth)) return chain;
         chain.push(next);
     }
+}
+
+/**
+ * The number of frames in a chain, and as many of their names as fit: all, both ends, or the last.
+ * @param {string[]} names
+ * @param {number} room
+ * @param {(text: string) => number} measure
+ */
+export function labelChain(names, room, measure) {
+    const count = `[${names.length}] `;
+    const brief = names.map((name) => fitName(name, BRIEF_NAME_LENGTH));
+    const ends = [brief[0], "\u2026", brief[brief.length - 1]];
+    const labels = [brief, ends].map((parts) => count + parts.join(" \u203a "));
+    const fitting = labels.find((label) => label.length <= room && measure(label) <= room);
+    return fitting ?? count + fitName(names[names.length - 1], Math.max(room - measure(count), 0), measure);
+}
+
+/**
+ * What a chain's tooltip adds to that of its last frame.
+ * @param {string[]} names
+ */
+export function listChain(names) {
+    const lines = names.slice(0, LONGEST_CHAIN_LIST).map((name) => fitName(name, LISTED_NAME_LENGTH));
+    if (names.length > lines.length) lines.push(`and ${names.length - lines.length} more`);
+    return [`A chain of ${names.length} frames; the arrow keys step through them:`, ...lines].join("\n");
 }

@@ -3,6 +3,7 @@
 import { chartBoxes, commonSpan, overlaps } from "./chart.js";
 import { cssColor } from "./colors.js";
 import { fill, html, svg } from "./dom.js";
+import { chainAround, continuesChain, labelChain, listChain } from "./fold.js";
 import { fitName } from "./names.js";
 
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
@@ -72,7 +73,7 @@ export class Pane {
         const span = tree.chart ? this.view.axis.spanOf(this.view.state) : zoom;
         Object.assign(this, { tree, zoom, span, upward, firstDepth });
         this.layOut();
-        if (moved) this.scrollTo(zoom.depth, this.height / 2);
+        if (moved) this.scrollTo(this.rowOf(zoom), this.height / 2);
         this.paint();
     }
 
@@ -104,13 +105,38 @@ export class Pane {
         this.setDistance(this.distance);
     }
 
+    get foldsChains() {
+        return this.view.state.foldchains && !this.tree.chart;
+    }
+
+    /**
+     * The frames that are drawn as one with this one. The last of them stands for all.
+     * @param {TreeNode} node
+     */
+    chainOf(node) {
+        return this.foldsChains ? chainAround(this.tree, node, this.firstDepth) : [node];
+    }
+
+    /**
+     * The depth that a frame is drawn at, which folded chains lessen.
+     * @param {TreeNode} node
+     */
+    rowOf(node) {
+        if (!this.foldsChains) return node.depth;
+        let row = 0;
+        for (; node.parent; node = node.parent) if (!continuesChain(node, this.firstDepth)) row++;
+        return row;
+    }
+
     fillLevels() {
-        this.levels = Array.from({ length: this.zoom.depth + 1 }, () => []);
         const { left, size } = this.zoom;
-        for (let node = /** @type {TreeNode | null} */ (this.zoom); node; node = node.parent) {
-            this.levels[node.depth].push({ node, left, size, matches: false });
+        for (let node = /** @type {TreeNode | null} */ (this.zoom); node;) {
+            const chain = this.chainOf(node);
+            this.levels.push([{ node: chain[chain.length - 1], left, size, matches: false }]);
+            node = chain[0].parent;
         }
-        for (let boxes = this.levels[this.zoom.depth]; (boxes = this.childBoxes(boxes)).length;)
+        this.levels.reverse();
+        for (let boxes = this.levels[this.levels.length - 1]; (boxes = this.childBoxes(boxes)).length;)
             this.levels.push(boxes);
     }
 
@@ -135,7 +161,12 @@ export class Pane {
             let crowd = null;
             for (const node of parent ? this.tree.childrenOf(parent) : []) {
                 if (node.size * this.scale >= NARROWEST_DRAWN) {
-                    boxes.push({ node, left: node.left, size: node.size, matches: false });
+                    boxes.push({
+                        node: this.chainOf(node).pop() ?? node,
+                        left: node.left,
+                        size: node.size,
+                        matches: false,
+                    });
                     crowd = null;
                     continue;
                 }
@@ -237,8 +268,10 @@ export class Pane {
         const { node } = box;
         const place = this.rectangle(box, depth);
         const { match, crowd } = view.palette.theme;
-        const color = cssColor(node ? view.colorOf(this.tree, node) : box.matches ? match : crowd);
-        const isPicked = view.picked >= 0 && node?.name === view.picked;
+        const chain = node ? this.chainOf(node) : [];
+        const colored = chain.find(({ name }) => view.validMatches?.names[name]) ?? node;
+        const color = cssColor(colored ? view.colorOf(this.tree, colored) : box.matches ? match : crowd);
+        const isPicked = view.picked >= 0 && chain.some(({ name }) => name === view.picked);
         if (!node || this.visiblePart(box).size * this.scale < NARROWEST_ELEMENT) {
             this.context.fillStyle = isPicked ? PICKED_SLIVER : color;
             this.context.fillRect(place.x, place.y, place.width, place.height);
@@ -246,32 +279,31 @@ export class Pane {
         }
         const isBand = this.tree.chart?.isTimed && depth === node.base;
         const isGone = !node.weight && node.before > 0;
-        const kind = `${depth < this.zoom.depth ? "ancestor" : ""} ${isGone ? "gone" : ""} ${isBand ? "band" : ""}`;
+        const kind = `${node.depth < this.zoom.depth ? "ancestor" : ""} ${isGone ? "gone" : ""} ${isBand ? "band" : ""}`;
         const title = view.titleOf(this.tree, node);
         const rect = svg("rect", { ...place, rx: 2, fill: color });
         // The group's title stays that of a static frame, but the pointer meets the rectangle's.
         if (this.tree.chart && !isBand) rect.append(svg("title", {}, `${title}\n${view.axis.describe(node)}`));
         const group = svg("g", { class: kind }, svg("title", {}, title), rect);
         group.classList.toggle("picked", isPicked);
+        const names = chain.map((each) => view.labelOf(this.tree, each));
+        group.classList.toggle("chain", names.length > 1);
+        if (names.length > 1) rect.append(svg("title", {}, `${title}\n${listChain(names)}`));
         if (place.width >= NARROWEST_LABEL) {
             const y = place.y + place.height / 2 + 0.35 * view.settings.fontSize;
-            group.append(
-                svg(
-                    "text",
-                    { x: place.x + LABEL_INSET, y },
-                    this.fit(view.labelOf(this.tree, node), place.width - 2 * LABEL_INSET),
-                ),
-            );
+            const label = this.fit(names, place.width - 2 * LABEL_INSET);
+            group.append(svg("text", { x: place.x + LABEL_INSET, y }, label));
         }
         elements.append(group);
     }
 
     /**
-     * @param {string} text
+     * @param {string[]} names of a frame, or of those in a chain
      * @param {number} width
      */
-    fit(text, width) {
-        return fitName(text, width, (form) => this.context.measureText(form).width);
+    fit(names, width) {
+        const measure = (/** @type {string} */ text) => this.context.measureText(text).width;
+        return names.length > 1 ? labelChain(names, width, measure) : fitName(names[0], width, measure);
     }
 
     /**
@@ -281,7 +313,7 @@ export class Pane {
     mark(hovered) {
         const outline = (/** @type {TreeNode | null} */ node, /** @type {string} */ kind) =>
             node && this.isInZoom(node)
-                ? [svg("rect", { ...this.rectangle(node, node.depth), rx: 2, class: kind })]
+                ? [svg("rect", { ...this.rectangle(node, this.rowOf(node)), rx: 2, class: kind })]
                 : [];
         this.marks.replaceChildren(...outline(hovered, "hovered"), ...outline(this.selected, "selected"));
         this.element.classList.toggle("pointing", hovered !== null);

@@ -122,7 +122,8 @@ export class Places {
         view.state = state;
         const changesView = view.name !== this.shown.name;
         const carried = { ...state };
-        if (changesView || view.editedStacks !== editedStacks) {
+        const changesStacks = view.editedStacks !== editedStacks || state.foldrecursion !== current.foldrecursion;
+        if (changesView || changesStacks) {
             this.save();
             const places = this.saved.get(view.name) ?? [];
             const zooms = view.trees.map((tree, i) =>

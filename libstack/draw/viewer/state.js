@@ -8,6 +8,8 @@
  * @property {boolean} reverse
  * @property {boolean} icicle
  * @property {boolean} heaviest
+ * @property {boolean} foldchains
+ * @property {boolean} foldrecursion
  * @property {boolean} selfcolor
  * @property {string} table the key that it is sorted by; empty while it is closed
  * @property {string} sandwich a function's name, or empty
@@ -30,7 +32,18 @@
 export function defaultState({ reverse, icicle, heaviest, selfColor }) {
     const empty = { search: "", table: "", sandwich: "", pick: "", zoom: "", callerzoom: "", span: "", edits: [] };
     const unselected = { time: "", threads: "", timeline: "", compare: false, equaltotals: false };
-    return { ...empty, ...unselected, reading: "", ignorecase: false, reverse, icicle, heaviest, selfcolor: selfColor };
+    const unfolded = { foldchains: false, foldrecursion: false };
+    return {
+        ...empty,
+        ...unfolded,
+        ...unselected,
+        reading: "",
+        ignorecase: false,
+        reverse,
+        icicle,
+        heaviest,
+        selfcolor: selfColor,
+    };
 }
 
 /**

@@ -42,6 +42,10 @@ export class Toolbar {
             this.addSwitch("icicle", "Icicle", "Root at the top (i)"),
             this.addSwitch("heaviest", "Heaviest first", "Sort frames by weight (w)"),
         );
+        const folds = group(
+            this.addSwitch("foldchains", "Fold chains", "Draw each chain of single calls as one row"),
+            this.addSwitch("foldrecursion", "Fold recursion", "Draw a function once in each stack"),
+        );
         this.shape = shape;
         this.selfColors = this.addSwitch("selfcolor", "Self colours", "Colour by the change in self weight (e)");
         const ignoreCase = this.addSwitch("ignorecase", "Aa", "Ignore case (a)");
@@ -54,7 +58,7 @@ export class Toolbar {
             group(this.reset, this.undo),
             button("?", "Help (?)", showHelp),
         );
-        const controls = html("div", { class: "controls" }, search, this.result, shape, this.tableSwitch);
+        const controls = html("div", { class: "controls" }, search, this.result, shape, folds, this.tableSwitch);
         this.element = html("header", {}, heading, controls, this.chips);
     }
 

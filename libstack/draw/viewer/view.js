@@ -3,6 +3,7 @@
 import { Chart } from "./chart.js";
 import { Axis } from "./chart-axis.js";
 import { Palette } from "./colors.js";
+import { foldRecursion } from "./fold.js";
 import { Amounts, percent } from "./format.js";
 import { weighFunctions } from "./functions.js";
 import { Search } from "./search.js";
@@ -115,11 +116,23 @@ export class View {
     wholeStacksOf(tree) {
         const { editedStacks } = this;
         const { sandwich } = this.state;
-        if (!sandwich) return editedStacks;
+        if (!sandwich) return this.folded("whole", editedStacks);
         const halves = this.remember("halves", [editedStacks, sandwich], () =>
             splitAt(editedStacks, this.profile.names.indexOf(sandwich)),
         );
-        return tree.shape.reversed ? halves.callers : halves.callees;
+        const half = tree.shape.reversed ? "callers" : "callees";
+        return this.folded(half, halves[half]);
+    }
+
+    /**
+     * Stacks as they are drawn: with recursion folded, if that is asked for.
+     * @param {string} use what to remember them as
+     * @param {import("./decode.js").Stacks} stacks
+     */
+    folded(use, stacks) {
+        if (!this.state.foldrecursion || this.showsChart) return stacks;
+        const key = stacks === this.editedStacks ? "folded" : `folded ${use}`;
+        return this.remember(key, [stacks], () => foldRecursion(stacks, this.profile.names.length));
     }
 
     /** What shares are shares of. */
@@ -195,16 +208,16 @@ export class View {
     /** The graph, or in a sandwich the callees and the callers. */
     get trees() {
         if (this.showsChart) return [this.chartTree];
-        const { sandwich, reverse, heaviest } = this.state;
+        const { sandwich, reverse, heaviest, foldrecursion } = this.state;
         const { names } = this.profile;
         const stacks = this.mergedStacks;
-        return this.remember("trees", [stacks, sandwich, reverse, heaviest], () => {
+        return this.remember("trees", [stacks, sandwich, reverse, heaviest, foldrecursion], () => {
             const shape = { reversed: reverse, heaviest, total: stacks === this.stacks ? this.total.weight : 0 };
-            if (!sandwich) return [new Tree(stacks, names.length, shape)];
+            if (!sandwich) return [new Tree(this.folded("tree", stacks), names.length, shape)];
             const { callees, callers } = splitAt(stacks, names.indexOf(sandwich));
             const half = { heaviest, total: 0 };
             return [callees, callers].map(
-                (side) => new Tree(side, names.length, { ...half, reversed: side === callers }),
+                (side) => new Tree(this.folded("tree", side), names.length, { ...half, reversed: side === callers }),
             );
         });
     }
