@@ -1,4 +1,5 @@
 // Reads the profile and the settings that flamesvg embeds; stacktools-formats(5) defines the bytes.
+import { inflateParts } from "./inflate.js";
 
 /**
  * @typedef {object} Settings
@@ -76,6 +77,8 @@ const ORDERED_FLAG = 2;
 const SAMPLES_SECTION = 1;
 const HAS_PID = 1;
 const HAS_TID = 2;
+/** Bounds a guess at the number of frames, as a multiple of those that have been read. */
+const MOST_GROWTH = 8;
 
 class ByteReader {
     /** @param {Uint8Array} bytes */
@@ -110,27 +113,6 @@ class ByteReader {
         const length = this.number();
         return this.bytes.subarray(this.at, (this.at += length));
     }
-}
-
-/** @param {Element} part */
-function inflatePart(part) {
-    const text = atob(part.textContent ?? "");
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    const stream = /** @type {ReadableStream} */ (new Response(bytes).body);
-    return new Response(stream.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
-}
-
-/** @param {Element} element */
-async function inflateAll(element) {
-    const parts = await Promise.all([...element.children].map(inflatePart));
-    const bytes = new Uint8Array(parts.reduce((size, part) => size + part.byteLength, 0));
-    let at = 0;
-    for (const part of parts) {
-        bytes.set(new Uint8Array(part), at);
-        at += part.byteLength;
-    }
-    return bytes;
 }
 
 /**
@@ -181,12 +163,15 @@ function readStacks(reader, isDiff) {
         shared[row] = reader.number();
         const end = size + shared[row] + reader.number();
         if (end > frames.length) {
-            const larger = new Uint32Array(2 * end);
-            larger.set(frames);
+            // The rows to come are likely to be as deep as those so far, and untouched memory is free.
+            const expected = Math.ceil((end / (row + 1)) * count);
+            const larger = new Uint32Array(2 * Math.min(expected, MOST_GROWTH * end));
+            larger.set(frames.subarray(0, size));
             frames = larger;
         }
-        for (let from = bounds[Math.max(row - 1, 0)], stop = size + shared[row]; size < stop;)
-            frames[size++] = frames[from++];
+        const previous = bounds[Math.max(row - 1, 0)];
+        frames.copyWithin(size, previous, previous + shared[row]);
+        size += shared[row];
         while (size < end) frames[size++] = reader.number();
         if (isDiff) before[row] = reader.weight();
         weight[row] = reader.weight();
@@ -259,7 +244,7 @@ function readSections(reader) {
  * @returns {Promise<Profile>}
  */
 export async function decodeProfile(element, settings) {
-    const reader = new ByteReader(await inflateAll(element));
+    const reader = new ByteReader(await inflateParts(element));
     const flags = reader.number();
     const step = reader.exactNumber();
     reader.text(); // the unit, which the settings have too

@@ -1,5 +1,6 @@
 // A call tree that grows only where someone looks. A node is a range of `rows`; finding its
 // children sorts that range by the next frame.
+import { indexRows } from "./row-index.js";
 import { drawableRows, sharedDepths } from "./stacks.js";
 
 export const ROOT_NAME = -1;
@@ -54,6 +55,8 @@ export class Tree {
         this.rows = chart?.rows ?? drawableRows(stacks);
         /** Where it is known, `rows` are in order already, and a child ends where less is shared. */
         this.shared = shape.reversed || chart ? null : sharedDepths(stacks, this.rows);
+        /** Where `rows` are in order, it finds and weighs a child without visiting its rows. */
+        this.index = this.shared && indexRows(stacks, this.rows, this.shared);
         /** For each of `rows`: its next frame plus one, or 0 where it ends. */
         this.keys = new Uint32Array(this.rows.length);
         this.sorted = new Uint32Array(this.rows.length);
@@ -67,6 +70,11 @@ export class Tree {
      * @param {number} to
      */
     sum(node, to) {
+        node.to = to;
+        if (this.index) {
+            this.index.weigh(node);
+            return node;
+        }
         const { weight, before } = this.stacks;
         const { rows } = this;
         let after = 0;
@@ -78,7 +86,6 @@ export class Tree {
             earlier += before[row];
             size += weight[row] > before[row] ? weight[row] : before[row];
         }
-        node.to = to;
         node.weight = after;
         node.before = earlier;
         node.size = size;
@@ -132,7 +139,8 @@ export class Tree {
      * @param {number} from
      */
     runEnd({ to, depth }, from) {
-        const { keys, shared } = this;
+        const { keys, shared, index } = this;
+        if (index) return index.runEnd(from, to, depth);
         let end = from + 1;
         if (shared) while (end < to && shared[end] > depth) end++;
         else while (end < to && keys[end] === keys[from]) end++;

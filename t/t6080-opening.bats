@@ -1,0 +1,7 @@
+#!/usr/bin/env bats
+# How a graph opens, with scripts and without.
+load helpers
+
+@test "opening a graph passes its browser tests" {
+    node --test "$TOP/t/browser/opening.test.js"
+}
