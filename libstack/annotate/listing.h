@@ -2,8 +2,8 @@
 #pragma once
 
 #include "annotate/annotation.h"
-#include "model/source_files.h"
 #include "base/output.h"
+#include "model/source_files.h"
 
 // How reports look.
 struct listing_style {

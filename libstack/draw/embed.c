@@ -73,8 +73,10 @@ static void format_settings(struct buf *json, const struct picture *p) {
 static bool write_profile(const struct picture *p, struct output *out) {
     const struct tree *drawn = &p->layout.tree;
     int threads = p->style->threads;
-    struct packed_contents contents = {
-        .colors = p->colors.at, .samples = p->samples, .source = p->source, .is_chart = p->style->is_chart};
+    struct packed_contents contents = {.colors = p->colors.at,
+                                       .samples = p->samples,
+                                       .source = p->source,
+                                       .is_chart = p->style->is_chart};
     if (!drawn->from_leaf && drawn->order.len == p->profile->rows.len)
         return packed_write(drawn, &contents, threads, out);
     struct tree whole;

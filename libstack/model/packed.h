@@ -33,7 +33,7 @@ enum {
 enum packed_tag {
     PACKED_SAMPLES = 1,      // each sample's time, row, thread, weight and duration
     PACKED_THREAD_NAMES = 2, // the name that each sample's thread had, where threads change names
-    PACKED_SOURCE = 3, // the weights of source lines, and their text
+    PACKED_SOURCE = 3,       // the weights of source lines, and their text
 };
 
 // The flags that say what is known of a thread.
@@ -43,7 +43,7 @@ enum { PACKED_HAS_PID = 1 << 0, PACKED_HAS_TID = 1 << 1, PACKED_HAS_NAME = 1 << 
 struct packed_contents {
     const uint32_t *colors;           // by a name's id
     const struct sample_log *samples; // NULL, or timed ones that sample_log_sum made the rows of
-    const struct hot_lines *source; // NULL, or the lines of the samples that are in the rows
+    const struct hot_lines *source;   // NULL, or the lines of the samples that are in the rows
     bool is_chart;                    // the samples are to be shown as a flame chart
 };
 

@@ -52,9 +52,9 @@ struct sample_log {
     id_vec sample_comms;   // By sample: the id among `comms` of its thread's name then, or NO_ID.
     bool has_renamed_threads; // Some sample's name differs from the last that its thread had.
 
-    bool keeps_places; // Set by the log's owner, to have the next four filled.
+    bool keeps_places;                      // Set by the log's owner, to have the next four filled.
     VEC(struct sample_place) sample_places; // By sample.
-    struct intern files; // The paths of the source files, as they were recorded.
+    struct intern files;                    // The paths of the source files, as they were recorded.
     id_vec file_objects; // By file: the id among `objects` of the first binary that it was seen in.
     struct intern objects; // The paths of those binaries. An unknown one is empty.
 

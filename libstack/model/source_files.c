@@ -15,8 +15,8 @@ enum { LARGEST_SOURCE = 64 << 20 };
 
 struct kept_file {
     struct source_file file;
-    struct buf path;    // owns the file's `path`
-    struct buf text;    // owns its lines
+    struct buf path; // owns the file's `path`
+    struct buf text; // owns its lines
 };
 
 struct source_files {

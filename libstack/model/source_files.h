@@ -18,11 +18,11 @@ struct source_search {
 
 // One file. Its text is as it was read, and must not reach a terminal raw.
 struct source_file {
-    const char *why_missing; // NULL if it was read; else a static phrase with the cure
+    const char *why_missing;  // NULL if it was read; else a static phrase with the cure
     const char *why_doubtful; // NULL, or a static phrase once source_files_check has warned
-    struct str path;         // where it was found, or else as it was recorded
-    int64_t modified;        // in seconds
-    VEC(struct str) lines;   // without their endings; line 1 is at index 0
+    struct str path;          // where it was found, or else as it was recorded
+    int64_t modified;         // in seconds
+    VEC(struct str) lines;    // without their endings; line 1 is at index 0
 };
 
 // The files that have been asked for so far.

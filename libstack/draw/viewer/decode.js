@@ -1,5 +1,6 @@
 // Reads the profile and the settings that flamesvg embeds; stacktools-formats(5) defines the bytes.
 import { inflateParts } from "./inflate.js";
+import { readSource } from "./source-lines.js";
 
 /**
  * @typedef {object} Settings
@@ -70,11 +71,13 @@ import { inflateParts } from "./inflate.js";
  * @property {boolean} isDiff
  * @property {boolean} isChart
  * @property {Samples | null} samples null if the file has no times
+ * @property {import("./source-lines.js").Source | null} source null if the file has no source lines
  */
 
 const DIFF_FLAG = 1;
 const ORDERED_FLAG = 2;
 const SAMPLES_SECTION = 1;
+const SOURCE_SECTION = 3;
 const HAS_PID = 1;
 const HAS_TID = 2;
 /** Bounds a guess at the number of frames, as a multiple of those that have been read. */
@@ -260,7 +263,10 @@ export async function decodeProfile(element, settings) {
     makeDistinct(names);
     const [isDiff, isChart] = [DIFF_FLAG, ORDERED_FLAG].map((flag) => (flags & flag) !== 0);
     const stacks = readStacks(reader, isDiff);
-    const section = readSections(reader).get(SAMPLES_SECTION);
+    const sections = readSections(reader);
+    const section = sections.get(SAMPLES_SECTION);
     const samples = section ? readSamples(section, decodeName) : null;
-    return { stacks, names, labels, colors, step, isDiff, isChart, samples };
+    const sourceSection = sections.get(SOURCE_SECTION);
+    const source = sourceSection ? readSource(sourceSection, samples?.time.length ?? 0) : null;
+    return { stacks, names, labels, colors, step, isDiff, isChart, samples, source };
 }

@@ -40,6 +40,7 @@ export const BINDINGS = [
     { keys: ["i"], help: "Icicle", run: (page) => page.actions.toggle("icicle") },
     { keys: ["w"], help: "Heaviest first", run: (page) => page.actions.toggle("heaviest") },
     { keys: ["e"], help: "Self colours, in a diff", run: (page) => page.actions.toggle("selfcolor") },
+    { keys: ["o"], help: "Source, in a graph made with --source", run: (page) => page.source?.toggle() },
     { keys: ["t"], help: "Functions: open or close the table", run: (page) => page.actions.toggleTable() },
     { keys: ["s"], help: "Callers and callees", run: (page) => page.actions.toggleSandwich() },
     { keys: ["h"], help: "Hide its frames", run: (page) => page.actions.edit("hide") },

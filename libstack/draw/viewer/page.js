@@ -6,6 +6,7 @@ import { html } from "./dom.js";
 import { buildHelp } from "./help.js";
 import { handleKey } from "./keys.js";
 import { Pane } from "./pane.js";
+import { SourcePanel } from "./source-panel.js";
 import { StatusBar } from "./status.js";
 import { FunctionTable } from "./table.js";
 import { Timeline } from "./timeline.js";
@@ -21,7 +22,8 @@ export class Page {
         this.toolbar = new Toolbar(view, this.actions, () => this.toggleHelp());
         this.table = new FunctionTable(view, this.actions);
         this.status = new StatusBar(view, this.actions);
-        const { samples } = view.profile;
+        const { samples, source } = view.profile;
+        this.source = source && new SourcePanel(view, this.actions, source);
         this.timeline = samples && new Timeline(view, this.actions, samples);
         this.help = buildHelp(samples !== null, () => this.toggleHelp());
         this.divider = html("div", { class: "divider" }, "\u2191 callers \u00b7 callees \u2193");
@@ -36,6 +38,7 @@ export class Page {
             this.help,
         );
         if (this.timeline) this.toolbar.element.after(this.timeline.element);
+        if (this.source) this.status.element.before(this.source.element);
         const { font, background } = view.settings;
         if (font !== "Verdana") graphs.style.fontFamily = `${font}, sans-serif`;
         if (background >= 0) graphs.style.background = cssColor(background);
@@ -89,6 +92,7 @@ export class Page {
         // These decide how much room the graphs have.
         this.toolbar.render();
         this.timeline?.render();
+        this.source?.layOut();
         this.table.render();
         this.ruler.render();
         this.actions.places.show();
@@ -100,6 +104,7 @@ export class Page {
     showSelection() {
         this.timeline?.paint();
         this.status.render();
+        this.source?.render();
         this.table.render();
     }
 

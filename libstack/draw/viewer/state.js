@@ -22,6 +22,7 @@
  * @property {string} timeline "lanes", "heat", or empty for the strip alone
  * @property {boolean} compare the selected time and threads with the rest
  * @property {boolean} equaltotals scale the rest to the selection's total, and not to its time
+ * @property {boolean} source the panel of source lines is open, if the file has any
  * @property {[string, string][]} edits "hide" or "drop", and a name
  */
 
@@ -39,6 +40,7 @@ export function defaultState({ reverse, icicle, heaviest, selfColor }) {
         ...unselected,
         reading: "",
         ignorecase: false,
+        source: true,
         reverse,
         icicle,
         heaviest,
