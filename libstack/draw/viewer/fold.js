@@ -61,7 +61,7 @@ export function chainAround(tree, node, firstDepth) {
 }
 
 /**
- * The number of frames in a chain, and as many of their names as fit: all, both ends, or the last.
+ * The number of frames in a chain, and as many of their names as fit: all, both ends, the last, or none.
  * @param {string[]} names
  * @param {number} room
  * @param {(text: string) => number} measure
@@ -72,7 +72,10 @@ export function labelChain(names, room, measure) {
     const ends = [brief[0], "\u2026", brief[brief.length - 1]];
     const labels = [brief, ends].map((parts) => count + parts.join(" \u203a "));
     const fitting = labels.find((label) => label.length <= room && measure(label) <= room);
-    return fitting ?? count + fitName(names[names.length - 1], Math.max(room - measure(count), 0), measure);
+    if (fitting) return fitting;
+    const rest = room - measure(count);
+    if (rest < measure("\u2026")) return count.trim();
+    return count + fitName(names[names.length - 1], rest, measure);
 }
 
 /**

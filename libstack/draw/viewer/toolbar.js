@@ -18,7 +18,7 @@ export class Toolbar {
         this.summary = html("span", { class: "summary" });
         this.input = html("input", {
             type: "search",
-            placeholder: "Search by name or pattern ( / )",
+            placeholder: "Search  ( / )",
             "aria-label": "Search",
             spellcheck: false,
         });
@@ -124,7 +124,7 @@ export class Toolbar {
         let text = `Matched: ${percent(matches.weight, total.weight)} \u00b7 ${amounts.withUnit(matches.weight)}`;
         if (this.view.isDiff) text += ` (before ${amounts.brief(matches.before)})`;
         const flaw = search.query?.flaw;
-        if (flaw && !matches.names.includes(1)) text += ` (read as text, since it is no valid pattern: ${flaw})`;
+        if (flaw && !matches.names.includes(1)) text += ` (no valid pattern: ${flaw})`;
         return text;
     }
 
