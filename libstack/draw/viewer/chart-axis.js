@@ -26,6 +26,8 @@ const PARTS_OF_STEP = 1e6;
  * @param {number} places at most
  */
 function groupDigits(value, places) {
+    // Setting up a locale is slow, and a chart that has just opened seldom needs one.
+    if (Number.isSafeInteger(value)) return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
     return value.toLocaleString("en-US", { maximumFractionDigits: places });
 }
 

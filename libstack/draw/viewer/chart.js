@@ -86,16 +86,17 @@ export class Chart {
         const latest = new Map();
         const members = this.order.slice(node.from, node.to);
         /** @type {(TreeNode | null)[]} for each member */
-        const owners = [];
-        for (const piece of members) {
+        const owners = new Array(members.length).fill(null);
+        let stretch;
+        for (let i = 0; i < members.length; i++) {
+            const piece = members[i];
             const at = stacks.start[row[piece]] + node.depth - node.base;
             if (at >= stacks.end[row[piece]]) {
                 node.self += weight[piece];
                 node.selfBefore += before[piece];
-                owners.push(null);
                 continue;
             }
-            let stretch = latest.get(stacks.frames[at]);
+            if (stretch?.child.name !== stacks.frames[at]) stretch = latest.get(stacks.frames[at]);
             if (!stretch || start[piece] > stretch.reach) {
                 stretch = { child: new TreeNode(node, stacks.frames[at], 0), reach: 0 };
                 stretch.child.left = start[piece];
@@ -108,9 +109,11 @@ export class Chart {
             child.weight += weight[piece];
             child.before += before[piece];
             child.to++;
-            owners.push(child);
+            owners[i] = child;
         }
-        this.gather(node.from, children, members, owners);
+        const isOnlyChild = children.length === 1 && children[0].to === members.length;
+        if (isOnlyChild) [children[0].from, children[0].to] = [node.from, node.to];
+        else this.gather(node.from, children, members, owners);
         return children;
     }
 
