@@ -156,6 +156,7 @@ timelineTest(
         assert.equal(await titleOf(page, "parse"), undefined);
         await goTo(page, "#time=6.5,8.49&search=collect&table=self&sandwich=reply");
         assert.equal(await text(page, ".result"), "Matched: 20.00% · 500 ms");
+        await goTo(page, "#time=6.5,8.49&table=self&sandwich=reply");
         assert.deepEqual((await page.locator("tbody td:nth-child(2) span").allTextContents()).slice(0, 2), [
             "2.00 s",
             "500 ms",
@@ -280,7 +281,7 @@ timelineTest("threads are compared with the others", SERVER, { fragment: "#threa
     await goTo(page, "#threads=0&time=1,3&compare=1&table=self");
     assert.match(await titleOf(page, "parse"), /^parse \(1,000,000,000 ns, 100.00%; before 250,000,000,/);
     assert.equal(await titleOf(page, "sweep"), undefined);
-    assert.equal(await text(page, "th[aria-sort]"), "Δ Self");
+    assert.equal(await text(page, "th[aria-sort] button"), "Δ Self");
 });
 
 timelineTest("a flame chart is compared as a graph", SLEEPS, { args: ["--flamechart"] }, async (page) => {

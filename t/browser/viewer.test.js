@@ -228,7 +228,7 @@ viewerTest("a diff shows what vanished, in the static picture's colours", DIFF, 
     assert.equal((await frame(page, "fire")).fill, `#${Buffer.from(channels.map(Number)).toString("hex")}`);
     await press(page, "e", "t");
     assert.equal((await frame(page, "fire")).fill, (await frame(page, "idle")).fill);
-    assert.equal(await text(page, "tbody tr"), "gone-400-40.00%-400-40.00%00.00%");
+    assert.equal(await text(page, "tbody tr"), "gone40040.00%00.00%-400-40.00%-400-40.00%00.00%");
     await press(page, "r");
     assert.notEqual((await frame(page, "left")).fill, (await frame(page, "idle")).fill);
 });

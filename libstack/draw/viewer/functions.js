@@ -1,4 +1,5 @@
 // What each function weighs. compare/rank.c computes the same for stacktop.
+import { drawableRows } from "./stacks.js";
 
 /** @typedef {{self: number, total: number, spread: number}} Sums */
 /** @typedef {{name: number, after: Sums, before: Sums}} FunctionRow */
@@ -37,14 +38,16 @@ function sumByName({ frames, start, end, rows }, weights, nameCount) {
 }
 
 /**
+ * Counts only the stacks that the graph draws, so that the two agree.
  * @param {import("./decode.js").Stacks} stacks
  * @param {string[]} names
  * @param {boolean} isDiff
  * @returns {FunctionRow[]}
  */
 export function weighFunctions(stacks, names, isDiff) {
-    const after = sumByName(stacks, stacks.weight, names.length);
-    const before = isDiff ? sumByName(stacks, stacks.before, names.length) : null;
+    const drawn = { ...stacks, rows: drawableRows(stacks) };
+    const after = sumByName(drawn, stacks.weight, names.length);
+    const before = isDiff ? sumByName(drawn, stacks.before, names.length) : null;
     const none = { self: 0, total: 0, spread: 0 };
     return [...names.keys()]
         .filter(after.isUsed)

@@ -16,6 +16,7 @@ const VIEW_HELP = [
     ["As text, As pattern", "Shows how the search is read, and switches. A pattern is a regular expression."],
     ["Fold chains", "Draws a run of single calls as one row, with their number. The arrow keys step through it."],
     ["Fold recursion", "Draws a function once in each stack, and leaves out what lay between its calls."],
+    ["Functions", "Lists the functions in the zoom that the search matches. Click one to mark all its frames."],
     ["Callers and callees", "Merges all calls of one function, with its callers above and its callees below."],
     ["Hide", "Takes a function's frames out and keeps their weight."],
     ["Drop", "Takes out every stack that holds the function."],

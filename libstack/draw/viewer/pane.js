@@ -270,7 +270,7 @@ export class Pane {
         const { match, crowd } = view.palette.theme;
         const chain = node ? this.chainOf(node) : [];
         const colored = chain.find(({ name }) => view.validMatches?.names[name]) ?? node;
-        const color = cssColor(colored ? view.colorOf(this.tree, colored) : box.matches ? match : crowd);
+        const color = cssColor(colored ? view.colorOf(this.tree, colored, this.zoom) : box.matches ? match : crowd);
         const isPicked = view.picked >= 0 && chain.some(({ name }) => name === view.picked);
         if (!node || this.visiblePart(box).size * this.scale < NARROWEST_ELEMENT) {
             this.context.fillStyle = isPicked ? PICKED_SLIVER : color;

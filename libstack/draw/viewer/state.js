@@ -12,6 +12,7 @@
  * @property {boolean} foldrecursion
  * @property {boolean} selfcolor
  * @property {string} table the key that it is sorted by; empty while it is closed
+ * @property {string} changes "grew" or "shrank" for a diff's table to list only those, or empty
  * @property {string} sandwich a function's name, or empty
  * @property {string} pick the name of the function that is selected as a whole, or empty
  * @property {string} zoom "ROW.DEPTH", or empty
@@ -38,6 +39,7 @@ export function defaultState({ reverse, icicle, heaviest, selfColor }) {
         ...empty,
         ...unfolded,
         ...unselected,
+        changes: "",
         reading: "",
         ignorecase: false,
         source: true,

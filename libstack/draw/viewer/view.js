@@ -288,13 +288,15 @@ export class View {
     /**
      * @param {Tree} tree
      * @param {TreeNode} node
+     * @param {TreeNode} zoom a change is noise if it is small beside this frame
      */
-    colorOf(tree, node) {
-        const { palette, validMatches: matches, total } = this;
+    colorOf(tree, node, zoom) {
+        const { palette, validMatches: matches } = this;
         if (matches?.names[node.name]) return palette.theme.match;
         if (!this.isDiff) return matches ? palette.theme.faded : palette.ofName(node.name);
         const { before, weight } = this.state.selfcolor ? this.selfOf(tree, node) : node;
-        return palette.ofChange(before, weight, Math.max(total.weight, total.before));
+        const whole = tree.chart || zoom.depth === 0 ? this.total : zoom;
+        return palette.ofChange(before, weight, Math.max(whole.weight, whole.before));
     }
 
     /**
