@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# How a graph opens, with scripts and without.
+# How a graph opens in the viewer.
 load helpers
 
 @test "opening a graph passes its browser tests" {

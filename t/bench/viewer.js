@@ -1,6 +1,7 @@
-// Times the viewer on a large graph, a deep one, and one of a million samples with times.
-// usage: node viewer.js LARGE.svg DEEP.svg [MILLION.svg]
+// Times the viewer on a large graph, a deep one, a deep chart, and one of a million samples with times.
+// usage: node viewer.js LARGE.svg DEEP.svg CHART.svg [MILLION.svg]
 "use strict";
+const { pathToFileURL } = require("node:url");
 const { launch, open } = require("../browser/browser.js");
 
 const RUNS = 5;
@@ -61,12 +62,33 @@ async function timeTimeline(browser, million) {
     };
 }
 
-async function main([large, deep, million]) {
+// Runs in the page, before anything else does.
+function watchForFrames() {
+    window.firstDrawn = new Promise((resolve) => {
+        const look = () => (document.querySelector(".frames g") ? resolve(performance.now()) : requestAnimationFrame(look));
+        requestAnimationFrame(look);
+    });
+}
+
+// The viewer shows its first picture while the browser is still parsing the static frames.
+async function timeOpening(browser, file, label) {
+    const [drawn, loaded] = [[], []];
+    for (let run = 0; run < RUNS; run++) {
+        const page = await browser.newPage();
+        await page.addInitScript(watchForFrames);
+        await page.goto(pathToFileURL(file).href);
+        drawn.push(await page.evaluate(() => window.firstDrawn));
+        loaded.push(await timeUntilPainted(page));
+        await page.close();
+    }
+    return { [`first picture, ${label}`]: drawn, [`open, ${label}`]: loaded };
+}
+
+async function main([large, deep, chart, million]) {
     const browser = await launch();
-    const times = { open: [], zoom: [], search: [], "first reverse": [], "open, 100,000 deep": [] };
+    const times = { zoom: [], search: [], "first reverse": [], "open, 100,000 deep": [] };
     for (let run = 0; run < RUNS; run++) {
         let page = await open(browser, large);
-        times.open.push(await timeUntilPainted(page));
         for (const action of ["zoom", "search"]) {
             times[action].push(await timeUntilPainted(page, action));
             await timeUntilPainted(page, "Escape");
@@ -77,6 +99,8 @@ async function main([large, deep, million]) {
         times["open, 100,000 deep"].push(await timeUntilPainted(page));
         await page.context().close();
     }
+    Object.assign(times, await timeOpening(browser, large, "300,000 stacks"));
+    Object.assign(times, await timeOpening(browser, chart, "a chart of 8,000 deep samples"));
     if (million) Object.assign(times, await timeTimeline(browser, million));
     for (const [name, values] of Object.entries(times)) {
         console.log(

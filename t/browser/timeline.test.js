@@ -1,4 +1,4 @@
-// The viewer's timeline, in Chromium. Each test draws its own recording with the flamesvg on PATH.
+// The viewer's timeline, in a browser. Each test draws its own recording with the flamesvg on PATH.
 "use strict";
 const assert = require("node:assert/strict");
 const { execFileSync } = require("node:child_process");
@@ -136,7 +136,10 @@ timelineTest("the strip shows real time, with its gaps and a ruler", SERVER, {},
     assert.ok(Math.abs(tick.x - canvas.x - 0.6 * canvas.width) < 1);
 });
 
-timelineTest("a drag selects a range, as one step, and its ends can be moved", SERVER, {}, async (page) => {
+// The strip is then 1,000 pixels wide. Firefox points only at whole pixels.
+const ROUND_STRIP = { viewport: { width: 1024, height: 720 } };
+
+timelineTest("a drag selects a range, as one step, and its ends can be moved", SERVER, ROUND_STRIP, async (page) => {
     await drag(page, ".strip", [0.35, 0.5], [0.1, 0.5]);
     assert.equal(await address(page), "#time=1,3.5");
     assert.equal(await text(page, ".extent"), "1 s to 3.5 s (2.50 s) · 2 threads");

@@ -28,5 +28,19 @@ repeat_samples 1000000 | flamesvg -o million.svg
 rm timeline.tmp
 printf '\nGraphs of 163,000 samples, which are to fit in 4 MB, and of a million\n'
 stat -c '%s %n' timeline.svg million.svg | awk '{ printf "%8.1f MB  %s\n", $1 / 1e6, $2 }'
+# From one sample to the next, a few frames return and a few are called.
+awk 'BEGIN {
+    srand(1)
+    depth = 250
+    for (sample = 0; sample < 8000; sample++) {
+        kept = sample ? depth - int(rand() * 8) : 0
+        depth += int(rand() * 17) - 8
+        if (depth < 100) depth = 100
+        if (depth > 400) depth = 400
+        for (i = kept; i < depth; i++) frame[i] = "function_" int(rand() * 500)
+        printf "main"
+        for (i = 1; i < depth; i++) printf ";%s", frame[i]
+        print " 1"
+    } }' | flamesvg --flamechart -o chart.svg
 printf '\nThe viewer\n'
-node "$HERE/viewer.js" "$PWD/large.svg" "$PWD/deep.svg" "$PWD/million.svg"
+node "$HERE/viewer.js" "$PWD/large.svg" "$PWD/deep.svg" "$PWD/chart.svg" "$PWD/million.svg"
