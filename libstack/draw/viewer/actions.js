@@ -1,15 +1,16 @@
 // What the user can do, whether by button, pointer or key.
+import { frameAtArrow } from "./arrows.js";
+import { COMFORTABLE_WIDTH } from "./pane.js";
 import { formatZoom, Places } from "./places.js";
 import { formatRange, formatThreads } from "./selection.js";
 import { formatState, parseState } from "./state.js";
-import { findMatches } from "./stacks.js";
+import { Tour } from "./tour.js";
 import { ROOT_NAME } from "./tree.js";
 
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
 /** @typedef {import("./pane.js").Pane} Pane */
 /** @typedef {import("./state.js").State} State */
 
-const COMFORTABLE_WIDTH = 8;
 const UNZOOMED = { zoom: "", callerzoom: "" };
 
 export class Actions {
@@ -28,6 +29,8 @@ export class Actions {
         /** @type {State[]} for undo */
         this.past = [];
         this.places = new Places(view, panes);
+        /** @type {Tour | null} the latest one */
+        this.tour = null;
         /** @type {boolean | string} the kind of the last change, if more of that kind join its step of history */
         this.typing = false;
         /** @type {State | null} that of the address, while a drag shows another */
@@ -196,20 +199,30 @@ export class Actions {
         if (node && node.depth > pane.firstDepth) this.select(pane, node);
     }
 
-    /** @param {TreeNode | null} node in the current pane */
-    zoomTo(node) {
+    /** Zooms to the selected frame, or to the picked function's widest. */
+    zoomToSelection() {
+        const { pickedNames } = this.view;
+        if (!this.pane.selected && pickedNames) new Tour(this, pickedNames).step(1);
+        if (this.pane.selected) this.zoomTo(this.pane.selected);
+    }
+
+    /**
+     * @param {TreeNode} node in the current pane
+     * @param {boolean | string} continuing changes of one such kind in a row make one step of history
+     */
+    zoomTo(node, continuing = false) {
         const { tree, firstDepth } = this.pane;
         if (tree.chart) {
-            this.showSpan(node ?? tree.root);
+            this.showSpan(node);
             return;
         }
         const place = formatZoom(tree, node, firstDepth);
-        this.change(this.pane === this.panes[0] ? { zoom: place } : { callerzoom: place });
+        this.change(this.pane === this.panes[0] ? { zoom: place } : { callerzoom: place }, continuing);
     }
 
     /**
      * @param {import("./chart-axis.js").Span} span of a chart
-     * @param {boolean} continuing such changes in a row make one step of history
+     * @param {boolean | string} continuing such changes in a row make one step of history
      */
     showSpan(span, continuing = false) {
         this.change(this.view.axis.stateFor(span), continuing);
@@ -230,61 +243,53 @@ export class Actions {
         const { pane } = this;
         if (pane.visiblePart(node).size * pane.scale >= COMFORTABLE_WIDTH) return;
         const size = Math.min(pane.span.size, (node.size * pane.width) / (2 * COMFORTABLE_WIDTH) || Infinity);
-        this.showSpan({ left: node.left - Math.max(size - node.size, 0) / 2, size }, true);
+        this.showSpan({ left: node.left - Math.max(size - node.size, 0) / 2, size }, "reveal");
     }
 
     /**
      * Selects a frame, zooming and scrolling no more than it takes to see it.
+     * @param {Pane} pane
      * @param {TreeNode} node
      */
-    reveal(node) {
-        const { pane } = this;
+    reveal(pane, node) {
+        this.select(pane, node);
         if (pane.tree.chart) {
             this.revealInChart(node);
         } else if (!pane.isInZoom(node) || node.size * pane.scale < COMFORTABLE_WIDTH) {
             let zoom = node;
             while (zoom.parent && (node.size / zoom.parent.size) * pane.width >= 2 * COMFORTABLE_WIDTH)
                 zoom = zoom.parent;
-            this.zoomTo(zoom);
+            this.zoomTo(zoom, "reveal");
         }
         pane.scrollTo(pane.rowOf(node), 2 * pane.rowHeight);
         pane.paint();
-        this.select(pane, node);
+    }
+
+    /** 1 for each name that Next match looks for: the search's, or else the picked function's. */
+    get soughtNames() {
+        return this.view.validMatches?.names ?? this.view.pickedNames;
+    }
+
+    /** Which match is selected, as in "3 of 17"; empty if none is. */
+    get matchPosition() {
+        return this.tour?.isCurrent(this.soughtNames) ? this.tour.position : "";
     }
 
     /** @param {1 | -1} direction */
     nextMatch(direction) {
-        let matches = this.view.validMatches;
-        // A chart goes on beyond the range that is counted.
-        if (matches && this.view.showsChart) matches = findMatches(this.pane.tree.stacks, matches.names);
-        else if (matches && this.view.state.foldrecursion)
-            matches = findMatches(this.view.folded("search", this.view.stacks), matches.names);
-        const panes = this.panes.slice(0, this.view.trees.length);
-        const pane = matches && [this.pane, ...panes].find(({ tree }) => tree.nextMatch(null, matches, 1));
-        const node = pane && matches && pane.tree.nextMatch(pane.selected, matches, direction);
-        if (!node) return;
-        this.pane = pane;
-        this.reveal(node);
+        const names = this.soughtNames;
+        if (!names) return;
+        if (!this.tour?.isCurrent(names)) this.tour = new Tour(this, names);
+        this.tour.step(direction);
+        this.page.showSelection();
     }
 
     /** @param {string} key an arrow */
     move(key) {
-        const { selected, zoom, tree, upward, firstDepth } = this.pane;
-        if (!tree.rows.length) return;
-        this.pane.element.focus();
-        let next = tree.chart?.bands[0].node ?? zoom;
-        if (selected && (key === "ArrowLeft" || key === "ArrowRight")) {
-            const siblings = selected.parent?.children ?? [];
-            next = siblings[siblings.indexOf(selected) + (key === "ArrowLeft" ? -1 : 1)] ?? selected;
-        } else if (selected && (key === "ArrowUp") === upward) {
-            const shown = (/** @type {TreeNode} */ node) => (tree.chart ? this.pane.visiblePart(node) : node).size;
-            next = tree
-                .childrenOf(selected)
-                .reduce((a, b) => (a === selected || shown(b) > shown(a) ? b : a), selected);
-        } else if (selected) {
-            next = selected.parent && selected.parent.depth >= firstDepth ? selected.parent : selected;
-        }
-        this.reveal(next);
+        const { pane } = this;
+        if (!pane.tree.rows.length) return;
+        pane.element.focus();
+        this.reveal(pane, frameAtArrow(pane, key));
     }
 
     /** @param {"hide" | "drop"} kind */

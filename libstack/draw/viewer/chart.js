@@ -143,7 +143,7 @@ export class Chart {
 
 /**
  * The visible children of a row's frames. Of those that are narrower than a pixel, each pixel
- * shows one: a match if there is any, and the widest.
+ * shows one: a match or the picked function if there is any, and the widest.
  * @param {import("./pane.js").Pane} pane
  * @param {Box[]} parents
  * @returns {Box[]}
@@ -152,7 +152,7 @@ export function chartBoxes({ tree, span, scale, view }, parents) {
     const found = view.validMatches;
     /** @type {Box[]} */
     const boxes = [];
-    /** @type {Map<number, Box>} by pixel */
+    /** @type {Map<number, Box & {matches: boolean}>} by pixel */
     const slivers = new Map();
     for (const { node: parent } of parents) {
         for (const node of parent ? tree.childrenOf(parent) : []) {
@@ -160,11 +160,11 @@ export function chartBoxes({ tree, span, scale, view }, parents) {
             if (left > span.left + span.size) break;
             if (!overlaps(node, span)) continue;
             if (size * scale >= 1) {
-                boxes.push({ node, left, size, matches: false });
+                boxes.push({ node, left, size });
                 continue;
             }
             const pixel = Math.floor(left * scale);
-            const matches = found !== null && tree.holdsMatch(node, found);
+            const matches = node.name === view.picked || (found !== null && tree.holdsMatch(node, found));
             const rival = slivers.get(pixel);
             const wins = !rival || (matches === rival.matches ? size > rival.size : matches);
             if (wins) slivers.set(pixel, { node, left, size, matches });

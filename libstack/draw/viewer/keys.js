@@ -13,7 +13,7 @@ export const BINDINGS = [
     { keys: ["/"], shown: "/ or Ctrl-F", help: "Search", run: (page) => page.focusSearch() },
     {
         keys: ["n", "N"],
-        help: "Next and previous match",
+        help: "Next and previous match, or frame of the picked function",
         run: (page, key) => page.actions.nextMatch(key === "n" ? 1 : -1),
     },
     { keys: ["a"], help: "Ignore case", run: (page) => page.actions.toggle("ignorecase") },
@@ -23,7 +23,7 @@ export const BINDINGS = [
         help: "Move among frames",
         run: (page, key) => page.actions.move(key),
     },
-    { keys: ["Enter"], help: "Zoom to the frame", run: ({ actions }) => actions.zoomTo(actions.pane.selected) },
+    { keys: ["Enter"], help: "Zoom to the frame", run: ({ actions }) => actions.zoomToSelection() },
     {
         keys: ["Escape"],
         shown: "Esc",
@@ -50,6 +50,7 @@ export const BINDINGS = [
         help: "Copy name, Copy stack",
         run: (page, key) => page.actions.copy(key === "c" ? "name" : "stack"),
     },
+    { keys: ["f"], help: "Full name", run: (page) => page.status.toggleFullName() },
     { keys: ["u"], shown: "u or Ctrl-Z", help: "Undo", run: (page) => page.actions.undo() },
     { keys: ["?"], help: "This help", run: (page) => page.toggleHelp() },
 ];
@@ -90,7 +91,8 @@ export function handleKey(page, event) {
         page.actions.pane.element.focus();
         key = event.shiftKey ? "N" : "n";
     }
-    if (key === "Enter" && /** @type {Element} */ (event.target).closest("button, a")) return false;
+    const isOnControl = /** @type {Element} */ (event.target).closest("button, a") !== null;
+    if (key === "Enter" && isOnControl && !page.clicks.leftFocus) return false;
     if (page.timeline?.takesKey(key, event)) return true;
     if (SCROLL_KEYS.includes(key) && !page.table.element.contains(/** @type {Node} */ (event.target)))
         page.actions.pane.element.focus();

@@ -1,6 +1,7 @@
 // Puts the parts together, and passes events to the actions.
 import { Actions } from "./actions.js";
 import { Ruler } from "./chart-ruler.js";
+import { ClickGuard } from "./clicks.js";
 import { cssColor } from "./colors.js";
 import { html } from "./dom.js";
 import { buildHelp } from "./help.js";
@@ -37,6 +38,9 @@ export class Page {
             this.status.element,
             this.help,
         );
+        this.clicks = new ClickGuard(this.element);
+        this.position = html("span", { class: "position", role: "status" });
+        this.toolbar.result.before(this.position);
         if (this.timeline) this.toolbar.element.after(this.timeline.element);
         if (this.source) this.status.element.before(this.source.element);
         const { font, background } = view.settings;
@@ -102,6 +106,7 @@ export class Page {
     }
 
     showSelection() {
+        this.position.textContent = this.actions.matchPosition;
         this.timeline?.paint();
         this.status.render();
         this.source?.render();

@@ -5,10 +5,13 @@ import { cssColor } from "./colors.js";
 import { fill, html, svg } from "./dom.js";
 import { chainAround, continuesChain, labelChain, listChain } from "./fold.js";
 import { fitName } from "./names.js";
+import { leadsToMatch } from "./paths.js";
 
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
 
 export const MARGIN = 12;
+/** A frame of so many pixels is easy to see and to point at. */
+export const COMFORTABLE_WIDTH = 8;
 const NARROWEST_DRAWN = 0.5;
 const NARROWEST_ELEMENT = 4;
 const NARROWEST_LABEL = 26;
@@ -16,9 +19,13 @@ const NARROWEST_LABEL = 26;
 const PICKED_SLIVER = "#1668e3";
 const LABEL_INSET = 4;
 
+/** How strongly a narrow frame is tinted that only leads to a match. */
+const LEAD_OPACITY = 0.3;
+
 /**
- * A frame, or without a node a run of neighbours that are each too narrow to draw.
- * @typedef {{node: TreeNode | null, left: number, size: number, matches: boolean}} Box
+ * A frame, or without a node a run of neighbours that are each too narrow to draw. Over such a run
+ * lie marks for those that are picked, match, or lead to a match.
+ * @typedef {{node: TreeNode | null, left: number, size: number, mark?: "picked" | "match" | "lead"}} Box
  */
 
 export class Pane {
@@ -132,7 +139,7 @@ export class Pane {
         const { left, size } = this.zoom;
         for (let node = /** @type {TreeNode | null} */ (this.zoom); node;) {
             const chain = this.chainOf(node);
-            this.levels.push([{ node: chain[chain.length - 1], left, size, matches: false }]);
+            this.levels.push([{ node: chain[chain.length - 1], left, size }]);
             node = chain[0].parent;
         }
         this.levels.reverse();
@@ -145,7 +152,7 @@ export class Pane {
         const { levels } = this;
         const band = levels[depth] ? null : this.tree.chart?.bandAt(depth)?.node;
         if (band) {
-            levels[band.depth] ??= [{ node: band, left: band.left, size: band.size, matches: false }];
+            levels[band.depth] ??= [{ node: band, left: band.left, size: band.size }];
             for (let next = band.depth + 1; next <= depth; next++) levels[next] ??= chartBoxes(this, levels[next - 1]);
         }
         return levels[depth] ?? [];
@@ -153,29 +160,39 @@ export class Pane {
 
     /** @param {Box[]} parents */
     childBoxes(parents) {
-        const found = this.view.validMatches;
         /** @type {Box[]} */
         const boxes = [];
+        /** @type {Map<string, Box>} one of each kind for a pixel */
+        const marks = new Map();
         for (const { node: parent } of parents) {
             /** @type {Box | null} */
             let crowd = null;
             for (const node of parent ? this.tree.childrenOf(parent) : []) {
-                if (node.size * this.scale >= NARROWEST_DRAWN) {
-                    boxes.push({
-                        node: this.chainOf(node).pop() ?? node,
-                        left: node.left,
-                        size: node.size,
-                        matches: false,
-                    });
+                const { left, size } = node;
+                if (size * this.scale >= NARROWEST_DRAWN) {
+                    boxes.push({ node: this.chainOf(node).pop() ?? node, left, size });
                     crowd = null;
                     continue;
                 }
-                if (!crowd) boxes.push((crowd = { node: null, left: node.left, size: 0, matches: false }));
-                crowd.size = node.left + node.size - crowd.left;
-                crowd.matches ||= found !== null && this.tree.holdsMatch(node, found);
+                if (!crowd) boxes.push((crowd = { node: null, left, size: 0 }));
+                crowd.size = left + size - crowd.left;
+                const mark = this.markOfSliver(node);
+                if (mark) marks.set(`${mark} ${Math.floor(left * this.scale)}`, { node: null, left, size, mark });
             }
         }
-        return boxes.filter((box) => box.size * this.scale >= NARROWEST_DRAWN || box.matches);
+        return [...boxes.filter((box) => box.size * this.scale >= NARROWEST_DRAWN), ...marks.values()];
+    }
+
+    /**
+     * @param {TreeNode} node
+     * @returns {Box["mark"]}
+     */
+    markOfSliver(node) {
+        const { picked, validMatches: found } = this.view;
+        if (node.name === picked) return "picked";
+        if (!found) return undefined;
+        if (found.names[node.name]) return "match";
+        return leadsToMatch(this.tree, node, found) ? "lead" : undefined;
     }
 
     get furthest() {
@@ -270,11 +287,12 @@ export class Pane {
         const { match, crowd } = view.palette.theme;
         const chain = node ? this.chainOf(node) : [];
         const colored = chain.find(({ name }) => view.validMatches?.names[name]) ?? node;
-        const color = cssColor(colored ? view.colorOf(this.tree, colored, this.zoom) : box.matches ? match : crowd);
-        const isPicked = view.picked >= 0 && chain.some(({ name }) => name === view.picked);
+        const color = cssColor(colored ? view.colorOf(this.tree, colored, this.zoom) : box.mark ? match : crowd);
+        const isPicked = box.mark === "picked" || (view.picked >= 0 && chain.some(({ name }) => name === view.picked));
         if (!node || this.visiblePart(box).size * this.scale < NARROWEST_ELEMENT) {
             this.context.fillStyle = isPicked ? PICKED_SLIVER : color;
-            this.context.fillRect(place.x, place.y, place.width, place.height);
+            this.context.globalAlpha = box.mark === "lead" ? LEAD_OPACITY : 1;
+            this.context.fillRect(place.x, place.y, box.mark ? 1 : place.width, place.height);
             return;
         }
         const isBand = this.tree.chart?.isTimed && depth === node.base;

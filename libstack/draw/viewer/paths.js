@@ -62,3 +62,21 @@ export function rowsOnPath({ frames, start, end, rows }, path, reversed) {
     }
     return found;
 }
+
+/**
+ * Whether a match lies beyond a node of a merged graph. One on the way to it does not count.
+ * @param {import("./tree.js").Tree} tree
+ * @param {TreeNode} node
+ * @param {import("./stacks.js").Matches} matches
+ */
+export function leadsToMatch(tree, node, matches) {
+    for (let i = node.from; i < node.to; i++) {
+        const row = tree.rows[i];
+        if (!matches.rows[row]) continue;
+        let depth = node.depth;
+        for (let key = tree.keyAt(row, depth); key; key = tree.keyAt(row, ++depth)) {
+            if (matches.names[key - 1]) return true;
+        }
+    }
+    return false;
+}

@@ -1,13 +1,13 @@
 // The details under the graph, and what can be done with the selected frame.
 import { cssColor } from "./colors.js";
-import { button, html } from "./dom.js";
-import { percent } from "./format.js";
-import { weighOneFunction } from "./picks.js";
-import { drawableRows } from "./stacks.js";
+import { button, fill, html } from "./dom.js";
+import { frameFigures, functionFigures } from "./figures.js";
 import { ROOT_NAME } from "./tree.js";
 
 const HINT = "Click a frame to zoom. Right-click selects it without zooming. Press ? for the keys.";
 const NONE_LEFT = "No stacks are left. Undo brings them back.";
+const NONE_SELECTED = "The selected time and threads have no samples to show.";
+const NONE_IN_SANDWICH = "This function is in none of the stacks that are counted. Esc shows the other stacks.";
 /** @type {[string, number][]} */
 const LEGEND = [
     ["gone", -1],
@@ -40,7 +40,32 @@ export class StatusBar {
             this.copyStack,
         ];
         const group = html("div", { class: "group" }, ...this.buttons);
-        this.element = html("footer", {}, this.name, this.legend, this.link, group, this.figures);
+        this.fullName = button("Full name", "Show long names whole (f)", () => this.toggleFullName());
+        const naming = html("div", { class: "naming" }, this.name, this.fullName);
+        this.element = html("footer", {}, naming, this.legend, this.link, group, this.figures);
+        this.showsFullName = false;
+        addEventListener("resize", () => this.refit());
+    }
+
+    toggleFullName() {
+        this.showsFullName = !this.showsFullName;
+        this.name.classList.toggle("whole", this.showsFullName);
+        this.refit();
+    }
+
+    /** Gives back the room that longer texts took. */
+    refit() {
+        this.element.style.minHeight = "";
+        this.fit();
+    }
+
+    /** The bar grows with its text but does not shrink, or the graph would jump under the pointer. */
+    fit() {
+        const { name, fullName, showsFullName, element } = this;
+        fullName.hidden = true;
+        fullName.hidden = !showsFullName && name.scrollWidth <= name.clientWidth;
+        fill(fullName, { "aria-pressed": showsFullName });
+        element.style.minHeight = `${element.getBoundingClientRect().height}px`;
     }
 
     render() {
@@ -62,6 +87,7 @@ export class StatusBar {
     /** @param {string} text */
     notify(text) {
         this.figures.replaceChildren(text);
+        this.fit();
     }
 
     /**
@@ -70,47 +96,34 @@ export class StatusBar {
      */
     describe(pane, node) {
         const { view } = this;
-        this.described = [pane, node];
-        if (!node && view.picked >= 0) {
-            const { total, self } = weighOneFunction(view.stacks, drawableRows(view.stacks), view.picked);
-            this.name.replaceChildren(
-                html("span", {}, `${view.settings.nameType} `),
-                html("b", {}, view.label(view.picked)),
-            );
-            this.figures.replaceChildren(this.figure("Total", total, null), " ", this.figure("Self", self, null));
-            return;
-        }
-        this.name.replaceChildren(node ? "" : "No frame selected");
-        if (!node) {
-            const lack = view.hasSelection ? "The selected time and threads have no samples to show." : NONE_LEFT;
-            this.notify(pane.tree.rows.length ? HINT : lack);
-            return;
-        }
         const { tree } = pane;
-        const kind = tree.chart?.isTimed && node.name === ROOT_NAME ? "Thread:" : view.settings.nameType;
-        this.name.append(html("span", {}, `${kind} `), html("b", {}, view.labelOf(tree, node)));
-        const zoomed = pane.zoom.depth > 0 && pane.zoom.holds(node) ? pane.zoom : null;
-        this.figures.replaceChildren(
-            this.figure("Total", node, zoomed),
-            " ",
-            this.figure("Self", view.selfOf(pane.tree, node), zoomed),
-        );
-        if (tree.chart && node.name !== ROOT_NAME)
-            this.figures.prepend(html("span", {}, "From ", html("b", {}, view.axis.describe(node))), " ");
+        this.described = [pane, node];
+        if (node) {
+            const kind = tree.chart?.isTimed && node.name === ROOT_NAME ? "Thread:" : view.settings.nameType;
+            this.show(kind, view.labelOf(tree, node), frameFigures(pane, node));
+        } else if (view.picked >= 0) {
+            this.show("All frames of", view.label(view.picked), functionFigures(pane));
+        } else {
+            this.name.replaceChildren("No frame selected");
+            this.notify(tree.rows.length ? HINT : this.explainEmptiness());
+        }
     }
 
     /**
+     * @param {string} kind
      * @param {string} label
-     * @param {{weight: number, before: number}} amount
-     * @param {{weight: number} | null} zoomed
+     * @param {HTMLElement[]} figures
      */
-    figure(label, { weight, before }, zoomed) {
-        const { amounts, isDiff } = this.view;
-        const { tree } = this.described[0];
-        const whole = tree.chart?.isTimed ? "the whole chart" : "all";
-        const notes = [`${percent(weight, this.view.wholeOf(tree))} of ${whole}`];
-        if (zoomed) notes.push(`${percent(weight, zoomed.weight)} of zoom`);
-        if (isDiff) notes.unshift(`before ${amounts.brief(before)}`, amounts.change(before, weight));
-        return html("span", {}, `${label} `, html("b", {}, amounts.withUnit(weight)), ` ${notes.join(" \u00b7 ")}`);
+    show(kind, label, figures) {
+        this.name.replaceChildren(html("span", {}, `${kind} `), html("b", {}, label));
+        this.figures.replaceChildren(...figures.flatMap((each) => [" ", each]).slice(1));
+        this.fit();
+    }
+
+    explainEmptiness() {
+        const { state, total, hasSelection } = this.view;
+        const hasStacks = total.weight + total.before > 0;
+        if (state.sandwich && hasStacks) return NONE_IN_SANDWICH;
+        return hasSelection ? NONE_SELECTED : NONE_LEFT;
     }
 }

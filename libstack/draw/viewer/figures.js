@@ -1,0 +1,88 @@
+// The figures of the status line, each under a heading that says what it counts.
+import { html } from "./dom.js";
+import { percent } from "./format.js";
+import { weighOneFunction } from "./picks.js";
+import { drawableRows } from "./stacks.js";
+import { ROOT_NAME } from "./tree.js";
+
+/** @typedef {import("./pane.js").Pane} Pane */
+/** @typedef {import("./picks.js").Amount} Amount */
+/** @typedef {import("./tree.js").TreeNode} TreeNode */
+/** @typedef {import("./view.js").View} View */
+
+/**
+ * @param {View} view
+ * @param {string} heading
+ * @param {Amount} amount
+ * @param {string[]} notes
+ */
+function figure({ amounts, isDiff }, heading, { weight, before }, notes) {
+    const change = isDiff ? [`before ${amounts.brief(before)}`, amounts.change(before, weight)] : [];
+    const rest = [...change, ...notes].join(" \u00b7 ");
+    return html("span", {}, `${heading} `, html("b", {}, amounts.withUnit(weight)), ` ${rest}`);
+}
+
+/**
+ * A function's weights in the whole graph.
+ * @param {View} view
+ * @param {number} name
+ */
+function sumsOfFunction(view, name) {
+    const stacks = view.mergedStacks;
+    return view.remember("one function", [stacks, name], () => weighOneFunction(stacks, drawableRows(stacks), name));
+}
+
+/**
+ * The picked function's weights in the stacks of the zoom; null without a zoom.
+ * @param {Pane} pane
+ */
+function sumsInZoom({ view, tree, zoom, firstDepth }) {
+    if (tree.chart || zoom.depth <= firstDepth) return null;
+    const { mergedStacks, picked } = view;
+    return view.remember("one function in zoom", [zoom, picked], () =>
+        weighOneFunction(mergedStacks, tree.rows.subarray(zoom.from, zoom.to), picked),
+    );
+}
+
+/**
+ * Those of the picked function, over all its frames.
+ * @param {Pane} pane
+ */
+export function functionFigures(pane) {
+    const { view } = pane;
+    const sums = sumsOfFunction(view, view.picked);
+    const zoomed = sumsInZoom(pane);
+    const whole = view.hasSelection ? "the selection" : "all";
+    const figureOf = (/** @type {string} */ heading, /** @type {"total" | "self"} */ key) => {
+        const notes = [`${percent(sums[key].weight, view.total.weight)} of ${whole}`];
+        if (zoomed) notes.push(`${view.amounts.brief(zoomed[key].weight)} in zoom`);
+        return figure(view, heading, sums[key], notes);
+    };
+    return [figureOf("Total", "total"), figureOf("Self", "self")];
+}
+
+/**
+ * @param {Pane} pane
+ * @param {TreeNode} node
+ */
+export function frameFigures({ view, tree, zoom }, node) {
+    const whole = tree.chart?.isTimed ? "the whole chart" : "all";
+    const figureOf = (/** @type {string} */ heading, /** @type {Amount} */ amount, isInZoom = true) => {
+        const notes = [`${percent(amount.weight, view.wholeOf(tree))} of ${whole}`];
+        const hasShare = isInZoom && zoom.depth > 0 && zoom.holds(node);
+        if (hasShare) notes.push(`${percent(amount.weight, zoom.weight)} of zoom`);
+        return figure(view, heading, amount, notes);
+    };
+    const isSandwich = view.state.sandwich !== "";
+    // This frame stands for the whole function, so its recursive calls count as well.
+    if (isSandwich && node.depth === 1)
+        return [figureOf("Total", node), figureOf("Self", sumsOfFunction(view, node.name).self)];
+    if (tree.shape.reversed && node.depth === 1)
+        return [figureOf("Self", node), figureOf("Total", sumsOfFunction(view, node.name).total, false)];
+    if (tree.shape.reversed && node.depth > 1)
+        return [figureOf(isSandwich ? "Through this caller" : "Leaf's self through this caller", node)];
+    const figures = [figureOf("Total", node), figureOf("Self", view.selfOf(tree, node))];
+    if (tree.chart && node.name !== ROOT_NAME)
+        figures.unshift(html("span", {}, "From ", html("b", {}, view.axis.describe(node))));
+    return figures;
+}
