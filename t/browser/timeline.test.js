@@ -203,6 +203,11 @@ timelineTest("a frame or a search lights up when it ran, outside the range too",
     assert.equal(await stripColors(page), "active active - - - - active - - -");
 });
 
+timelineTest("a picked function lights up when it ran", SERVER, { fragment: "#pick=sweep" }, async (page) => {
+    assert.equal(await stripColors(page), "active active - - active active picked active active active");
+    assert.equal(await text(page, ".swatches"), "sweep");
+});
+
 timelineTest("lanes select threads", SERVER, {}, async (page) => {
     await page.click("button:text-is('Threads')");
     assert.deepEqual(await page.locator(".lanes button").allTextContents(), ["job1 1", "job2 2"]);

@@ -155,7 +155,7 @@ viewerTest("hide keeps the weight, drop removes it, and both can be undone", SMA
     assert.equal(await names(page), "a all butter butter hot hot main");
     await click(page, "hot", "right");
     await press(page, "d");
-    assert.equal(await text(page, ".summary"), "350 ms in all");
+    assert.equal(await text(page, ".summary"), "350 ms left of 1.00 s");
     await page.reload();
     await page.waitForSelector(".chip");
     await press(page, "u");
@@ -332,7 +332,7 @@ viewerTest(
         assert.match(await text(page, ".figures"), /^Total 5 /);
         await page.click("tbody tr:nth-child(4) button");
         await press(page, "d");
-        assert.equal(await text(page, ".summary"), "16 in all");
+        assert.equal(await text(page, ".summary"), "16 left of 17");
     },
 );
 

@@ -47,7 +47,10 @@ export class Actions {
         const state = parseState(location.hash, this.defaults);
         const differs = JSON.stringify(state) !== JSON.stringify(this.view.state);
         // The back button has undone the last step; any other jump leaves nothing to undo.
-        if (differs && JSON.stringify(state) !== JSON.stringify(this.past.pop())) this.past = [];
+        if (differs && JSON.stringify(state) !== JSON.stringify(this.past.pop())) {
+            this.past = [];
+            this.places.forgetSelections();
+        }
         this.view.state = state;
         this.typing = false;
         return differs;

@@ -2,6 +2,7 @@
 import { html } from "./dom.js";
 import { percent } from "./format.js";
 import { weighOneFunction } from "./picks.js";
+import { selectStacks } from "./selection.js";
 import { drawableRows } from "./stacks.js";
 import { ROOT_NAME } from "./tree.js";
 
@@ -85,4 +86,43 @@ export function frameFigures({ view, tree, zoom }, node) {
     if (tree.chart && node.name !== ROOT_NAME)
         figures.unshift(html("span", {}, "From ", html("b", {}, view.axis.describe(node))));
     return figures;
+}
+
+/**
+ * What the selected time and threads would weigh if nothing were dropped.
+ * @param {View} view
+ */
+function totalWithoutDrops(view) {
+    const { profile, range, threads, hasSelection } = view;
+    return view.remember("total without drops", [range, threads], () => {
+        let { stacks } = profile;
+        if (profile.samples && hasSelection) stacks = selectStacks(stacks, profile.samples, range, threads);
+        const total = { weight: 0, before: 0 };
+        for (const row of drawableRows(stacks)) {
+            total.weight += stacks.weight[row];
+            total.before += stacks.before[row];
+        }
+        return total;
+    });
+}
+
+/**
+ * The weight of all that is counted, and after a drop what it was.
+ * @param {View} view
+ */
+export function describeTotal(view) {
+    const { amounts, total, state, profile, hasSelection } = view;
+    const hasDrops = state.edits.some(([kind]) => kind === "drop");
+    const original = hasDrops ? totalWithoutDrops(view) : null;
+    const arrow = (/** @type {Amount} */ { before, weight }) =>
+        `${amounts.brief(before)} \u2192 ${amounts.withUnit(weight)}`;
+    if (view.isDiff) {
+        const change = `${arrow(total)} (${amounts.change(total.before, total.weight)})`;
+        if (!original) return change;
+        return `${change} left of ${profile.isDiff ? arrow(original) : amounts.withUnit(original.weight)}`;
+    }
+    const weight = amounts.withUnit(total.weight);
+    // --total fixes the whole, whatever is dropped.
+    if (!original || original.weight <= total.weight) return `${weight} ${hasSelection ? "selected" : "in all"}`;
+    return `${weight} left of ${amounts.withUnit(original.weight)}${hasSelection ? " selected" : ""}`;
 }

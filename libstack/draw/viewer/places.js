@@ -89,6 +89,11 @@ export class Places {
         this.saved.set(this.shown.name, places);
     }
 
+    /** For a new address, which brings a selection of its own. */
+    forgetSelections() {
+        for (const place of [...this.saved.values()].flat()) place.selected = null;
+    }
+
     /** A sandwich does not draw the root. */
     get firstDepth() {
         return this.view.state.sandwich ? 1 : 0;

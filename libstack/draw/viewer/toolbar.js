@@ -1,5 +1,6 @@
 // The controls above the graph.
 import { button, fill, html } from "./dom.js";
+import { describeTotal } from "./figures.js";
 import { percent } from "./format.js";
 
 /** @typedef {Parameters<import("./actions.js").Actions["toggle"]>[0]} SwitchKey */
@@ -86,7 +87,7 @@ export class Toolbar {
     }
 
     render() {
-        const { state, amounts, total, settings, isDiff, hasSelection } = this.view;
+        const { state, settings, isDiff } = this.view;
         if (!isDiff) this.selfColors.remove();
         else if (!this.selfColors.parentNode) this.shape.append(this.selfColors);
         for (const [key, element] of this.switches) {
@@ -95,11 +96,7 @@ export class Toolbar {
         fill(this.tableSwitch, { "aria-pressed": state.table !== "" });
         this.reset.disabled = !this.view.isZoomed;
         this.undo.disabled = !this.actions.canUndo;
-        const weight = amounts.withUnit(total.weight);
-        const sum = isDiff
-            ? `${amounts.brief(total.before)} \u2192 ${weight} (${amounts.change(total.before, total.weight)})`
-            : `${weight} ${hasSelection ? "selected" : "in all"}`;
-        this.summary.textContent = [settings.subtitle, sum].filter(Boolean).join(" \u00b7 ");
+        this.summary.textContent = [settings.subtitle, describeTotal(this.view)].filter(Boolean).join(" \u00b7 ");
         this.renderSearch();
         this.renderChips();
     }

@@ -214,25 +214,4 @@ export class Tree {
         for (let i = from; i < to; i++) if (matches.rows[this.rows[i]]) return true;
         return false;
     }
-
-    /**
-     * The outermost matching node after another, or before it, drawn or not. It wraps around.
-     * @param {TreeNode | null} current
-     * @param {import("./stacks.js").Matches} matches
-     * @param {1 | -1} direction
-     */
-    nextMatch(current, matches, direction) {
-        const inOrder = (/** @type {TreeNode} */ node) =>
-            direction > 0 ? this.childrenOf(node) : [...this.childrenOf(node)].reverse();
-        const leadsOn = (/** @type {TreeNode} */ node) => this.holdsMatch(node, matches);
-        for (let above = current; above; above = above.parent) if (matches.names[above.name]) current = above;
-        let next = current && !matches.names[current.name] && leadsOn(current) ? current : undefined;
-        for (; !next && current?.parent; current = current.parent) {
-            const siblings = inOrder(current.parent);
-            next = siblings.slice(siblings.indexOf(current) + 1).find(leadsOn);
-        }
-        next ??= this.root;
-        while (next && !matches.names[next.name]) next = inOrder(next).find(leadsOn);
-        return next;
-    }
 }
