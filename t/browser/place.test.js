@@ -122,7 +122,10 @@ placeTest("an empty sandwich is not an empty profile", SMALL, { fragment: "#sand
 placeTest("narrow frames look like matches only if they are", SLIVERS, { fragment: "#search=^m$" }, async (page) => {
     const hasMatchColor = () =>
         page.$eval('[aria-label="Flame graph"] canvas', (canvas) => {
-            const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+            // Chromium warns if the viewer's own canvas is read again and again.
+            const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+            copy.drawImage(canvas, 0, 0);
+            const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
             return data.some((red, i) => i % 4 === 0 && red - data[i + 1] > 35 && data[i + 2] > red);
         });
     assert.equal(await hasMatchColor(), false);
