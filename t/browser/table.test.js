@@ -139,6 +139,16 @@ tableTest("the table follows the zoom, and says so", SMALL, {}, async (page) => 
     assert.equal((await rows(page))[1], "butter | 300 ms 30.00% | 300 ms 30.00% | 100 ms 10.00%");
 });
 
+tableTest(
+    "a zoom counts whole stacks while recursion is folded",
+    "a;b;a;c 5\nz 5\n",
+    { fragment: "#table=self&foldrecursion=1" },
+    async (page) => {
+        await frame(page, "a").click();
+        assert.deepEqual(await listed(page), ["c", "a", "b"]);
+    },
+);
+
 tableTest("it says that it ignores a sandwich's zoom", SMALL, { fragment: "#table=self&sandwich=b" }, async (page) => {
     await frame(page, "butter").click();
     assert.equal(await page.textContent(".scope"), "5 functions in the whole profile · the zoom is ignored");

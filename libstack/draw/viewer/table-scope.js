@@ -25,7 +25,8 @@ export function scopeOf(view, { tree, zoom }) {
         return view.remember("wholeScope", [functions, total], () => ({ functions, whole: total, zoom: null }));
     }
     return view.remember("zoomScope", [zoom], () => {
-        const stacks = { ...tree.stacks, rows: tree.rows.slice(zoom.from, zoom.to) };
+        // The tree's own stacks may have lost frames to folding.
+        const stacks = { ...view.mergedStacks, rows: tree.rows.slice(zoom.from, zoom.to) };
         return { functions: weighFunctions(stacks, view.profile.names, view.isDiff), whole: zoom, zoom };
     });
 }
