@@ -65,7 +65,8 @@ async function timeTimeline(browser, million) {
 // Runs in the page, before anything else does.
 function watchForFrames() {
     window.firstDrawn = new Promise((resolve) => {
-        const look = () => (document.querySelector(".frames g") ? resolve(performance.now()) : requestAnimationFrame(look));
+        const look = () =>
+            document.querySelector(".frames g") ? resolve(performance.now()) : requestAnimationFrame(look);
         requestAnimationFrame(look);
     });
 }
