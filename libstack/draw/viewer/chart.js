@@ -87,6 +87,7 @@ export class Chart {
         const members = this.order.slice(node.from, node.to);
         /** @type {(TreeNode | null)[]} for each member */
         const owners = new Array(members.length).fill(null);
+        /** @type {{child: TreeNode, reach: number} | undefined} */
         let stretch;
         for (let i = 0; i < members.length; i++) {
             const piece = members[i];

@@ -106,7 +106,8 @@ export class Toolbar {
         if (this.input.value !== state.search) this.input.value = state.search;
         fill(this.input, { "aria-invalid": matches instanceof Error });
         this.result.classList.toggle("bad", matches instanceof Error);
-        for (const step of this.steps) step.disabled = !found || found.weight + found.before === 0;
+        const hasStops = found ? found.weight + found.before > 0 : this.view.picked >= 0;
+        for (const step of this.steps) step.disabled = !hasStops;
         const { query } = this.view.search;
         this.reading.disabled = !query;
         this.reading.textContent = query && !query.isLiteral ? "As pattern" : "As text";
