@@ -31,7 +31,7 @@ load helpers
     lines "a 1" | flamesvg --static >static.svg
     lacks "<script" <static.svg
     fails "holds no profile" stackcollapse static.svg
-    sed 's/data-version="1"/data-version="2"/' "$FIXTURES/stored-v1.svg" | fails "format version 2; a newer stacktools" stackcollapse
+    sed 's/data-version="1"/data-version="3"/' "$FIXTURES/stored-v1.svg" | fails "format version 3; a newer stacktools" stackcollapse
     sed 's/<part>..../<part>/' "$FIXTURES/stored-v1.svg" | fails "damaged" stackcollapse
     fails "run: stackcollapse" stacktop static.svg
 }

@@ -18,7 +18,6 @@ static bool refuse(struct input *in, const char *tool, const char *description, 
                      description, wanted, needs_events ? "--events " : "", operand_of(in), tool);
 }
 
-
 bool refuse_foreign(struct input *in, const char *tool) {
     struct detection found;
     if (!detect_format(in, NULL, &found))
