@@ -68,3 +68,75 @@ hue() {
     hue butter <graph.svg | is warm
     hue main <graph.svg | sort -u | is grey
 }
+
+# Makes the folders old and new, with two runs each.
+make_runs() {
+    mkdir old new
+    lines "# unit: ms" "a 1" "b 3" >old/1
+    lines "# unit: ms" "a 2" "b 2" >old/2
+    lines "# unit: ms" "a 4" "c 4" >new/1
+    lines "# unit: ms" "a 8" >new/2
+}
+
+@test "each file of a folder is a run, in bytewise order" {
+    make_runs
+    lines "# unit: ms" "a 7" | gzip >old/10.gz
+    quietly stackdiff old/ new | is "# unit: ms" "# runs: 3 2" "a 1 7 2 4 8" "b 3 0 2 0 0" "c 0 0 0 4 0"
+    lines "a 5" | stackdiff - new | is "# unit: ms" "# runs: 1 2" "a 5 4 8" "c 0 4 0"
+    stackdiff new old/1 | is "# unit: ms" "# runs: 2 1" "a 4 8 1" "b 0 0 3" "c 4 0 0"
+}
+
+@test "runs may be events, and each side keeps its largest period" {
+    mkdir old new
+    printf 'a\tevent=cycles\tweight=10\na\tevent=cycles\tweight=10\n' >old/1
+    lines "# unit: cycles" "# period: 5" "a 15" >old/2
+    lines "# unit: cycles" "# period: 2" "a 4" >new/1
+    stackdiff old new | is "# unit: cycles" "# period: 10 2" "# runs: 2 1" "a 20 15 4"
+}
+
+@test "-n scales all runs by one factor and states it, and -s evens them out" {
+    make_runs
+    stackdiff -n old new | is "# unit: ms" "# scaled: 2" "# runs: 2 2" "a 2 4 4 8" "b 6 4 0 0" "c 0 0 4 0"
+    mkdir built
+    lines "f.llvm.1 1" >built/1
+    lines "f.llvm.2 2" >built/2
+    quietly stackdiff -s built built | is "# runs: 2 2" "f 1 2 1 2"
+}
+
+@test "what is plainly no run is left out with a warning" {
+    make_runs
+    stackdiff old new >expected
+    for stray in README .DS_Store .stacktools-1-0.tmp 1~ 1.bak; do
+        cp old/1 "old/$stray"
+        warns "old/$stray: this is a" stackdiff old new -o actual
+        cmp expected actual
+        fails "old/$stray: this is a" stackdiff --strict old new
+        rm "old/$stray"
+    done
+    mkdir old/more
+    warns "old/more: this is a folder" stackdiff old new
+}
+
+@test "other strays, broken runs and empty folders are errors" {
+    make_runs
+    flamesvg old/1 >new/3
+    fails "each file in new must be a whole run" stackdiff old new
+    printf 'PERFILE2\0\0\0\0' >new/3
+    fails "new/3: this is" stackdiff old new
+    stackdiff old/1 old/2 >new/3
+    fails "new/3: this is a diff already" stackdiff old new
+    lines "# unit: ms" "a 1" "a;b" "b 1" >new/3
+    fails "new/3:3:" stackdiff old new
+    lines "# unit: us" "a 1" >new/3
+    fails "new/3: the unit is us here, but ms elsewhere" stackdiff old new
+    lines "build 1234" >new/3
+    fails "new/3: this states no unit" stackdiff old new
+    sed -i /unit/d new/*
+    warns "new/3: this has no stack in common" stackdiff old new
+    : >new/3
+    fails "new/3: no stacks found" stackdiff old new
+    ln -sf gone new/3
+    fails "new/3: cannot read this run" stackdiff old new
+    rm new/*
+    fails "new: this folder has no runs" stackdiff old new
+}

@@ -1,4 +1,5 @@
 // The part of tool.h that opens a tool's files and reads them.
+#include <assert.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -122,7 +123,7 @@ static bool sum_input(struct input *in, void *context) {
 static bool check_metric(struct job *job) {
     struct run *run = job->run;
     // A folded baseline may well be compared with one kind of event.
-    bool more_may_follow = job->guess.side == SIDE_BEFORE;
+    bool more_may_follow = job->guess.side && job->guess.column + 1 < profile_columns(job->profile);
     if (run->metric && !run->has_read_events && !more_may_follow)
         return diag_fail(&run->diag,
                          "%s: this is folded text, which has no events to choose from; "
@@ -151,9 +152,12 @@ bool tool_read_profile(struct run *run, enum diff_mode mode, struct profile *pro
     return sum_files(&job, run->files, run->file_count, log);
 }
 
-bool tool_read_side(struct run *run, char *file, enum diff_side side, enum diff_mode mode,
-                    struct profile *profile) {
-    struct job job = {.run = run, .profile = profile, .guess = {.mode = mode, .side = side}};
+bool tool_read_column(struct run *run, char *file, size_t column, enum diff_mode mode,
+                      struct profile *profile) {
+    assert(profile_is_diff(profile));
+    enum diff_side side = column < profile->columns.before ? SIDE_BEFORE : SIDE_AFTER;
+    struct diff_guess guess = {.mode = mode, .side = side, .column = column};
+    struct job job = {.run = run, .profile = profile, .guess = guess};
     return sum_files(&job, &file, 1, NULL);
 }
 

@@ -52,9 +52,9 @@ bool tool_each_input(struct run *run, input_fn *read, void *context);
 // samples of events go there instead. Finding no stacks at all is a failure.
 bool tool_read_profile(struct run *run, enum diff_mode mode, struct profile *profile,
                        struct sample_log *log);
-// Reads one file of folded or event text as one side of a diff.
-bool tool_read_side(struct run *run, char *file, enum diff_side side, enum diff_mode mode,
-                    struct profile *profile);
+// Reads one file of folded or event text into one column of a diff, whose columns must be set.
+bool tool_read_column(struct run *run, char *file, size_t column, enum diff_mode mode,
+                      struct profile *profile);
 
 // How a filter changes stacks, in either of the forms in which they may come.
 struct reshaping {

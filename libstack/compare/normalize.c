@@ -15,8 +15,9 @@ static bool scale(weight_t *weight, struct sides total, struct diag *diag) {
 }
 
 static bool scale_header(struct profile_header *header, struct sides total, struct diag *diag) {
-    // Scripts split our lines, so a diff of inputs without a period gains no comment.
-    if (!header->period.before && !header->period.after)
+    // Scripts split our lines, so a diff of two files without a period gains no comment.
+    bool has_period = header->period.before || header->period.after;
+    if (!has_period && !header->runs.before)
         return true;
     if (!header->scale)
         header->scale = WEIGHT_ONE;

@@ -11,6 +11,7 @@ enum diff_mode { DIFF_GUESS, DIFF_YES, DIFF_NO };
 struct diff_guess {
     enum diff_mode mode;
     enum diff_side side;
+    size_t column;           // the one that takes the weights, if the input gives a side
     bool seen_plain;         // a line with one number, or a declaration
     bool seen_graph;         // a differential graph, whose rows have two weights for sure
     const char *diff_input;  // the name of an input in which every line had two

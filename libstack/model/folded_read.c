@@ -8,15 +8,6 @@ static bool may_be_diff(const struct diff_guess *guess, const struct line_reader
     return !guess->singles && !guess->seen_plain && !reader->declared_folded;
 }
 
-// Adds a line of an input that gives one side of a diff.
-static bool accept_side(const struct diff_guess *guess, struct profile *profile,
-                        const struct stack_line *line) {
-    if (!profile_set_columns(profile, COLUMNS_OF_DIFF))
-        return false;
-    size_t column = guess->side == SIDE_BEFORE ? 0 : 1;
-    return profile_queue_column(profile, line->stack, column, line->weight);
-}
-
 bool folded_accept(struct diff_guess *guess, struct line_reader *reader,
                    const struct stack_line *line) {
     struct profile *profile = reader->profile;
@@ -32,7 +23,7 @@ bool folded_accept(struct diff_guess *guess, struct line_reader *reader,
     if (line->runs)
         return profile_queue_row(profile, line->stack, line->runs);
     if (guess->side)
-        return accept_side(guess, profile, line);
+        return profile_queue_column(profile, line->stack, guess->column, line->weight);
     if (!may_be_diff(guess, reader))
         return profile_queue(profile, line->stack, line->weight);
     const weight_t pair[] = {line->before, line->weight};
@@ -76,7 +67,7 @@ bool folded_settle(const struct diff_guess *guess, struct profile *profile, stru
                              "%s: this is a diff already; give two plain profiles, or --no-diff "
                              "if its names end in numbers",
                              guess->diff_input);
-        return profile_set_columns(profile, COLUMNS_OF_DIFF);
+        return true;
     }
     if (guess->seen_graph) {
         if (guess->lines || guess->seen_plain)
