@@ -6,7 +6,7 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const { after, before, test } = require("node:test");
-const { launch, open } = require("./browser.js");
+const { browserName, launch, open } = require("./browser.js");
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => `${line(i)}\n`).join("");
 const SMALL = "# unit: ms\nmain;a;butter 100\nmain;b;butter 200\nmain;b 50\nmain;hot 150\nmain;hot;hot 500\n";
@@ -170,13 +170,16 @@ placeTest("the scroll and the selection outlast a sort, a sandwich and Hide", DE
     assert.match(await names(page), /f54 f56/);
 });
 
-placeTest("a double click acts once", DEEP, { fragment: "#hide=f1&hide=f2" }, async (page) => {
-    await page.dblclick(".chip button");
-    assert.equal(await hash(page), "#hide=f2");
-    await click(page, "f25", { clickCount: 2 });
-    assert.equal(await text(page, ".name"), "Function: f25");
-    assert.equal(await hash(page), "#zoom=0.25&hide=f2");
-});
+// Firefox's driver sends a double click as two single ones.
+if (browserName !== "firefox") {
+    placeTest("a double click acts once", DEEP, { fragment: "#hide=f1&hide=f2" }, async (page) => {
+        await page.dblclick(".chip button");
+        assert.equal(await hash(page), "#hide=f2");
+        await click(page, "f25", { clickCount: 2 });
+        assert.equal(await text(page, ".name"), "Function: f25");
+        assert.equal(await hash(page), "#zoom=0.25&hide=f2");
+    });
+}
 
 placeTest(
     "matches come widest first, are counted, and make one step",
