@@ -65,9 +65,12 @@ bool collector_add_values(struct collector *c, const struct metric_set *set, con
                           const struct event *event);
 // Adds a sum that has no time, among samples that have one. --time leaves it out, with a warning.
 bool collector_add_summary(struct collector *c, uint32_t metric, const struct event *event);
-// Adds a row of a diff, whose weight is the one after.
-bool collector_add_pair(struct collector *c, uint32_t metric, const struct event *event,
-                        weight_t before);
+// Starts a differential graph that has this header. Fails if earlier input does not merge with it.
+bool collector_start_diff(struct collector *c, const struct profile_header *header);
+// Adds a row of that graph. It has a weight for each run if there are runs, and else one a side.
+// `after` is their mean after.
+bool collector_add_diff_row(struct collector *c, uint32_t metric, struct stack stack,
+                            const weight_t *weights, weight_t after);
 // Adds a record that is no sample, such as a context switch. Only --events shows it.
 bool collector_add_side(struct collector *c, const struct event *event);
 // Reads an input of folded, diff or event text, whose frames are named already.

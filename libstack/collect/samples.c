@@ -215,23 +215,47 @@ bool collector_add_values(struct collector *c, const struct metric_set *set, con
     return collector_add(c, set->metrics[chosen], &weighed);
 }
 
-bool collector_add_pair(struct collector *c, uint32_t metric, const struct event *event,
-                        weight_t before) {
+// Fails if the stacks so far have other runs or another scale than a graph with this header.
+static bool check_diffs_merge(struct collector *c, const struct profile_header *header) {
+    const struct profile_header *earlier = &c->profile->header;
+    if (!c->taken)
+        return true;
+    if (!runs_equal(earlier->runs, header->runs))
+        return diag_fail(c->diag, "%s: " RUNS_MERGE_TEXT, c->input_name);
+    if (earlier->scale != header->scale)
+        return diag_fail(c->diag, "%s: " SCALES_DIFFER_TEXT, c->input_name);
+    return true;
+}
+
+bool collector_start_diff(struct collector *c, const struct profile_header *header) {
     if (c->options->list)
-        return collector_add(c, metric, event);
+        return true;
     if (samples_are_needed(c))
         return diag_fail(c->diag, "%s: " NO_SAMPLES_IN_DIFF, c->input_name);
+    if (!check_diffs_merge(c, header))
+        return false;
+    if (!profile_header_merge(&c->profile->header, header, c->input_name, c->diag))
+        return false;
+    // Text with runs leaves no doubt about its weights, so a graph of runs merges with it.
+    if (header->runs.before)
+        return profile_set_columns(c->profile, header->runs);
+    c->diff.seen_graph = true;
+    return profile_set_columns(c->profile, COLUMNS_OF_DIFF);
+}
+
+bool collector_add_diff_row(struct collector *c, uint32_t metric, struct stack stack,
+                            const weight_t *weights, weight_t after) {
+    if (c->options->list) {
+        struct event event = {.stack = stack, .has = HAS_WEIGHT, .weight = after};
+        return collector_add(c, metric, &event);
+    }
     struct str unit = c->metrics.metrics.at[metric].spec.unit;
     if (!profile_header_set_unit(&c->profile->header, unit, c->input_name, c->diag))
         return false;
-    struct stack stack = event->stack;
     if (!frames_name_stack(c, &stack))
         return false;
     c->taken++;
-    c->diff.seen_graph = true;
-    const weight_t pair[] = {before, event->weight};
-    return profile_set_columns(c->profile, COLUMNS_OF_DIFF) &&
-           profile_queue_row(c->profile, stack, pair);
+    return profile_queue_row(c->profile, stack, weights);
 }
 
 bool collector_add_side(struct collector *c, const struct event *event) {

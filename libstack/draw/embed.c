@@ -1,7 +1,7 @@
 #include "draw/embed.h"
 
 #include "draw/xml.h"
-#include "model/packed.h"
+#include "model/packed_runs.h"
 #include "syntax/json.h"
 
 static const unsigned char script[] = {
@@ -76,6 +76,7 @@ static bool write_profile(const struct picture *p, struct output *out) {
     struct packed_contents contents = {.colors = p->colors.at,
                                        .samples = p->samples,
                                        .source = p->source,
+ .has_runs = packed_runs_are_needed(p->profile),
                                        .is_chart = p->style->is_chart};
     if (!drawn->from_leaf && drawn->order.len == p->profile->rows.len)
         return packed_write(drawn, &contents, threads, out);

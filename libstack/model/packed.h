@@ -34,6 +34,7 @@ enum packed_tag {
     PACKED_SAMPLES = 1,      // each sample's time, row, thread, weight and duration
     PACKED_THREAD_NAMES = 2, // the name that each sample's thread had, where threads change names
     PACKED_SOURCE = 3,       // the weights of source lines, and their text
+    PACKED_RUNS = 4,         // a diff's periods and scale, and the weights of its runs
 };
 
 // The flags that say what is known of a thread.
@@ -44,6 +45,7 @@ struct packed_contents {
     const uint32_t *colors;           // by a name's id
     const struct sample_log *samples; // NULL, or timed ones that sample_log_sum made the rows of
     const struct hot_lines *source;   // NULL, or the lines of the samples that are in the rows
+    bool has_runs; // packed_runs_are_needed holds for the profile
     bool is_chart;                    // the samples are to be shown as a flame chart
 };
 
@@ -59,6 +61,7 @@ struct packed_head {
     bool has_samples;      // samples follow in place of the rows
     struct str event_name; // their kind; may be empty
     int64_t first_time;    // the earliest of their times
+    const struct profile_header *header; // a diff's periods, scale and runs, but no unit
 };
 
 // The orders in which samples can be handed over.
@@ -76,8 +79,8 @@ struct packed_sink {
     bool (*start)(void *context, const struct packed_head *head);
     // Returns the id by which stacks are to refer to a name, or NO_ID on failure.
     uint32_t (*add_name)(void *context, struct str name);
-    // Takes one row. Unless the profile is a diff, `before` is 0.
-    bool (*add_row)(void *context, struct stack stack, weight_t before, weight_t weight);
+    // Takes one row. In a diff, `columns` has a weight for each run, or else for each side.
+    bool (*add_row)(void *context, struct stack stack, const weight_t *columns, weight_t weight);
     // Takes one sample, which has a time and a weight. `duration` is NULL if it has none.
     bool (*add_sample)(void *context, const struct event *event, const int64_t *duration);
     // The order for the samples of a flame chart. Others come by time.

@@ -1,7 +1,7 @@
 // A small file can stand for a vast profile, so each is gone through twice: to check and measure it
 // as its parts are inflated, and then to hand it to the sink.
 #include "base/room.h"
-#include "model/packed_samples.h"
+#include "model/packed_runs.h"
 
 // Roughly the memory that things take, in arrays that grow by doubling.
 enum { BYTES_PER_NAME = 64, BYTES_PER_ROW = 128 };
@@ -26,6 +26,7 @@ struct unpacker {
     packed_row_vec rows; // kept only where sections may refer to them
     id_vec row_frames;   // those of all the rows, kept only for samples
     struct packed_samples samples;
+    struct packed_runs runs;
 };
 
 static weight_t take_weight(struct unpacker *u) {
@@ -45,6 +46,7 @@ static bool has_samples(const struct unpacker *u) {
 
 static bool start_sink(struct unpacker *u, struct str unit) {
     struct packed_head head = {.flags = u->flags, .unit = unit, .has_samples = has_samples(u)};
+    head.header = &u->runs.header;
     if (head.has_samples) {
         head.event_name = buf_str(&u->samples.event_name);
         head.first_time = u->samples.samples.at[0].time;
@@ -142,16 +144,25 @@ static bool take_frames(struct unpacker *u, size_t shared) {
 }
 
 // Notes what sections need to know of a row.
-static bool remember_row(struct unpacker *u, weight_t weight) {
+static bool remember_row(struct unpacker *u, weight_t before, weight_t weight) {
     if (!u->has_sections)
         return true;
-    struct packed_row row = {.weight = weight, .depth = u->depth};
+    struct packed_row row = {.weight = weight, .before = before, .depth = u->depth};
     if (u->rows.len)
         row.start = vec_last(&u->rows).start + vec_last(&u->rows).depth;
     return vec_push(&u->rows, row);
 }
 
-static bool take_row(struct unpacker *u) {
+static bool deliver_row(struct unpacker *u, size_t index, weight_t before, weight_t weight) {
+    struct stack stack = {.frames = u->frames.at, .depth = u->depth};
+    const weight_t pair[] = {before, weight};
+    const weight_t *columns = packed_runs_of_row(&u->runs, index);
+    if (!columns)
+        columns = pair;
+    return u->sink->add_row(u->sink->context, stack, columns, weight);
+}
+
+static bool take_row(struct unpacker *u, size_t index) {
     size_t shared = (size_t)source_number(&u->source, u->depth);
     u->depth = shared + (size_t)source_number(&u->source, MAX_DEPTH - shared);
     if (!take_frames(u, shared))
@@ -163,11 +174,10 @@ static bool take_row(struct unpacker *u) {
     if (u->source.stopped)
         return false;
     if (u->pass == CHECKING)
-        return measure_stack(u) && remember_row(u, weight);
+        return measure_stack(u) && remember_row(u, before, weight);
     if (has_samples(u))
         return ids_append(&u->row_frames, u->frames.at, u->depth);
-    struct stack stack = {.frames = u->frames.at, .depth = u->depth};
-    return u->sink->add_row(u->sink->context, stack, before, weight);
+    return deliver_row(u, index, before, weight);
 }
 
 static bool take_rows(struct unpacker *u, enum pass pass) {
@@ -179,7 +189,7 @@ static bool take_rows(struct unpacker *u, enum pass pass) {
     if (!claim(u, rows, BYTES_PER_ROW))
         return false;
     for (size_t i = 0; i < rows; i++)
-        if (!take_row(u))
+        if (!take_row(u, i))
             return false;
     return !u->source.stopped;
 }
@@ -189,6 +199,11 @@ static bool take_section_body(struct unpacker *u, uweight_t tag, size_t length) 
         if (has_samples(u) || (u->flags & PACKED_DIFF))
             return source_refuse_damaged(&u->source);
         return packed_samples_take(&u->samples, &u->source, &u->rows, u->step);
+    }
+    if (tag == PACKED_RUNS) {
+        if (!(u->flags & PACKED_DIFF))
+            return source_refuse_damaged(&u->source);
+        return packed_runs_take(&u->runs, &u->source, &u->rows);
     }
     if (tag == PACKED_THREAD_NAMES)
         return packed_samples_take_names(&u->samples, &u->source);
@@ -252,6 +267,7 @@ bool packed_read(struct input *in, const struct packed_sink *sink) {
     bool ok = check_version(&u) && check_profile(&u) && build_profile(&u);
     source_free(&u.source);
     packed_samples_free(&u.samples);
+    packed_runs_free(&u.runs);
     vec_free(&u.rows);
     vec_free(&u.row_frames);
     vec_free(&u.names);

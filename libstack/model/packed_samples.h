@@ -6,6 +6,7 @@
 // One of the rows to which samples refer.
 struct packed_row {
     weight_t weight; // what its samples must add up to
+    weight_t before; // in a diff
     size_t start;    // where its frames start among those of all rows
     size_t depth;    // how many it has
 };

@@ -1,6 +1,7 @@
 #include "model/packed_sections.h"
 
 #include "model/packed_bytes.h"
+#include "model/packed_runs.h"
 
 // What the writers of the sections share.
 struct sections {
@@ -175,6 +176,15 @@ static bool add_source(struct buf *out, const struct sections *s) {
     return true;
 }
 
+static bool has_runs(const struct packed_contents *contents) {
+    return contents->has_runs;
+}
+
+static bool add_runs(struct buf *out, const struct sections *s) {
+    packed_runs_add(out, s->context->tree);
+    return true;
+}
+
 // One kind of section.
 struct section {
     enum packed_tag tag;
@@ -186,6 +196,7 @@ static const struct section kinds[] = {
     {PACKED_SAMPLES, has_samples, add_samples},
     {PACKED_THREAD_NAMES, has_renamed_threads, add_thread_names},
     {PACKED_SOURCE, has_source, add_source},
+    {PACKED_RUNS, has_runs, add_runs},
 };
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
 

@@ -25,6 +25,8 @@ struct contents {
 static bool start_profile(void *context, const struct packed_head *head) {
     struct destination *to = context;
     to->is_diff = head->flags & PACKED_DIFF;
+    if (to->is_diff && !collector_start_diff(to->collector, head->header))
+        return false;
     if (head->flags & PACKED_ORDERED)
         collector_keep_order(to->collector);
     if (head->has_samples)
@@ -41,11 +43,11 @@ static uint32_t add_name(void *context, struct str name) {
     return collector_frame(to->collector, &frame);
 }
 
-static bool add_row(void *context, struct stack stack, weight_t before, weight_t weight) {
+static bool add_row(void *context, struct stack stack, const weight_t *columns, weight_t weight) {
     struct destination *to = context;
-    struct event event = {.stack = stack, .has = HAS_WEIGHT, .weight = weight};
     if (to->is_diff)
-        return collector_add_pair(to->collector, to->metric, &event, before);
+        return collector_add_diff_row(to->collector, to->metric, stack, columns, weight);
+    struct event event = {.stack = stack, .has = HAS_WEIGHT, .weight = weight};
     return collector_add(to->collector, to->metric, &event);
 }
 
