@@ -4,7 +4,12 @@
 #include "common/tool.h"
 #include "compare/text.h"
 
-enum { EXIT_REGRESSION = 3, DEFAULT_ROWS = 30, DEFAULT_FLAME_COLUMNS = 80 };
+enum {
+    EXIT_REGRESSION = 3,
+    DEFAULT_ROWS = 30,
+    DEFAULT_NOISE_ROWS = 10,
+    DEFAULT_FLAME_COLUMNS = 80
+};
 
 static struct profile profile;
 static struct ranking ranking;
@@ -21,6 +26,7 @@ static bool as_flame;
 static bool as_tsv;
 static bool as_csv;
 static bool as_json;
+static bool as_markdown;
 static bool has_gate; // --fail-above was given
 static bool has_threshold;
 static weight_t fail_above;
@@ -77,8 +83,9 @@ static const struct option_spec options[] = {
     {"tsv", 0, NULL, set_flag, &as_tsv, "print exact numbers, separated by tabs"},
     {"csv", 0, NULL, set_flag, &as_csv, "print them for a spreadsheet, with formulas disarmed"},
     {"json", 0, NULL, set_flag, &as_json, "print them as JSON"},
+    {"markdown", 0, NULL, set_flag, &as_markdown, "print the table for a pull request"},
     {"fail-above", 0, "PERCENT", set_gate, &fail_above,
-     "exit 3 if a self weight grew by more of the total"},
+     "exit 3 if a self weight grew by more, beyond noise"},
     DIFF_OPTION(&diff_mode),
     NO_DIFF_OPTION(&diff_mode),
     {0},
@@ -94,7 +101,7 @@ static const struct tool tool = {
                 "  stacktop --flame --callees main cpu.folded\n"
                 "  stackrecord --off-cpu -- ./app | stacktop --user\n"
                 "  stackcollapse --events perf.data | stacktop --timeline 100ms\n"
-                "  stackdiff -n old.folded new.folded | stacktop --fail-above 2\n",
+                "  stackdiff old-runs/ new-runs/ | stacktop --markdown --fail-above 2\n",
 };
 
 // Returns how many of the options that replace the table were given.
@@ -116,6 +123,7 @@ static void settle_style(const struct run *run) {
             style.columns = DEFAULT_FLAME_COLUMNS;
     }
     bool is_table = !as_flame && !count_other_forms();
+    style.noise_rows = style.rows ? style.rows : DEFAULT_NOISE_ROWS;
     if (!style.rows)
         style.rows = is_table ? DEFAULT_ROWS : SIZE_MAX;
 }
@@ -127,6 +135,8 @@ static bool write_report(struct output *out) {
         return csv_write(&ranking, &style, out);
     if (as_json)
         return json_write(&ranking, &style, out);
+    if (as_markdown)
+        return markdown_write(&ranking, &style, out);
     out->hides_controls = false; // these forms clean their text, and add colour
     if (as_flame)
         return icicle_write(&profile, callers ? callers : callees, callers != NULL, &style, out);
@@ -182,7 +192,24 @@ static bool report(struct run *run) {
             return false;
     }
     settle_style(run);
-    return ranking_build(&ranking, &profile, sort_key, &run->diag) && write_report(&run->out);
+    if (!ranking_build(&ranking, &profile, sort_key, &run->diag) || !ranking_judge(&ranking))
+        return false;
+    return write_report(&run->out);
+}
+
+static void suggest_verdict(struct diag *diag) {
+    if (profile_is_diff(&profile) && !noise_is_known(&profile))
+        diag_warn(diag, "these changes may be noise; for a verdict, give stackdiff two folders of "
+                        "runs, or profiles from stackrecord or stackcollapse --header");
+}
+
+// Returns what the gate's message adds about noise.
+static const char *describe_certainty(void) {
+    if (!ranking.is_judged)
+        return "";
+    if (noise_covers_runs(&profile))
+        return ", and beyond the noise of these runs";
+    return ", and beyond sampling noise; variation between runs is not covered";
 }
 
 static void describe_regression(const struct function *worst, struct diag *diag) {
@@ -193,8 +220,8 @@ static void describe_regression(const struct function *worst, struct diag *diag)
     }
     weight_t growth = worst->after[RANK_SELF] - worst->before[RANK_SELF];
     diag_describe(
-        diag, "%.200s grew by %.2f%% of the total before, which is more than --fail-above allows",
-        worst->name.ptr, weight_percent(growth, ranking.total.before));
+        diag, "%.200s grew by %.2f%% of the total before, which is more than --fail-above allows%s",
+        worst->name.ptr, weight_percent(growth, ranking.total.before), describe_certainty());
 }
 
 // Returns the exit status that --fail-above asks for.
@@ -210,6 +237,10 @@ static int check_gate(struct diag *diag) {
 static void check_usage(void) {
     if (count_other_forms() > 1)
         usage_error("give only one of --tsv, --csv, --json, --callers and --callees");
+    const bool not_for_markdown[] = {count_other_forms() > 0, as_flame, timeline.step != 0};
+    if (as_markdown && options_count_given(not_for_markdown, COUNT_OF(not_for_markdown)))
+        usage_error("--markdown prints the table of functions; leave out --callees, --callers, "
+                    "--csv, --flame, --json, --timeline and --tsv");
     const bool not_for_flame[] = {
         as_tsv, as_csv, as_json, timeline.step != 0, has_threshold, sort_key != RANK_SELF};
     if (as_flame && options_count_given(not_for_flame, COUNT_OF(not_for_flame)))
@@ -227,7 +258,10 @@ int main(int argc, char **argv) {
     tool_start(&run, &tool, argc, argv);
     check_usage();
     bool ok = tool_open_output(&run, run.output_path) && report(&run);
+    bool is_on_terminal = ok && isatty(run.out.fd);
     int status = tool_finish(&run, ok);
+    if (status == EXIT_SUCCESS && is_on_terminal)
+        suggest_verdict(&run.diag);
     if (status != EXIT_SUCCESS || !has_gate)
         return status;
     return check_gate(&run.diag);

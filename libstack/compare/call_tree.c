@@ -1,5 +1,5 @@
 // One function's callers or callees, as an indented tree.
-#include "compare/text.h"
+#include "compare/changes.h"
 #include "model/tree.h"
 
 enum { MOST_SUGGESTED = 5, FIGURE_COLUMNS = AMOUNT_WIDTH + 10, DEEPEST_INDENT = 300 };
@@ -36,6 +36,7 @@ struct printer {
     const struct text_style *style;
     struct tree tree;
     struct sides total; // of the whole profile
+    double level;       // the largest p-value that is significant
     VEC(struct line) waiting;
     struct buf prefix;
     size_t omitted;
@@ -151,18 +152,38 @@ static bool queue_children(struct printer *p, struct branch parent) {
     return true;
 }
 
+// Returns how many columns were filled.
+static size_t add_change(const struct printer *p, struct branch branch, struct buf *out) {
+    const struct profile *profile = p->tree.profile;
+    struct amounts amounts = tree_amounts(&p->tree, branch);
+    weight_t change = amounts.weight - amounts.before;
+    bool is_noise = branch_is_noise(&p->tree, branch, p->level);
+    text_ink(out, p->style, is_noise ? INK_DIM : ink_of_change(change));
+    text_amount(out, profile, change, true);
+    if (!noise_is_known(profile))
+        return AMOUNT_WIDTH;
+    text_margin(out, profile, branch_interval(&p->tree, branch));
+    buf_text(out, is_noise ? " ~" : "  ");
+    return 2 * AMOUNT_WIDTH + 2;
+}
+
+static void add_notes(const struct printer *p, struct buf *out) {
+    const struct profile *profile = p->tree.profile;
+    if (profile->header.scale)
+        changes_totals(out, profile, p->total);
+    if (noise_is_known(profile))
+        buf_text(out, "Changes have their 95% interval, and ~ marks those within noise.\n");
+    changes_basis(out, profile);
+}
+
 static void add_line(struct printer *p, const struct line *line, struct buf *out) {
     const struct profile *profile = p->tree.profile;
     struct amounts amounts = tree_amounts(&p->tree, line->branch);
     buf_printf(out, "%7.2f%%", weight_percent(amounts.weight, p->total.after));
     text_amount(out, profile, amounts.weight, false);
     size_t used = FIGURE_COLUMNS;
-    if (profile_is_diff(profile)) {
-        weight_t change = amounts.weight - amounts.before;
-        text_ink(out, p->style, ink_of_change(change));
-        text_amount(out, profile, change, true);
-        used += AMOUNT_WIDTH;
-    }
+    if (profile_is_diff(profile))
+        used += add_change(p, line->branch, out);
 
     p->prefix.len = MIN(p->prefix.len, line->indent);
     text_ink(out, p->style, INK_DIM);
@@ -187,6 +208,7 @@ static bool print_tree(struct printer *p, struct output *out) {
     if (p->omitted)
         buf_printf(&out->buf, "%zu branch%s under %g%% not shown; see --threshold\n", p->omitted,
                    p->omitted == 1 ? "" : "es", p->style->threshold);
+    add_notes(p, &out->buf);
     return true;
 }
 
@@ -198,7 +220,7 @@ bool call_tree_write(struct profile *profile, const char *name, bool callers,
     if (!call_tree_turn(profile, name, callers, out->diag))
         return false;
     bool ok = tree_sort(&p.tree, profile, false, style->threads) && tree_index(&p.tree) &&
-              print_tree(&p, out);
+              tree_find_level(&p.tree, &p.level) && print_tree(&p, out);
     tree_free(&p.tree);
     vec_free(&p.waiting);
     buf_free(&p.prefix);

@@ -3,9 +3,9 @@
 #include "compare/text.h"
 #include "syntax/json.h"
 
-enum { PLAIN_COLUMNS = 6, DIFF_COLUMNS = 12 };
+enum { PLAIN_COLUMNS = 6, DIFF_COLUMNS = 12, JUDGED_COLUMNS = 15 };
 
-enum figure { AFTER, BEFORE, CHANGE, PERCENT, CALLERS };
+enum figure { AFTER, BEFORE, CHANGE, PERCENT, CALLERS, LOW, HIGH, SIGNIFICANT };
 
 struct column {
     const char *name;
@@ -14,7 +14,7 @@ struct column {
 };
 
 // After "name".
-static const struct column columns[DIFF_COLUMNS] = {
+static const struct column columns[JUDGED_COLUMNS] = {
     {"self", AFTER, RANK_SELF},
     {"total", AFTER, RANK_TOTAL},
     {.name = "callers", .figure = CALLERS},
@@ -27,6 +27,9 @@ static const struct column columns[DIFF_COLUMNS] = {
     {"self_change", CHANGE, RANK_SELF},
     {"total_change", CHANGE, RANK_TOTAL},
     {"spread_change", CHANGE, RANK_SPREAD},
+    {"self_low", LOW, RANK_SELF},
+    {"self_high", HIGH, RANK_SELF},
+    {"significant", SIGNIFICANT, RANK_SELF},
 };
 
 static void add_cell(struct buf *out, const struct ranking *r, const struct function *f,
@@ -48,10 +51,21 @@ static void add_cell(struct buf *out, const struct ranking *r, const struct func
     case CALLERS:
         buf_u64(out, f->callers);
         break;
+    case LOW:
+        weight_format(out, function_interval(r, f, key).low);
+        break;
+    case HIGH:
+        weight_format(out, function_interval(r, f, key).high);
+        break;
+    case SIGNIFICANT:
+        buf_u64(out, f->is_significant[key]);
+        break;
     }
 }
 
 static int column_count(const struct ranking *r) {
+    if (r->is_judged)
+        return JUDGED_COLUMNS;
     return profile_is_diff(r->profile) ? DIFF_COLUMNS : PLAIN_COLUMNS;
 }
 

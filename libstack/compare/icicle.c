@@ -1,7 +1,7 @@
 // A flame graph for the terminal, drawn from the root down, one level of the tree to a line.
 #include "base/terminal.h"
+#include "compare/changes.h"
 #include "compare/label.h"
-#include "compare/text.h"
 #include "model/tree.h"
 
 #include <assert.h>
@@ -28,6 +28,7 @@ struct icicle {
     struct tree tree;
     struct sides total; // of the whole profile, before it was turned around a function
     weight_t size;      // what fills the width
+    double p_level;     // the largest p-value that is significant
     size_t columns;
     box_vec level; // the line to draw, from left to right
     box_vec below; // the next one
@@ -105,9 +106,9 @@ static int color_of_name(struct str name) {
     return warm[hash % COUNT_OF(warm)];
 }
 
-static int color_of_change(struct amounts amounts) {
+static int color_of_change(struct amounts amounts, bool is_noise) {
     weight_t change = amounts.weight - amounts.before;
-    if (!change)
+    if (!change || is_noise)
         return GREY;
     bool is_large = weight_percent(weight_abs(change), amounts.size) >= LARGE_CHANGE;
     if (change > 0)
@@ -130,11 +131,13 @@ static void add_share(struct buf *out, weight_t part, weight_t whole) {
 }
 
 // Sets what follows a name where there is room: the frame's share, or its change.
-static void set_figure(struct icicle *icicle, struct amounts amounts) {
+static void set_figure(struct icicle *icicle, struct amounts amounts, bool is_noise) {
     const struct profile *profile = icicle->tree.profile;
     struct buf *figure = &icicle->figure;
     buf_set(figure, STR(" "));
-    if (profile_is_diff(profile))
+    if (is_noise)
+        buf_char(figure, '~');
+    else if (profile_is_diff(profile))
         text_figure(figure, profile, amounts.weight - amounts.before, true);
     else if (icicle->total.after > 0)
         add_share(figure, amounts.weight, icicle->total.after);
@@ -143,16 +146,17 @@ static void set_figure(struct icicle *icicle, struct amounts amounts) {
 }
 
 // The figure is left out rather than the method cut, and then a sign stands for it.
-static void set_label(struct icicle *icicle, struct str name, struct amounts amounts, size_t room) {
+static void set_label(struct icicle *icicle, struct str name, struct amounts amounts, bool is_noise,
+                      size_t room) {
     struct buf *label = &icicle->label;
-    set_figure(icicle, amounts);
+    set_figure(icicle, amounts, is_noise);
     label->len = 0;
     if (room > icicle->figure.len && label_fit(label, name, room - icicle->figure.len)) {
         buf_add(label, buf_str(&icicle->figure));
         return;
     }
     label->len = 0;
-    weight_t change = amounts.weight - amounts.before;
+    weight_t change = is_noise ? 0 : amounts.weight - amounts.before;
     if (change < 0)
         buf_char(label, '-');
     else if (change > 0 && profile_is_diff(icicle->tree.profile))
@@ -173,11 +177,13 @@ static void add_frame(struct icicle *icicle, struct branch branch, size_t width,
     bool has_color = icicle->style->color;
     // In colour, one blank column parts the boxes, and the label has the other.
     size_t room = width - (has_color ? 1 : EDGE_COLUMNS);
-    set_label(icicle, name, amounts, room);
+    bool is_noise = branch_is_noise(&icicle->tree, branch, icicle->p_level);
+    set_label(icicle, name, amounts, is_noise, room);
     size_t used = terminal_width(buf_str(&icicle->label));
 
     if (has_color) {
-        int color = profile_is_diff(profile) ? color_of_change(amounts) : color_of_name(name);
+        int color =
+            profile_is_diff(profile) ? color_of_change(amounts, is_noise) : color_of_name(name);
         buf_printf(out, "\033[38;5;%d;48;5;%dm", BLACK, color);
     } else {
         buf_char(out, '[');
@@ -215,7 +221,7 @@ static void add_level(struct icicle *icicle, struct buf *out) {
 
 // Appends a sentence in lines that fit the graph, and empties its buffer.
 static void add_wrapped(const struct icicle *icicle, struct buf *sentence, struct buf *out) {
-    struct str rest = buf_str(sentence);
+    struct str rest = str_trim_end(buf_str(sentence));
     while (rest.len) {
         struct str line = terminal_fit(rest, MAX(icicle->columns, NARROWEST_BOX));
         if (line.len < rest.len)
@@ -241,7 +247,9 @@ static void add_heading(struct icicle *icicle, const char *name, bool callers, s
     const struct profile *profile = icicle->tree.profile;
     struct buf *text = &icicle->label;
     buf_set(text, STR("Total: "));
-    add_sides(text, profile, icicle->total);
+    add_sides(text, profile, text_true_totals(profile, icicle->total));
+    add_wrapped(icicle, text, out);
+    text_scaling(text, profile);
     add_wrapped(icicle, text, out);
     if (name) {
         struct amounts root = tree_amounts(&icicle->tree, tree_root(&icicle->tree));
@@ -264,6 +272,9 @@ static void add_notes(struct icicle *icicle, struct buf *out) {
         buf_text(text, "A stack's width is the larger of its two weights; figures are changes.\n");
     else if (icicle->size != tree_amounts(&icicle->tree, tree_root(&icicle->tree)).weight)
         buf_text(text, "Some weights are negative; widths ignore the sign.\n");
+    if (noise_is_known(profile))
+        buf_text(text, "A box with ~, or with no figure or sign, is within noise.\n");
+    changes_basis(text, profile);
     if (icicle->narrow_size) {
         buf_text(text, "Frames too narrow to name (:::) hold ");
         text_quantity(text, profile, icicle->narrow_size);
@@ -306,7 +317,7 @@ bool icicle_write(struct profile *profile, const char *name, bool callers,
     if (name && !call_tree_turn(profile, name, callers, out->diag))
         return false;
     bool ok = tree_sort(&icicle.tree, profile, false, style->threads) && tree_index(&icicle.tree) &&
-              draw(&icicle, name, callers, out);
+              tree_find_level(&icicle.tree, &icicle.p_level) && draw(&icicle, name, callers, out);
     tree_free(&icicle.tree);
     vec_free(&icicle.level);
     vec_free(&icicle.below);

@@ -4,6 +4,7 @@
 
 // The self weight that comes through one caller.
 struct edge {
+    uint32_t caller;
     uint32_t callee;
     weight_t after;
     weight_t before;
@@ -29,7 +30,7 @@ static struct edge *find_edge(struct counter *c, uint32_t caller, uint32_t calle
     if (id == NO_ID)
         return NULL;
     if (id == c->edges.len) {
-        if (!vec_push(&c->edges, (struct edge){.callee = callee}))
+        if (!vec_push(&c->edges, (struct edge){.caller = caller, .callee = callee}))
             return NULL;
         if (caller != NO_ID)
             c->functions[callee].callers++;
@@ -63,12 +64,15 @@ static bool count_row(struct counter *c, const struct row *row, struct sides sum
     return true;
 }
 
-static void add_edge(weight_t sums[RANK_KEYS], weight_t weight) {
+// Returns whether the edge is the largest so far.
+static bool add_edge(weight_t sums[RANK_KEYS], weight_t weight) {
     weight_t largest = sums[RANK_SELF] - sums[RANK_SPREAD];
-    if (weight_abs(weight) > weight_abs(largest))
+    bool is_largest = weight_abs(weight) > weight_abs(largest);
+    if (is_largest)
         largest = weight;
     sums[RANK_SELF] += weight;
     sums[RANK_SPREAD] = sums[RANK_SELF] - largest;
+    return is_largest;
 }
 
 static int compare_functions(const void *left, const void *right) {
@@ -94,6 +98,7 @@ static bool is_in_range(const struct function *f) {
 static struct function complete_function(const struct ranking *r, const struct counter *c,
                                          size_t id) {
     struct function f = c->functions[id];
+    f.id = (uint32_t)id;
     f.name = profile_name(r->profile, id);
     f.after[RANK_TOTAL] = c->tallies.at[id].total;
     f.before[RANK_TOTAL] = c->tallies.at[id].total_before;
@@ -109,8 +114,11 @@ static struct function complete_function(const struct ranking *r, const struct c
 // Turns the counts into the ranking, with only the names that some stack has.
 static bool collect(struct ranking *r, const struct counter *c, struct diag *diag) {
     vec_each (edge, &c->edges) {
-        add_edge(c->functions[edge->callee].after, edge->after);
-        add_edge(c->functions[edge->callee].before, edge->before);
+        struct function *callee = &c->functions[edge->callee];
+        if (add_edge(callee->after, edge->after))
+            callee->main_caller = edge->caller;
+        if (add_edge(callee->before, edge->before))
+            callee->main_caller_before = edge->caller;
     }
     r->functions.len = 0;
     for (size_t id = 0; id < c->tallies.len; id++) {
@@ -161,6 +169,8 @@ const struct function *ranking_find_regression(const struct ranking *r, weight_t
         weight_t growth = f->after[RANK_SELF] - f->before[RANK_SELF];
         if (growth <= allowed)
             continue;
+        if (r->is_judged && !f->is_significant[RANK_SELF])
+            continue;
         allowed = growth;
         worst = f;
     }
@@ -169,4 +179,6 @@ const struct function *ranking_find_regression(const struct ranking *r, weight_t
 
 void ranking_free(struct ranking *r) {
     vec_free(&r->functions);
+    for (size_t key = 0; key < RANK_KEYS; key++)
+        vec_free(&r->by_run[key]);
 }

@@ -4,19 +4,24 @@
 #include "base/output.h"
 #include "compare/rank.h"
 #include "compare/timeline.h"
+#include "compare/verdict.h"
 
 // How much to print, and how. The functions below fail if memory or the output does.
 struct text_style {
-    size_t rows;      // At most so many are printed. SIZE_MAX means all.
-    size_t columns;   // This is the terminal's width, or SIZE_MAX if there is none.
-    bool color;       // Escape sequences may be used.
-    bool bars;        // A timeline draws its totals as bars.
-    double threshold; // A tree leaves out branches under this percentage.
-    int threads;      // So many may share the sorting.
+    size_t rows;       // At most so many are printed. SIZE_MAX means all.
+    size_t noise_rows; // The same limit, for the changes that are within noise.
+    size_t columns;    // This is the terminal's width, or SIZE_MAX if there is none.
+    bool color;        // Escape sequences may be used.
+    bool bars;         // A timeline draws its totals as bars.
+    double threshold;  // A tree leaves out branches under this percentage.
+    int threads;       // So many may share the sorting.
 };
 
-// Writes a table for people; for a diff, one of regressions and one of gains.
+// Writes a table for people; for a diff, one each of regressions, gains and noise.
 bool table_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
+// Writes the same tables in Markdown.
+bool markdown_write(const struct ranking *ranking, const struct text_style *style,
+                    struct output *out);
 // Writes exact numbers, separated by tabs, under a line of column names.
 bool tsv_write(const struct ranking *ranking, const struct text_style *style, struct output *out);
 // Writes the same columns for a spreadsheet, where no name may pass for a formula.
@@ -62,5 +67,15 @@ void text_total(struct buf *out, const struct profile *profile, const char *labe
 void text_quantity(struct buf *out, const struct profile *profile, weight_t amount);
 // Appends a weight, rounded, with its unit only if that scales; with a sign if it is a change.
 void text_figure(struct buf *out, const struct profile *profile, weight_t amount, bool is_change);
+// Returns a weight rounded to three digits, as befits an estimate.
+weight_t text_rough(weight_t amount);
+// Appends an interval, as in "-2 to +14".
+void text_interval(struct buf *out, const struct profile *profile, struct bounds interval);
+// Appends half an interval's width, as in "+/-8", right-aligned like text_amount.
+void text_margin(struct buf *out, const struct profile *profile, struct bounds interval);
+// Returns a diff's totals as they were before any scaling.
+struct sides text_true_totals(const struct profile *profile, struct sides total);
+// Appends a line that says that shares are compared, if the diff was scaled.
+void text_scaling(struct buf *out, const struct profile *profile);
 // Appends a name, fitted to what is left of the line after `used` columns, and the newline.
 void text_name(struct buf *out, const struct text_style *style, struct str name, size_t used);
