@@ -37,6 +37,11 @@ static const char *set_min_width(void *target, const char *argument) {
     return set_percent(target, argument);
 }
 
+static const char *set_noise(void *target, const char *argument) {
+    style.has_noise = true;
+    return set_percent(target, argument);
+}
+
 static const char *set_weight(void *target, const char *argument) {
     weight_t *weight = target;
     if (weight_parse(str_of(argument), weight) != NUMBER_OK || *weight <= 0)
@@ -124,7 +129,7 @@ static const struct option_spec options[] = {
     {"cp", 0, NULL, set_flag, &keep_palette, "keep colours in ./palette.map"},
     {"diff-color", 0, "inclusive|self", set_diff_color, &style.color_by_self,
      "which change colours a diff (inclusive)"},
-    {"noise", 0, "PERCENT", set_percent, &style.noise, "leave smaller changes grey (1)"},
+    {"noise", 0, "PERCENT", set_noise, &style.noise, "leave smaller changes grey (known noise, or 1)"},
     {"negate", 0, NULL, set_flag, &style.negate, "swap the colours of a diff"},
     {"total", 0, "WEIGHT", set_weight, &style.total, "what the full width stands for"},
     {"factor", 0, "NUMBER", set_weight, &style.factor, "multiply the weights shown"},

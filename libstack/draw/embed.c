@@ -60,6 +60,7 @@ static void format_settings(struct buf *json, const struct picture *p) {
     add_text(json, "encoding", str_of(style->encoding), style->encoding);
 
     add_flag(json, "hasUnit", style->count_name || p->profile->header.unit);
+    add_flag(json, "hasNoise", style->has_noise);
     add_flag(json, "reverse", style->reverse);
     add_flag(json, "icicle", style->inverted);
     add_flag(json, "heaviest", style->heaviest_first);

@@ -149,6 +149,7 @@ static void find_self(const struct tree *tree, struct branch branch, struct box 
 static struct box make_box(const struct builder *b, const struct placed *placed) {
     struct box box = {
         .name = NO_ID,
+        .branch = placed->branch,
         .depth = (uint32_t)placed->branch.depth,
         .x = SIDE_MARGIN + (double)placed->left * b->pixels_per_weight,
         .width = (double)placed->width * b->pixels_per_weight,

@@ -18,6 +18,7 @@ struct box {
     weight_t before;      // This is the same for a diff's first side.
     weight_t self;        // This is the frame's own weight. It is set only in a diff.
     weight_t self_before; // This is the same for a diff's first side.
+    struct branch branch; // Its stacks in the layout's tree. A chart in real time has none.
     double start;         // In a chart in real time, it begins this many ns after the first sample.
     double end;           // There it ends this many ns after that sample.
 };

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "draw/change.h"
 #include "draw/chart.h"
 #include "draw/palette.h"
 #include "draw/ruler.h"
@@ -103,7 +104,8 @@ static void measure(struct picture *p) {
     double frames_height = p->layout.rows * style->frame_height;
     double ruler_height = style->is_chart ? RULER_LINES * style->font_size : 0;
     p->top = style->font_size * heading_lines;
-    p->height = p->top + frames_height + ruler_height + style->font_size * footer_lines;
+    p->notes_top = p->top + frames_height + ruler_height + style->font_size * footer_lines;
+    p->height = p->notes_top + change_notes_height(p);
     if (picture_is_timed(p)) {
         p->ruler_top = p->top;
         p->top += ruler_height;
@@ -114,6 +116,8 @@ static void measure(struct picture *p) {
 
 bool picture_prepare(struct picture *p, struct diag *diag) {
     if (!load_files(p, diag) || !lay_out(p, diag))
+        return false;
+    if (noise_is_known(p->profile) && !verdicts_build(&p->verdicts, &p->layout))
         return false;
     if (!choose_colors(p) || !remember_colors(p, diag))
         return false;
@@ -130,6 +134,7 @@ bool picture_prepare(struct picture *p, struct diag *diag) {
 
 void picture_free(struct picture *p) {
     layout_free(&p->layout);
+    verdicts_free(&p->verdicts);
     vec_free(&p->colors);
     palette_map_free(&p->palette_map);
     attributes_free(&p->attributes);

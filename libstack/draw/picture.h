@@ -4,6 +4,7 @@
 #include "draw/attributes.h"
 #include "draw/layout.h"
 #include "draw/palette_map.h"
+#include "draw/verdicts.h"
 #include "model/hot_lines.h"
 
 // A graph that is ready to be written.
@@ -13,6 +14,7 @@ struct picture {
     const struct hot_lines *source;    // These are its source lines, or NULL. They are borrowed.
     const struct style *style;         // This is how it is drawn. It is borrowed.
     struct layout layout;              // This holds the boxes.
+    struct verdicts verdicts; // These are empty unless a diff's noise is known.
     VEC(color_t) colors;               // There is one for each of the profile's names, at its id.
     color_t root_color;                // The root has no name, so its colour is kept apart.
     struct palette_map palette_map;    // This is empty without --cp.
@@ -21,6 +23,7 @@ struct picture {
     const char *unit;                  // This says what the weights count, and is never NULL.
     double top;                        // The frames start this many pixels from the top edge.
     double ruler_top;                  // A chart's ruler starts this many pixels from that edge.
+    double notes_top; // The footer ends, and a diff's notes start, this far from that edge.
     double height;                     // The whole picture is this many pixels high.
 };
 

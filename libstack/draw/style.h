@@ -47,6 +47,7 @@ struct style {
     bool negate;        // A diff's colours for growth and shrinkage are swapped.
     bool color_by_self; // A diff is coloured by each frame's own weight.
     double noise;       // A change below this percentage of the total gets no colour.
+    bool has_noise; // The user has chosen that percentage, so it holds even where noise is known.
 
     int threads; // So many may share the work. The output is the same for any number.
 };

@@ -65,9 +65,9 @@ static void add_heading(struct buf *out, const struct style *style, const char *
 
 static void add_footer(struct buf *out, const struct picture *p) {
     buf_printf(out, "<text id=\"details\" x=\"%d\" y=\"%.1f\">Total: ", SIDE_MARGIN,
-               p->height - p->style->font_size * 0.9);
+               p->notes_top - p->style->font_size * 0.9);
     if (profile_is_diff(p->profile)) {
-        weight_format_human(out, picture_scaled(p, p->layout.total.before), p->unit);
+        weight_format_human(out, change_true_total_before(p), p->unit);
         buf_text(out, " before, now ");
     }
     weight_format_human(out, picture_scaled(p, p->layout.total.weight), p->unit);

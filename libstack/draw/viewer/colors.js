@@ -5,6 +5,8 @@ const GREW = 0xf0643c;
 const SHRANK = 0x4c9be0;
 const FAINTEST = 0.15;
 const OWN_NOISE_FACTOR = 5;
+/** A smaller change comes from the rounding of scaled weights. */
+const ROUNDING_SHARE = 1e-9;
 
 // Labels are dark in both themes, so frames stay light enough for them.
 const LIGHT = { tint: 0xffffff, tintShare: 0.24, neutral: 0xdddddd, faded: 0xe6e6e4, match: 0xc98bf5, crowd: 0xe2e0dc };
@@ -60,9 +62,12 @@ export class Palette {
      * @param {number} before
      * @param {number} after
      * @param {number} total the larger of the two weights of all that is in view
+     * @param {import("./verdicts.js").Verdict | null} verdict null unless noise is known
      */
-    ofChange(before, after, total) {
+    ofChange(before, after, total, verdict) {
         const share = (after - before) / Math.max(before, after) || 0;
+        if (verdict && !this.settings.hasNoise)
+            return this.ofShare(verdict.isSignificant && Math.abs(share) >= ROUNDING_SHARE ? share : 0);
         const noise = this.settings.noise / 100;
         const isNoise =
             Math.abs(after - before) < noise * total || Math.abs(share) < Math.min(OWN_NOISE_FACTOR * noise, 1);

@@ -1,5 +1,6 @@
 // Reads the profile and the settings that flamesvg embeds; stacktools-formats(5) defines the bytes.
 import { inflateParts } from "./inflate.js";
+import { readRuns } from "./runs.js";
 import { readSource } from "./source-lines.js";
 
 /**
@@ -16,6 +17,7 @@ import { readSource } from "./source-lines.js";
  * @property {number} rowHeight
  * @property {number} fontSize
  * @property {number} noise in percent
+ * @property {boolean} hasNoise whether --noise was given, which then holds even where noise is known
  * @property {number} rootColor 0xRRGGBB
  * @property {number} background 0xRRGGBB, or -1 for the theme's
  * @property {boolean} reverse
@@ -72,12 +74,14 @@ import { readSource } from "./source-lines.js";
  * @property {boolean} isChart
  * @property {Samples | null} samples null if the file has no times
  * @property {import("./source-lines.js").Source | null} source null if the file has no source lines
+ * @property {import("./runs.js").Runs | null} runs null unless it is a diff with runs, periods or a scale
  */
 
 const DIFF_FLAG = 1;
 const ORDERED_FLAG = 2;
 const SAMPLES_SECTION = 1;
 const SOURCE_SECTION = 3;
+const RUNS_SECTION = 4;
 const HAS_PID = 1;
 const HAS_TID = 2;
 /** Bounds a guess at the number of frames, as a multiple of those that have been read. */
@@ -268,5 +272,7 @@ export async function decodeProfile(element, settings) {
     const samples = section ? readSamples(section, decodeName) : null;
     const sourceSection = sections.get(SOURCE_SECTION);
     const source = sourceSection ? readSource(sourceSection, samples?.time.length ?? 0) : null;
-    return { stacks, names, labels, colors, step, isDiff, isChart, samples, source };
+    const runsSection = sections.get(RUNS_SECTION);
+    const runs = runsSection ? readRuns(runsSection, stacks.rows.length, Number(step)) : null;
+    return { stacks, names, labels, colors, step, isDiff, isChart, samples, source, runs };
 }

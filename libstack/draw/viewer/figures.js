@@ -7,9 +7,11 @@ import { drawableRows } from "./stacks.js";
 import { ROOT_NAME } from "./tree.js";
 
 /** @typedef {import("./pane.js").Pane} Pane */
-/** @typedef {import("./picks.js").Amount} Amount */
+/** @typedef {import("./picks.js").Amount & {verdict?: import("./verdicts.js").Verdict | null}} Amount */
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
 /** @typedef {import("./view.js").View} View */
+
+const TRUE_DIGITS = 8;
 
 /**
  * @param {View} view
@@ -17,8 +19,9 @@ import { ROOT_NAME } from "./tree.js";
  * @param {Amount} amount
  * @param {string[]} notes
  */
-function figure({ amounts, isDiff }, heading, { weight, before }, notes) {
+function figure({ amounts, isDiff }, heading, { weight, before, verdict }, notes) {
     const change = isDiff ? [`before ${amounts.brief(before)}`, amounts.change(before, weight)] : [];
+    if (verdict && (weight || before)) change.push(verdict.describe(amounts));
     const rest = [...change, ...notes].join(" \u00b7 ");
     return html("span", {}, `${heading} `, html("b", {}, amounts.withUnit(weight)), ` ${rest}`);
 }
@@ -30,7 +33,11 @@ function figure({ amounts, isDiff }, heading, { weight, before }, notes) {
  */
 function sumsOfFunction(view, name) {
     const stacks = view.mergedStacks;
-    return view.remember("one function", [stacks, name], () => weighOneFunction(stacks, drawableRows(stacks), name));
+    return view.remember("one function", [stacks, name], () => {
+        const { total, self } = weighOneFunction(stacks, drawableRows(stacks), name);
+        const verdicts = view.judge?.ofFunctions(stacks);
+        return { total: { ...total, verdict: verdicts?.total(name) }, self: { ...self, verdict: verdicts?.self(name) } };
+    });
 }
 
 /**
@@ -74,15 +81,17 @@ export function frameFigures({ view, tree, zoom }, node) {
         if (hasShare) notes.push(`${percent(amount.weight, zoom.weight)} of zoom`);
         return figure(view, heading, amount, notes);
     };
+    const total = { weight: node.weight, before: node.before, verdict: view.verdictOf(tree, node, "total") };
     const isSandwich = view.state.sandwich !== "";
     // This frame stands for the whole function, so its recursive calls count as well.
     if (isSandwich && node.depth === 1)
-        return [figureOf("Total", node), figureOf("Self", sumsOfFunction(view, node.name).self)];
+        return [figureOf("Total", total), figureOf("Self", sumsOfFunction(view, node.name).self)];
     if (tree.shape.reversed && node.depth === 1)
-        return [figureOf("Self", node), figureOf("Total", sumsOfFunction(view, node.name).total, false)];
+        return [figureOf("Self", total), figureOf("Total", sumsOfFunction(view, node.name).total, false)];
     if (tree.shape.reversed && node.depth > 1)
-        return [figureOf(isSandwich ? "Through this caller" : "Leaf's self through this caller", node)];
-    const figures = [figureOf("Total", node), figureOf("Self", view.selfOf(tree, node))];
+        return [figureOf(isSandwich ? "Through this caller" : "Leaf's self through this caller", total)];
+    const self = { ...view.selfOf(tree, node), verdict: view.verdictOf(tree, node, "self") };
+    const figures = [figureOf("Total", total), figureOf("Self", self)];
     if (tree.chart && node.name !== ROOT_NAME)
         figures.unshift(html("span", {}, "From ", html("b", {}, view.axis.describe(node))));
     return figures;
@@ -107,6 +116,16 @@ function totalWithoutDrops(view) {
 }
 
 /**
+ * A weight before as it was measured.
+ * @param {number} weight
+ * @param {number} scale of "# scaled:", or 0
+ */
+function trueWeight(weight, scale) {
+    // The scale was rounded, which leaves the last digits in doubt.
+    return scale ? Number((weight / scale).toPrecision(TRUE_DIGITS)) : weight;
+}
+
+/**
  * The weight of all that is counted, and after a drop what it was.
  * @param {View} view
  */
@@ -114,10 +133,12 @@ export function describeTotal(view) {
     const { amounts, total, state, profile, hasSelection } = view;
     const hasDrops = state.edits.some(([kind]) => kind === "drop");
     const original = hasDrops ? totalWithoutDrops(view) : null;
+    const scale = profile.runs?.scale ?? 0;
     const arrow = (/** @type {Amount} */ { before, weight }) =>
-        `${amounts.brief(before)} \u2192 ${amounts.withUnit(weight)}`;
+        `${amounts.brief(trueWeight(before, scale))} \u2192 ${amounts.withUnit(weight)}`;
     if (view.isDiff) {
-        const change = `${arrow(total)} (${amounts.change(total.before, total.weight)})`;
+        const comparison = amounts.change(trueWeight(total.before, scale), total.weight);
+        const change = `${arrow(total)} (${comparison}${scale ? "; the graph compares shares" : ""})`;
         if (!original) return change;
         return `${change} left of ${profile.isDiff ? arrow(original) : amounts.withUnit(original.weight)}`;
     }

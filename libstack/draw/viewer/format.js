@@ -143,6 +143,14 @@ export class Amounts {
         return this.unit === "bytes" ? scaledBytes(value) : scaledTime(value, TIME_UNITS.indexOf(this.unit));
     }
 
+    /**
+     * A change, briefly and with its sign.
+     * @param {number} steps
+     */
+    signed(steps) {
+        return (steps > 0 ? "+" : "") + this.brief(steps);
+    }
+
     /** @param {number} steps */
     withUnit(steps) {
         return this.scales ? this.brief(steps) : this.inFull(steps);

@@ -17,6 +17,21 @@ const LEGEND = [
     ["new", 1],
 ];
 
+/**
+ * What a reader must know about the colours and figures of a diff.
+ * @param {import("./view.js").View} view
+ */
+function legendNotes({ judge, settings, profile }) {
+    const notes = [];
+    if (judge && !settings.hasNoise)
+        notes.push("Grey is within noise: not significant at 5%, corrected for the number of frames.");
+    if (judge && Math.min(judge.runs.counts.before, judge.runs.counts.after) === 1)
+        notes.push("With one run on a side, variation between runs is not covered.");
+    if (profile.runs?.scale)
+        notes.push("Shares are compared: the weights before are scaled. The totals at the top are true.");
+    return notes.join(" ");
+}
+
 export class StatusBar {
     /**
      * @param {import("./view.js").View} view
@@ -43,6 +58,8 @@ export class StatusBar {
         this.fullName = button("Full name", "Show long names whole (f)", () => this.toggleFullName());
         const naming = html("div", { class: "naming" }, this.name, this.fullName);
         this.element = html("footer", {}, naming, this.legend, this.link, group, this.figures);
+        const notes = legendNotes(view);
+        if (notes) this.element.append(html("div", { class: "legend-notes" }, notes));
         this.showsFullName = false;
         addEventListener("resize", () => this.refit());
     }
@@ -76,9 +93,10 @@ export class StatusBar {
         this.link.hidden = !href;
         this.link.href = href ?? "";
         const steps = view.isDiff ? LEGEND : [];
+        const grey = view.judge && !view.settings.hasNoise ? "noise" : "same";
         this.legend.replaceChildren(
             ...steps.map(([label, share]) =>
-                html("span", { style: `background: ${cssColor(view.palette.ofShare(share))}` }, label),
+                html("span", { style: `background: ${cssColor(view.palette.ofShare(share))}` }, share ? label : grey),
             ),
         );
         this.describe(actions.pane, actions.pane.selected);

@@ -12,7 +12,7 @@ import { changeOf } from "./table-scope.js";
  * @property {string} shareLabel what its percentages are of
  * @property {string} hint
  * @property {SortKey | null} key what a click on its heading sorts by
- * @property {(row: import("./functions.js").FunctionRow) => {amount: string, share: string, hint: string}} cell
+ * @property {(row: import("./functions.js").FunctionRow) => {amount: string, share: string, hint: string, kind?: string}} cell
  */
 
 /** @type {Record<SortKey, {label: string, hint: string}>} */
@@ -44,24 +44,34 @@ function weightColumn(amounts, { whole, zoom }, key, side) {
 }
 
 /**
- * @param {Amounts} amounts
+ * Spread is no sum over stacks, so it has no interval.
+ * @param {import("./view.js").View} view
  * @param {Scope} scope
  * @param {SortKey} key
  * @returns {Column}
  */
-function changeColumn(amounts, { whole, zoom }, key) {
+function changeColumn({ amounts, judge }, { whole, zoom, stacks }, key) {
+    const verdictOf = judge && key !== "spread" ? judge.ofFunctions(stacks)[key] : null;
     return {
         label: `\u0394 ${MEASURES[key].label}`,
         shareLabel: zoom ? "% of old zoom" : "% of old total",
-        hint: `${MEASURES[key].hint}: its change`,
+        hint: `${MEASURES[key].hint}: its change${verdictOf ? ", with the 95% interval; bold if significant" : ""}`,
         key,
         cell: (row) => {
             const change = changeOf(row, key);
             const [before, after] = [row.before[key], row.after[key]];
-            return {
-                amount: (change > 0 ? "+" : "") + amounts.brief(change),
+            const cell = {
+                amount: amounts.signed(change),
                 share: whole.before ? signedPercent(change, whole.before) : "",
                 hint: `${amounts.inFull(before)} \u2192 ${amounts.inFull(after)} (${amounts.change(before, after)})`,
+            };
+            if (!verdictOf || !(before || after)) return cell;
+            const verdict = verdictOf(row.name);
+            return {
+                amount: cell.amount,
+                share: cell.share && `${cell.share} \u00b1${percent(verdict.interval.margin, whole.before)}`,
+                hint: `${cell.hint}; ${verdict.describe(amounts)}`,
+                kind: verdict.isSignificant ? "significant" : "noise",
             };
         },
     };
@@ -74,12 +84,13 @@ function changeColumn(amounts, { whole, zoom }, key) {
  * @param {SortKey} sortKey
  * @returns {Column[]}
  */
-export function columnsOf({ amounts, isDiff }, scope, sortKey) {
+export function columnsOf(view, scope, sortKey) {
+    const { amounts, isDiff } = view;
     if (!isDiff) return SORT_KEYS.map((key) => weightColumn(amounts, scope, key, "after"));
     const sides = /** @type {const} */ (["before", "after"]).map((side) => ({
         ...weightColumn(amounts, scope, sortKey, side),
         label: `${MEASURES[sortKey].label} ${side}`,
         key: null,
     }));
-    return [...sides, ...SORT_KEYS.map((key) => changeColumn(amounts, scope, key))];
+    return [...sides, ...SORT_KEYS.map((key) => changeColumn(view, scope, key))];
 }

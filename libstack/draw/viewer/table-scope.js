@@ -8,6 +8,7 @@ import { weighFunctions } from "./functions.js";
 /**
  * @typedef {object} Scope
  * @property {FunctionRow[]} functions
+ * @property {import("./decode.js").Stacks} stacks those that are counted
  * @property {{weight: number, before: number}} whole what shares are shares of
  * @property {import("./tree.js").TreeNode | null} zoom the frame whose stacks count; null for all stacks
  */
@@ -21,13 +22,13 @@ import { weighFunctions } from "./functions.js";
  */
 export function scopeOf(view, { tree, zoom }) {
     if (tree.chart || view.state.sandwich || zoom.depth === 0) {
-        const { functions, total } = view;
-        return view.remember("wholeScope", [functions, total], () => ({ functions, whole: total, zoom: null }));
+        const { functions, stacks, total } = view;
+        return view.remember("wholeScope", [functions, total], () => ({ functions, stacks, whole: total, zoom: null }));
     }
     return view.remember("zoomScope", [zoom], () => {
         // The tree's own stacks may have lost frames to folding.
         const stacks = { ...view.mergedStacks, rows: tree.rows.slice(zoom.from, zoom.to) };
-        return { functions: weighFunctions(stacks, view.profile.names, view.isDiff), whole: zoom, zoom };
+        return { functions: weighFunctions(stacks, view.profile.names, view.isDiff), stacks, whole: zoom, zoom };
     });
 }
 

@@ -23,6 +23,8 @@ const FRAME_KINDS = { "_[k]": "kernel", "_[j]": "JIT", "_[i]": "inlined", "_[w]"
 // Widths in pixels.
 const NARROWEST_COLUMN = 88;
 const DIGIT_WIDTH = 8;
+/** The width of a digit in small print, over that. */
+const SMALL_DIGIT_SHARE = 0.8;
 const COLUMN_PADDING = 12;
 /** With less room beside its figures, a name goes above them. */
 const NARROWEST_NAME = 150;
@@ -174,20 +176,21 @@ export class FunctionTable {
      * @param {Scope} scope
      * @param {SortKey} key
      */
-    buildRow(row, { whole }, key) {
-        const { palette, profile, isDiff } = this.view;
+    buildRow(row, { whole, stacks }, key) {
+        const { palette, profile, isDiff, judge } = this.view;
         const label = profile.labels[row.name];
         const kind = FRAME_KINDS[profile.names[row.name].slice(label.length)];
+        const verdict = judge?.ofFunctions(stacks)[key === "total" ? "total" : "self"](row.name) ?? null;
         const color = isDiff
-            ? palette.ofChange(row.before[key], row.after[key], Math.max(whole.weight, whole.before))
+            ? palette.ofChange(row.before[key], row.after[key], Math.max(whole.weight, whole.before), verdict)
             : palette.ofName(row.name);
         const pick = button(label, label, () => this.actions.pickFunction(row.name));
         const name = html("td", { style: `--swatch: ${cssColor(color)}` }, fill(pick, { "aria-label": label }));
         if (kind) name.append(html("small", { class: "kind" }, kind));
         const cells = this.columns.map((column) => {
-            const { amount, share, hint } = column.cell(row);
-            this.longest = Math.max(this.longest, amount.length);
-            return html("td", { title: hint }, html("span", {}, amount), html("small", {}, share));
+            const { amount, share, hint, kind = "" } = column.cell(row);
+            this.longest = Math.max(this.longest, amount.length, SMALL_DIGIT_SHARE * share.length);
+            return html("td", { title: hint, class: kind }, html("span", {}, amount), html("small", {}, share));
         });
         return html("tr", { "data-name": row.name }, name, ...cells);
     }

@@ -6,10 +6,12 @@ import { Palette } from "./colors.js";
 import { foldRecursion } from "./fold.js";
 import { Amounts, percent } from "./format.js";
 import { weighFunctions } from "./functions.js";
+import { isNoiseKnown } from "./runs.js";
 import { Search } from "./search.js";
 import { compareWithRest, parseRange, parseThreads, scaleByTime, selectStacks } from "./selection.js";
 import { drawableRows, dropStacks, findMatches, hideFrame, splitAt } from "./stacks.js";
 import { ROOT_NAME, Tree } from "./tree.js";
+import { Judge } from "./verdicts.js";
 
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
 
@@ -25,6 +27,8 @@ export class View {
         this.state = state;
         this.amounts = new Amounts(profile.step, settings);
         this.palette = new Palette(profile, settings);
+        /** Null unless the profile is a diff whose noise is known. */
+        this.judge = profile.runs && isNoiseKnown(profile.runs) ? new Judge(profile.runs, profile) : null;
         this.search = new Search(profile);
         this.attributes = new Map(settings.attributes.map((entry) => [entry.name, entry]));
         /** @type {Map<string, {inputs: unknown[], value: any}>} */
@@ -286,6 +290,23 @@ export class View {
     }
 
     /**
+     * What the runs say of the change in a frame's total or self weight; null unless noise is known.
+     * @param {Tree} tree
+     * @param {TreeNode} node
+     * @param {"total" | "self"} key
+     */
+    verdictOf(tree, node, key) {
+        const { judge } = this;
+        if (!judge) return null;
+        // Both halves of a sandwich start with one frame, which must have one verdict.
+        const callees = this.trees[0];
+        const isMiddle = this.state.sandwich && tree.shape.reversed && node.depth === 1;
+        const middle = isMiddle ? callees.childrenOf(callees.root)[0] : null;
+        const [owner, frame] = middle ? [callees, middle] : [tree, node];
+        return key === "self" ? judge.ofSelf(owner, frame) : judge.ofFrame(owner, frame);
+    }
+
+    /**
      * @param {Tree} tree
      * @param {TreeNode} node
      * @param {TreeNode} zoom a change is noise if it is small beside this frame
@@ -296,7 +317,8 @@ export class View {
         if (!this.isDiff) return matches ? palette.theme.faded : palette.ofName(node.name);
         const { before, weight } = this.state.selfcolor ? this.selfOf(tree, node) : node;
         const whole = tree.chart || zoom.depth === 0 ? this.total : zoom;
-        return palette.ofChange(before, weight, Math.max(whole.weight, whole.before));
+        const verdict = this.verdictOf(tree, node, this.state.selfcolor ? "self" : "total");
+        return palette.ofChange(before, weight, Math.max(whole.weight, whole.before), verdict);
     }
 
     /**
@@ -310,7 +332,9 @@ export class View {
         const figures = this.isDiff
             ? amounts.diffTitle(node.before, node.weight, share)
             : `${amounts.exact(node.weight)} ${amounts.titleUnit}, ${share}`;
-        const usual = `${this.labelOf(tree, node)} (${figures})`;
+        const verdict = this.verdictOf(tree, node, "total");
+        const interval = verdict ? `; ${verdict.describe(amounts)}` : "";
+        const usual = `${this.labelOf(tree, node)} (${figures}${interval})`;
         return this.attributesOf(node.name)?.title || usual;
     }
 }
