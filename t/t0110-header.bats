@@ -83,7 +83,7 @@ clock() {
     stacktop --tsv runs | awk -F '\t' '
         NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
         $at["name"] == "m" { print $at["total_before"], $at["total"] }' | is "4 1"
-    lines "# runs: 2 2" "m;a 1 3 4 8" | flamesvg | titles >drawn
+    lines "# runs: 2 2" "m;a 1 3 4 8" | flamesvg | titles | sed 's/; 95% interval .*/)/' >drawn
     lines "m;a 2 6" | flamesvg | titles | cmp - drawn
 }
 

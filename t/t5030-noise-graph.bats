@@ -29,8 +29,10 @@ runs() {
 }
 
 @test "other folded text stays version 1" {
-    lines "# period: 2" "a 4" | flamesvg | grep -q 'data-version="1"'
-    lines "# unit: ms" "a 4 6" | flamesvg | grep -q 'data-version="1"'
+    lines "# period: 2" "a 4" | flamesvg >graph.svg
+    grep -q 'data-version="1"' graph.svg
+    lines "# unit: ms" "a 4 6" | flamesvg >graph.svg
+    grep -q 'data-version="1"' graph.svg
 }
 
 @test "graphs merge only if their runs and scales agree" {
@@ -51,7 +53,9 @@ runs() {
     flamesvg --diff-color self input | coloured | is slow
     flamesvg --reverse input | coloured | is "slow main"
     flamesvg --noise 1 input | coloured | is "all main slow wild"
-    grep -v slow input | flamesvg | coloured | is ""
+    grep -v slow input | flamesvg | titles >drawn
+    grep -c "within noise" drawn | is 4
+    [[ $(grep -c significant drawn) == 0 ]]
 }
 
 @test "titles end with the interval" {
@@ -65,7 +69,8 @@ runs() {
     runs | flamesvg --static >runs.svg
     grep -q 'Grey is within noise' runs.svg
     [[ $(grep -c 'not covered' runs.svg) == 0 ]]
-    lines "# period: 1 1" "a 10 12" | flamesvg --static | grep -q 'variation between runs is not covered'
+    lines "# period: 1 1" "a 10 12" | flamesvg --static >graph.svg
+    grep -q 'variation between runs is not covered' graph.svg
 }
 
 @test "a scaled diff gives the true totals" {

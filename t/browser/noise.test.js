@@ -49,8 +49,6 @@ async function coloured(page) {
     return all.filter(({ fill }) => fill !== GREY).map(nameOf).sort().join(" ");
 }
 
-const edit = (kind, name) => `#edits=${encodeURIComponent(JSON.stringify([[kind, name]]))}`;
-
 for (const [name, input, args, fragment, expected] of [
     ["equal runs are all grey", EQUAL, [], "", ""],
     ["a planted change is the only colour", PLANTED, [], "", "slow"],
@@ -59,8 +57,8 @@ for (const [name, input, args, fragment, expected] of [
     ["so it is in a chart", PLANTED, ["--flamechart"], "", "slow"],
     ["so it is in a sandwich", PLANTED, [], "#sandwich=io", "slow"],
     ["reversed, its callers have it too", PLANTED, ["--reverse"], "", "io main slow"],
-    ["hiding it moves it to its caller", PLANTED, ["--diff-color", "self"], edit("hide", "slow"), "io"],
-    ["dropping the noise shows it in its callers", PLANTED, [], edit("drop", "wild"), "all io main slow"],
+    ["hiding it moves it to its caller", PLANTED, ["--diff-color", "self"], "#hide=slow", "io"],
+    ["dropping the noise shows it in its callers", PLANTED, [], "#drop=wild", "all io main slow"],
     ["--noise overrides", PLANTED, ["--noise", "1"], "", "all io main slow wild"],
 ]) {
     test(name, () => withPage(input, args, fragment, async (page) => assert.equal(await coloured(page), expected)));
