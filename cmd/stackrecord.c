@@ -4,6 +4,7 @@
 #include "record/checks.h"
 #include "record/child.h"
 #include "record/recording.h"
+#include "record/repeat.h"
 
 enum { DEFAULT_FREQUENCY = 997 };
 
@@ -37,6 +38,14 @@ static const char *set_frequency(void *target, const char *argument) {
     bool is_number = !set_count(frequency, argument);
     if (!is_number || !*frequency || *frequency > NS_PER_SECOND)
         return "a number above 0, up to a billion";
+    return NULL;
+}
+
+static const char *set_runs(void *target, const char *argument) {
+    size_t *runs = target;
+    bool is_number = !set_count(runs, argument);
+    if (!is_number || !*runs || *runs > MAX_RUNS)
+        return "a number from 1 to 10000";
     return NULL;
 }
 
@@ -79,6 +88,7 @@ static const struct option_spec options[] = {
     {"pid", 'p', "LIST", add_pids, &request.pids, "attach to these running processes"},
     {"children", 0, NULL, set_flag, &request.children, "attach to their descendants too"},
     {"duration", 'd', "SECONDS", set_positive, &request.seconds, "stop after this time"},
+    {"repeat", 0, "N", set_runs, &request.runs, "record N runs into the folder that -o names"},
     {"keep", 0, "FILE", set_line, &request.keep, "keep the recorder's file, to read it again"},
     {"events", 0, NULL, set_flag, &request.events, "write every sample with its time and thread"},
     {"perf-option", 0, "ARG", add_word, &request.perf_options, "give perf record this argument"},
@@ -93,6 +103,7 @@ static const struct tool tool = {
     .options = options,
     .examples = "  stackrecord -- ./app | flamesvg > cpu.svg\n"
                 "  stackrecord --off-cpu -p 1234 --children -d 10 | flamesvg > off.svg\n"
+                "  stackrecord --repeat 8 -o old-runs -- ./app\n"
                 "  stackrecord --events --keep app.data -- ./app | flamesvg > timeline.svg\n",
     .runs_command = true,
 };
@@ -125,10 +136,23 @@ static void complete_request(const struct run *run) {
         usage_error("--alloc runs heaptrack, so --perf-option does not go with it");
 }
 
+// Exits if --repeat does not go with the other options.
+static void check_repeat(const struct run *run) {
+    if (!run->output_path || !strcmp(run->output_path, "-"))
+        usage_error("--repeat writes a file for each run, so name a folder with -o");
+    if (request.keep)
+        usage_error("--keep names one file, so it does not go with --repeat");
+    if (request.pids.len && request.seconds <= 0)
+        usage_error("--repeat with -p needs -d, the length of each run");
+}
+
 static bool print_pipeline(struct run *run) {
     if (request.children && !proc_add_descendants(&request.pids))
         return false;
-    recipe_print(&request, &request.pids, &run->out.buf);
+    if (request.runs)
+        repeat_print(&request, run->output_path, &run->out.buf);
+    else
+        recipe_print(&request, &request.pids, &run->out.buf);
     return true;
 }
 
@@ -144,10 +168,29 @@ static int end_by_signal(struct run *run, int number) {
     return STATUS_SIGNALLED + number;
 }
 
+// Returns the exit status.
+static int repeat(struct run *run) {
+    check_repeat(run);
+    if (dry_run)
+        return tool_finish(run, tool_open_output(run, NULL) && print_pipeline(run));
+    if (!request_check(&request, &run->diag))
+        return tool_finish(run, false);
+
+    int fatal_signal;
+    child_hold_signals();
+    if (repeat_record(run, &request, &fatal_signal))
+        return EXIT_SUCCESS;
+    if (fatal_signal)
+        return end_by_signal(run, fatal_signal);
+    return tool_finish(run, false);
+}
+
 int main(int argc, char **argv) {
     struct run run;
     tool_start(&run, &tool, argc, argv);
     complete_request(&run);
+    if (request.runs)
+        return repeat(&run);
     if (!tool_open_output(&run, run.output_path))
         return tool_finish(&run, false);
     if (dry_run)

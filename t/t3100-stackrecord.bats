@@ -216,3 +216,71 @@ build_waiter() {
     rm "/tmp/perf-$started.map"
     has "Spin.main" <folded
 }
+
+# Writes work.sh, which computes for a moment, and runs these commands in its third run.
+# shellcheck disable=SC2016 # the script's own dollars
+make_work() {
+    lines 'echo run >>count; i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done' \
+        'if [ "$(wc -l <count)" = 3 ]; then' "$@" 'fi' >work.sh
+}
+
+@test "--repeat writes a file for each run, and never into an earlier set" {
+    record -- true
+    make_work :
+    lines text >input
+    stackrecord --repeat 2 -o runs -- sh -c 'cat >>seen; . ./work.sh' <input
+    is text text <seen
+    lines runs/* | is runs/run-1.folded runs/run-2.folded
+    stackdiff runs runs | has "# runs: 2 2"
+    fails "runs: this folder is not empty" stackrecord --repeat 2 -o runs -- sh work.sh
+    fails "input: cannot put the runs there" stackrecord --repeat 2 -o input -- sh work.sh
+    is run run <count
+    misused "name a folder with -o" stackrecord --repeat 2 -- true
+    misused "needs -d" stackrecord --repeat 2 -o more -p $$
+    misused "does not go with --repeat" stackrecord --repeat 2 -o more --keep data -- true
+}
+
+@test "a failing command ends --repeat, and the finished runs stay" {
+    record -- true
+    make_work 'exit 7'
+    fails "status 7, so this run is not kept" stackrecord --repeat 10 -o runs -- sh work.sh
+    has "stopped with 2 of 10 runs finished" <err
+    find runs -type f | sort | is runs/run-01.folded runs/run-02.folded
+}
+
+@test "a signal ends --repeat, and the run that it cut short is not kept" {
+    record -- true
+    make_work 'echo yes >ready; exec sleep 60'
+    background stackrecord --repeat 5 --events -o runs -- sh work.sh
+    await ready
+    kill -TERM "$started"
+    says 130 "" wait "$started"
+    find runs -type f | sort | is runs/run-1.events runs/run-2.events
+}
+
+@test "--dry-run prints a loop that records the same runs" {
+    record -- true
+    make_work 'exit 7'
+    stackrecord --dry-run --repeat 4 -o 'my runs' -- sh work.sh >script
+    [ ! -e 'my runs' ]
+    says 7 "" sh script
+    stackdiff 'my runs' 'my runs' | has "# runs: 2 2"
+}
+
+@test "perf's chatter is kept from the user, but not its errors" {
+    record -- true
+    make_work :
+    stackrecord -q -o folded -- sh -c '. ./work.sh; echo mine >&2' 2>&1 | is mine
+    fails "no-such-event" stackrecord --perf-option -eno-such-event -- true
+    # A quiet perf does not give this reason.
+    fails "AUX area" stackrecord --perf-option --aux-sample -- true
+    lines '#!/no/such/shell' >broken
+    chmod +x broken
+    fails "add --perf-option --no-quiet" stackrecord -- ./broken
+    fails "No such file" stackrecord --perf-option --no-quiet -- ./broken
+    background sh -c 'while :; do :; done'
+    stackrecord --repeat 2 -o runs -p "$started" -d 0.2 2>&1 | lacks "Events"
+    lines runs/* | is runs/run-1.folded runs/run-2.folded
+    stackrecord -o folded -p "$started" -d 0.2 2>&1 | lacks "perf record:"
+    fails "no-such-event" stackrecord --perf-option -eno-such-event -p "$started" -d 0.2
+}

@@ -99,12 +99,32 @@ load helpers
     drawn all <node.svg | at_least 1000000
 }
 
-@test "peanut butter, and what changed" {
-    stackcollapse "$FIXTURES/cpu-header.txt.gz" | tee cpu.folded >old.folded
+@test "peanut butter" {
+    stackcollapse "$FIXTURES/cpu-header.txt.gz" >cpu.folded
     recipe "Peanut butter" | has butter
-    stackfilter --drop '^hot$' old.folded >new.folded
-    says 3 "butter grew" recipe "What changed"
-    titles <change.svg | grep '^hot ' | has gone
+}
+
+# Builds old/app, and new/app, in which `parse` does five times the work.
+build_old_and_new() {
+    mkdir old new
+    cc -O0 -DPARSE_ROUNDS=1 -o old/app "$PROGRAMS/slowdown.c"
+    cc -O0 -DPARSE_ROUNDS=5 -o new/app "$PROGRAMS/slowdown.c"
+}
+
+@test "what changed" {
+    build_old_and_new
+    record -- true
+    recipe "What changed" | has parse
+    has "# runs: 8 8" <change.folded
+    stacktop --tsv change.folded | awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        $at["name"] == "parse" { print $at["significant"] }' | is 1
+}
+
+@test "the gate for CI trips on a slowdown" {
+    build_old_and_new
+    record -- true
+    says 3 "parse grew" recipe "A gate for CI"
+    titles <change.svg | has parse
 }
 
 @test "hot source lines" {

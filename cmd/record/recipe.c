@@ -156,7 +156,11 @@ static void print_recorder(const struct recipe *recipe, struct buf *script) {
         recipe_perf(recipe, &(struct words){0}, &words);
     }
     words_quote(&words, script);
-    buf_text(script, " >&2\n");
+    buf_text(script, " >&2");
+    // A script that repeats stops at a failure, and timeout reports the end of the time as one.
+    if (recipe->request->runs && recipe->request->seconds > 0)
+        buf_text(script, " || [ $? = 124 ]");
+    buf_char(script, '\n');
     words_free(&words);
 }
 

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "record/chatter.h"
 #include "record/child.h"
 #include "record/recording.h"
 
@@ -20,6 +21,7 @@ struct recorder {
     struct recording *recording;
     const struct request *request;
     struct child child;
+    FILE *messages;   // what perf says, if that is caught; or NULL
     int control;      // our end of perf's control socket, or -1
     bool is_enabling; // perf has been told to enable its events
     bool was_asked;   // it has been asked to stop
@@ -82,9 +84,15 @@ static bool start(struct recorder *recorder) {
         recipe_heaptrack(&recording->recipe, &command);
     } else {
         ok = open_control(recorder, &options, &perf_end);
+        if (recorder->request->pids.len)
+            recorder->messages = tmpfile();
+        else
+            words_add(&options, "--quiet");
         recipe_perf(&recording->recipe, &options, &command);
     }
     struct child_streams streams = {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO};
+    if (recorder->messages)
+        streams.err = fileno(recorder->messages);
     if (ok)
         ok = child_start(&recorder->child, &command, streams, &recording->run->diag);
     if (perf_end >= 0)
@@ -208,7 +216,9 @@ static bool supervise(struct recorder *recorder) {
             stop(recorder, false);
         if (woken != WOKEN_BY_SIGNAL)
             continue;
-        if (!signal_is_stop(recorder->child.signal))
+        if (signal_is_stop(recorder->child.signal))
+            recording->stop_signal = recorder->child.signal;
+        else
             recording->fatal_signal = recorder->child.signal;
         if (!recording->end)
             stop(recorder, recorder->child.by_key);
@@ -226,5 +236,9 @@ bool recorder_run(struct recording *recording) {
     };
     bool ok = start(&recorder) && supervise(&recorder);
     close_control(&recorder);
+    if (recorder.messages) {
+        chatter_filter(recorder.messages);
+        fclose(recorder.messages);
+    }
     return ok;
 }

@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "record/advice.h"
+#include "record/chatter.h"
 #include "record/child.h"
 
 enum { MOST_OPEN_FOLDERS = 8, MOST_ATTEMPTS = 5 };
@@ -79,6 +81,19 @@ static bool run_recorder(struct recording *recording) {
     return true;
 }
 
+static bool has_quiet_perf(const struct request *request) {
+    return request->measure != MEASURE_ALLOC && !request->pids.len;
+}
+
+// perf exits with its command's status, or with a negated errno if it has failed itself.
+static void warn_of_hidden_error(const struct recording *recording) {
+    bool may_be_errno = recording->status > STATUS_SIGNALLED + SIGRTMAX;
+    if (may_be_errno && has_quiet_perf(recording->recipe.request))
+        diag_warn(&recording->run->diag,
+                  "perf may have failed to start the command or to write the recording; to see "
+                  "why, add --perf-option --no-quiet");
+}
+
 // heaptrack adds the suffix of its compressor.
 static bool find_data(struct recording *recording) {
     static const char *const suffixes[] = {"", ".zst", ".gz"};
@@ -91,7 +106,12 @@ static bool find_data(struct recording *recording) {
         if (stat(recording->recipe.data, &status) == 0 && status.st_size > 0)
             return true;
     }
-    advise_on_privileges(recording->recipe.request);
+    recording->data.len = length;
+    recording->recipe.data = buf_cstr(&recording->data);
+    const struct request *request = recording->recipe.request;
+    if (has_quiet_perf(request))
+        chatter_explain_failure(&recording->recipe, &recording->run->diag);
+    advise_on_privileges(request);
     return diag_fail(&recording->run->diag, "nothing was recorded; see the messages above");
 }
 
@@ -106,11 +126,33 @@ static bool keep_data(struct recording *recording) {
     return true;
 }
 
+// Fails unless the recording is fit to be compared with others as one run.
+static bool check_whole(const struct recording *recording) {
+    struct diag *diag = &recording->run->diag;
+    bool has_had_its_time = recording->end;
+    if (has_had_its_time)
+        return true;
+    if (recording->pids.len)
+        return diag_fail(diag, "the recording ended before its time, so this run is not kept");
+    if (recording->status)
+        return diag_fail(diag, "the command ended with status %d, so this run is not kept",
+                         recording->status);
+    return true;
+}
+
 static bool record_and_report(struct recording *recording) {
+    bool repeats = recording->recipe.request->runs > 0;
     if (!make_folder(recording) || !run_recorder(recording))
         return false;
+    if (repeats && recording->stop_signal) {
+        recording->fatal_signal = recording->stop_signal;
+        return false;
+    }
     if (!find_data(recording) || !keep_data(recording))
         return false;
+    warn_of_hidden_error(recording);
+    if (repeats)
+        return check_whole(recording) && report_write(recording);
     if (recording->status && !recording->end)
         diag_warn(&recording->run->diag, "the command ended with status %d", recording->status);
     // One Ctrl-C may arrive twice, as from sudo or timeout, and must not end the report too.

@@ -7,7 +7,8 @@
 
 // Records once, and writes the result to run->out, which must be open. Signals must be held by
 // child_hold_signals. No process and no temporary file is left. If a signal has ended the work,
-// the result is false and `*fatal_signal` is its number; otherwise that is 0.
+// the result is false and `*fatal_signal` is its number; otherwise that is 0. With --repeat, a
+// recording that was cut short or whose command failed is a failure too.
 bool record_once(struct run *run, const struct request *request, int *fatal_signal);
 
 // What the steps of record_once share.
@@ -21,6 +22,7 @@ struct recording {
     int64_t begin;            // When the recording began, or 0 if it has not.
     int64_t end;              // When it was stopped, or 0 if it ended by itself.
     int status;               // The recorder's exit status.
+    int stop_signal;          // The signal that has asked for the recording to stop, or 0.
     int fatal_signal;         // The signal that has ended the work, or 0.
     struct sleepers sleepers; // The threads that were asleep at the beginning.
 };

@@ -24,6 +24,7 @@ struct request {
     pid_vec pids;              // The processes to attach to.
     bool children;             // Whether to attach to their descendants too.
     double seconds;            // The longest time to record, or 0 for no limit.
+    size_t runs;               // How many whole recordings --repeat asks for, or 0 without it.
     const char *keep;          // Where the recorder's file is to stay, or NULL.
     bool jit;                  // Whether to name and mark JIT code.
     bool events;               // Whether to write events instead of folded stacks.
