@@ -77,7 +77,7 @@ static bool write_profile(const struct picture *p, struct output *out) {
     struct packed_contents contents = {.colors = p->colors.at,
                                        .samples = p->samples,
                                        .source = p->source,
- .has_runs = packed_runs_are_needed(p->profile),
+                                       .has_runs = packed_runs_are_needed(p->profile),
                                        .is_chart = p->style->is_chart};
     if (!drawn->from_leaf && drawn->order.len == p->profile->rows.len)
         return packed_write(drawn, &contents, threads, out);

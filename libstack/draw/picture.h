@@ -14,7 +14,7 @@ struct picture {
     const struct hot_lines *source;    // These are its source lines, or NULL. They are borrowed.
     const struct style *style;         // This is how it is drawn. It is borrowed.
     struct layout layout;              // This holds the boxes.
-    struct verdicts verdicts; // These are empty unless a diff's noise is known.
+    struct verdicts verdicts;          // These are empty unless a diff's noise is known.
     VEC(color_t) colors;               // There is one for each of the profile's names, at its id.
     color_t root_color;                // The root has no name, so its colour is kept apart.
     struct palette_map palette_map;    // This is empty without --cp.
@@ -24,7 +24,7 @@ struct picture {
     double top;                        // The frames start this many pixels from the top edge.
     double ruler_top;                  // A chart's ruler starts this many pixels from that edge.
     double notes_top; // The footer ends, and a diff's notes start, this far from that edge.
-    double height;                     // The whole picture is this many pixels high.
+    double height;    // The whole picture is this many pixels high.
 };
 
 // Starts an empty picture. What it is given must outlast it.

@@ -45,7 +45,7 @@ struct packed_contents {
     const uint32_t *colors;           // by a name's id
     const struct sample_log *samples; // NULL, or timed ones that sample_log_sum made the rows of
     const struct hot_lines *source;   // NULL, or the lines of the samples that are in the rows
-    bool has_runs; // packed_runs_are_needed holds for the profile
+    bool has_runs;                    // packed_runs_are_needed holds for the profile
     bool is_chart;                    // the samples are to be shown as a flame chart
 };
 
@@ -56,11 +56,11 @@ bool packed_write(const struct tree *tree, const struct packed_contents *content
 
 // What is known of a profile before its rows or samples are handed over.
 struct packed_head {
-    unsigned flags;        // PACKED_DIFF and PACKED_ORDERED
-    struct str unit;       // of the weights; may be empty
-    bool has_samples;      // samples follow in place of the rows
-    struct str event_name; // their kind; may be empty
-    int64_t first_time;    // the earliest of their times
+    unsigned flags;                      // PACKED_DIFF and PACKED_ORDERED
+    struct str unit;                     // of the weights; may be empty
+    bool has_samples;                    // samples follow in place of the rows
+    struct str event_name;               // their kind; may be empty
+    int64_t first_time;                  // the earliest of their times
     const struct profile_header *header; // a diff's periods, scale and runs, but no unit
 };
 

@@ -46,7 +46,11 @@ const nameOf = ({ title }) => title.split(" ")[0];
 async function coloured(page) {
     const all = await frames(page);
     assert.ok(all.length > 1);
-    return all.filter(({ fill }) => fill !== GREY).map(nameOf).sort().join(" ");
+    return all
+        .filter(({ fill }) => fill !== GREY)
+        .map(nameOf)
+        .sort()
+        .join(" ");
 }
 
 for (const [name, input, args, fragment, expected] of [

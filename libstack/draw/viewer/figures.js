@@ -36,7 +36,10 @@ function sumsOfFunction(view, name) {
     return view.remember("one function", [stacks, name], () => {
         const { total, self } = weighOneFunction(stacks, drawableRows(stacks), name);
         const verdicts = view.judge?.ofFunctions(stacks);
-        return { total: { ...total, verdict: verdicts?.total(name) }, self: { ...self, verdict: verdicts?.self(name) } };
+        return {
+            total: { ...total, verdict: verdicts?.total(name) },
+            self: { ...self, verdict: verdicts?.self(name) },
+        };
     });
 }
 

@@ -24,7 +24,7 @@ const FRAME_KINDS = { "_[k]": "kernel", "_[j]": "JIT", "_[i]": "inlined", "_[w]"
 const NARROWEST_COLUMN = 88;
 const DIGIT_WIDTH = 8;
 /** The width of a digit in small print, over that. */
-const SMALL_DIGIT_SHARE = 0.8;
+const SMALL_DIGIT_SHARE = 0.9;
 const COLUMN_PADDING = 12;
 /** With less room beside its figures, a name goes above them. */
 const NARROWEST_NAME = 150;
