@@ -22,7 +22,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -
 # libdeflate is optional: zlib does its work, more slowly, without it or with DEFLATE= .
 DEFLATE = $(shell $(PKG_CONFIG) --exists libdeflate && echo libdeflate)
 PACKAGES = zlib libzstd libpcre2-8 libutf8proc $(DEFLATE)
-READER_PACKAGES := libdw libelf liblzma libtraceevent
+READER_PACKAGES := libdw libelf liblzma libtraceevent expat
 # Expanded late, after `deps` has had its turn.
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibstack -Icmd -I$(BUILD) $(if $(DEFLATE),-DHAVE_LIBDEFLATE) \
 	$(shell $(PKG_CONFIG) --cflags libxxhash $(PACKAGES) $(READER_PACKAGES)) $(CPPFLAGS)

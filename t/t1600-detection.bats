@@ -84,6 +84,10 @@ is_refused_as() {
 
 # The format that a fixture or case is in, by its name.
 format_of() {
+    if [[ $1 == */inputs/*/* ]]; then
+        basename "$(dirname "$1")"
+        return
+    fi
     case ${1##*/} in
     *.data.gz) echo perf.data ;;
     *.json | *.json.gz | *cpuprofile* | chrome-*) echo chrome ;;
@@ -105,7 +109,7 @@ outcome() {
 }
 
 @test "no sniffer takes a fixture or a case from its own format" {
-    for file in "$FIXTURES"/*.* "$CASES"/*.in; do
+    for file in "$FIXTURES"/*.* "$FIXTURES"/inputs/*/* "$CASES"/*.in; do
         format=$(format_of "$file")
         [ -n "$format" ] || continue
         echo "$file"
@@ -117,7 +121,7 @@ outcome() {
 @test "the result is the same through a pipe that pauses at random places" {
     cc -o dribble "$PROGRAMS/dribble.c"
     seed=0
-    for file in "$FIXTURES"/*.* "$FIXTURES"/unread/* "$CASES"/*.in; do
+    for file in "$FIXTURES"/*.* "$FIXTURES"/inputs/*/* "$FIXTURES"/unread/* "$CASES"/*.in; do
         seed=$((seed + 1))
         echo "$file, seed $seed"
         gzip -dcf "$file" >plain
