@@ -31,7 +31,8 @@ static bool add_path(struct run_list *list, const char *path) {
     char *copy = strdup(path);
     if (!copy)
         return false;
-    return vec_push(&list->paths, copy);
+    list->paths.at[list->paths.len++] = copy;
+    return true;
 }
 
 static bool add_entry(struct run_list *list, const char *path, const char *name,

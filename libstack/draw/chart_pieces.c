@@ -1,5 +1,7 @@
 #include "draw/chart_pieces.h"
 
+#include <assert.h>
+
 #include <math.h>
 
 // The length of a sample, in ns, where no thread has two to measure between.
@@ -46,6 +48,7 @@ static bool find_interval(const struct placer *p, size_t start, size_t end, doub
     keyed_vec intervals = {0};
     if (!vec_reserve(&intervals, end - start))
         return false;
+    assert(intervals.at);
     for (size_t i = start + 1; i < end; i++) {
         uint64_t interval = time_at(p, i) - time_at(p, i - 1);
         if (interval)
