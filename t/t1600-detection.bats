@@ -23,7 +23,6 @@ jfr-cpu.print.txt the text of jfr print
 jstack.txt a Java thread dump
 massif.out a profile of valgrind's massif
 node.heapprofile a V8 heap profile
-py-spy.speedscope.json speedscope's JSON
 rbspy.raw a raw recording of rbspy
 samply.json a profile for the Firefox Profiler
 stackprof.dump a Ruby dump
@@ -157,8 +156,8 @@ flows() {
     padding() { printf '{"note": "\\"traceEvents\\": %06000000d", ' 0; }
     { padding && lines '"traceEvents": [{"ph": "X", "name": "a", "ts": 0, "dur": 1}]}'; } |
         stackcollapse | is "# unit: ns" "a 1000"
-    { padding && lines '"shared": {"frames": []}}'; } >in
-    is_refused_as in "speedscope's JSON"
+    { padding && lines '"snapshot": {"meta": {}}}'; } >in
+    is_refused_as in "a V8 heap snapshot"
 }
 
 @test "a guess that finds much damage is withdrawn" {

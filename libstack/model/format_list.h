@@ -114,9 +114,7 @@ FORMAT(chrome, .name = "chrome", .alias = "cpuprofile",
                  JSON_KEYS("nodes startTime"), JSON_KEYS("head.hitCount"),
                  JSON_KEYS("head startTime"), JSON_KEYS("timeDeltas"),
                  JSON_KEYS(JSON_IS_ARRAY), JSON_KEYS(JSON_IS_UNFINISHED)})
-FORMAT(no, .description = "speedscope's JSON",
-       .cure = "have the profiler write folded stacks (py-spy: --format raw; rbspy: --format "
-               "collapsed) or a Chrome trace (dotnet-trace: --format Chromium)",
+FORMAT(speedscope, .name = "speedscope", .description = "speedscope's JSON",
        .signs = {JSON_KEYS("profiles.unit"), JSON_KEYS("shared.frames")})
 FORMAT(no, .description = "a profile for the Firefox Profiler",
        .cure = "record with stackrecord or perf record -g instead",
