@@ -12,15 +12,12 @@ austin.mojo Austin's MOJO format
 callgrind.out a callgrind or cachegrind profile
 cprofile.pstats a pstats file
 dhat.json a profile of valgrind's DHAT
-eu-stack.txt the output of eu-stack
-gdb.txt a backtrace from gdb
 go-pprof-raw.txt a report of go tool pprof
 go-pprof-traces.txt a report of go tool pprof
 gperftools-cpu.prof a gperftools CPU profile
 gperftools.0001.heap a gperftools heap profile
 jemalloc.heap a jemalloc heap profile
 jfr-cpu.print.txt the text of jfr print
-jstack.txt a Java thread dump
 massif.out a profile of valgrind's massif
 node.heapprofile a V8 heap profile
 rbspy.raw a raw recording of rbspy
@@ -50,8 +47,6 @@ gmon\1\0\0\0|gprof's gmon.out
 # Overhead  Command  Symbol\n    75.00%%  app  [.] knead\n|the text of perf report
 Flat profile:\n\nEach sample counts as 0.01 seconds.\n|a report of gprof
 File: app\nShowing nodes accounting for 2s, 100%% of 2s total\n|a report of go tool pprof
-goroutine 1 [running]:\nmain.knead()\n|a dump of goroutines
-Thread 0x7f10 (most recent call first):\n  File "a.py", line 3 in knead\n|a dump of Python's faulthandler
 \tFri Dec 25 10:00 2026 Time and Allocation Profiling Report  (Final)\r\n|a GHC profile
 Analysis of sampling app (pid 7) every 1 millisecond\n|a report of macOS sample
 Function Stack;CPU Time:Self;Module\nTotal;0,0;\n|a VTune report

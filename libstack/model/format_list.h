@@ -176,21 +176,19 @@ FORMAT(no, .description = "the text of jfr print",
 FORMAT(no, .description = "a text report of async-profiler",
        .cure = "run it with -o collapsed",
        .signs = {LINES("--- Execution profile ---"), LINES("--- % * (*), % sample*")})
-FORMAT(no, .description = "a Java thread dump",
-       .cure = "convert it with FlameGraph's stackcollapse-jstack.pl",
-       .signs = {LINES("Full thread dump *"), LINES("~java.lang.Thread.State: *")})
-FORMAT(no, .description = "the output of eu-stack",
-       .cure = "convert it with FlameGraph's stackcollapse-elfutils.pl",
+FORMAT(jstack, .name = "jstack", .alias = "jcmd", .description = "a Java thread dump",
+       .signs = {LINES("Full thread dump *"), LINES("~java.lang.Thread.State: *"),
+                 LINES("\"*\" *Id=% *\n~at *(*)"), LINES("#% \"*\"*\n~*.*(*)"),
+                 LINES("Thread %: (state = *)")})
+FORMAT(eu_stack, .name = "eu-stack", .description = "the output of eu-stack",
        .signs = {LINES("TID %:\n#0~0x*")})
-FORMAT(no, .description = "a backtrace from gdb or pstack",
-       .cure = "convert it with FlameGraph's stackcollapse-gdb.pl",
-       .signs = {LINES("#0  0x& in *"), LINES("#0  * (*\n#1  * (*")})
-FORMAT(no, .description = "a dump of Python's faulthandler",
-       .cure = "record with py-spy record --format raw",
+FORMAT(gdb, .name = "gdb", .alias = "pstack", .description = "a backtrace from gdb or pstack",
+       .signs = {LINES("#0  0x& in *"), LINES("#0  * (*\n#1  * (*"), LINES("#0  * (*) at *:%"),
+                 LINES("Thread % (*):\n#0  *")})
+FORMAT(faulthandler, .name = "faulthandler", .description = "a dump of Python's faulthandler",
        .signs = {LINES("*(most recent call first):")})
-FORMAT(no, .description = "a dump of goroutines",
-       .cure = "fetch /debug/pprof/goroutine with debug=0",
-       .signs = {LINES("goroutine % *[*]:")})
+FORMAT(goroutines, .name = "goroutines", .description = "a dump of goroutines",
+       .signs = {LINES("goroutine % *[*]*:")})
 FORMAT(no, .description = "the output of Austin's --full",
        .cure = "record without --full, which gives one weight a line",
        .signs = {LINES("# austin: *\n# mode: full")})

@@ -13,6 +13,7 @@ static const char *const thread_states[] = {"RUNNABLE",      "BLOCKED", "WAITING
 struct state {
     struct dump dump;
     bool awaits_end;     // a dump has begun that has a closing line
+    bool was_blank; // the line before was empty
     bool has_bare_frames; // the thread's frames need no "at"
     size_t carrier_depth; // how many of the thread's first frames carry a virtual thread
 };
@@ -184,9 +185,14 @@ static bool accept_line(void *state, struct str line) {
     struct state *s = state;
     struct dump *d = &s->dump;
     line = str_trim(line);
-    // Outside a thread, frames are those of a logged exception or of a deadlock.
-    if (str_eat(&line, "at "))
+    bool follows_blank = s->was_blank;
+    s->was_blank = !line.len;
+    if (str_eat(&line, "at ")) {
+        if (follows_blank)
+            return dump_spoil(d, "a blank line parts these frames from their thread");
+        // Outside a thread, frames are those of a logged exception or of a deadlock.
         return !d->thread.is_open || add_frame(d, line);
+    }
     if (!line.len)
         return close_thread(s);
     if (str_eat(&line, "java.lang.Thread.State:"))
