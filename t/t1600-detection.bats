@@ -21,7 +21,6 @@ jfr-cpu.print.txt the text of jfr print
 massif.out a profile of valgrind's massif
 node.heapprofile a V8 heap profile
 rbspy.raw a raw recording of rbspy
-samply.json a profile for the Firefox Profiler
 stackprof.dump a Ruby dump
 stackprof.json stackprof's JSON
 xdebug.cachegrind a callgrind or cachegrind profile

@@ -29,6 +29,9 @@ FORMAT(no, .description = "a Ruby dump, such as stackprof's", .is_binary = true,
 FORMAT(no, .description = "Austin's MOJO format", .is_binary = true,
        .cure = "convert it with mojo2austin",
        .signs = {MAGIC("MOJ\1"), MAGIC("MOJ\2"), MAGIC("MOJ\3"), MAGIC("MOJ\4")})
+FORMAT(no, .description = "the binary form of a Firefox profile", .is_binary = true,
+       .cure = "have samply write JSON, with -o profile.json.gz",
+       .signs = {MAGIC("\xdc\xdfJSLB")})
 FORMAT(no, .description = "a memray capture", .is_binary = true,
        .cure = "record with heaptrack instead",
        .signs = {MAGIC("memray\0")})
@@ -116,9 +119,9 @@ FORMAT(chrome, .name = "chrome", .alias = "cpuprofile",
                  JSON_KEYS(JSON_IS_ARRAY), JSON_KEYS(JSON_IS_UNFINISHED)})
 FORMAT(speedscope, .name = "speedscope", .description = "speedscope's JSON",
        .signs = {JSON_KEYS("profiles.unit"), JSON_KEYS("shared.frames")})
-FORMAT(no, .description = "a profile for the Firefox Profiler",
-       .cure = "record with stackrecord or perf record -g instead",
-       .signs = {JSON_KEYS("meta.preprocessedProfileVersion"), JSON_KEYS("threads.stackTable")})
+FORMAT(firefox, .name = "firefox", .description = "a profile for the Firefox Profiler",
+       .signs = {JSON_KEYS("meta.preprocessedProfileVersion"), JSON_KEYS("meta.stackwalk"),
+                 JSON_KEYS("threads.stackTable")})
 FORMAT(no, .description = "stackprof's JSON",
        .cure = "convert it with stackprof --stackcollapse",
        .signs = {JSON_KEYS("mode gc_samples")})
