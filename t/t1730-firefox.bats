@@ -119,6 +119,11 @@ at_address() {
     warns "no sampled binary has" stackcollapse --binary other in
 }
 
+@test "an address in a library without a name says so" {
+    start=16
+    at_address '"path": "", "name": ""' | stackcollapse | is "# unit: samples" "[unknown]+0x10 1"
+}
+
 @test "a breakpadId tells builds apart too" {
     build -Wl,--build-id=0x00112233445566778899aabbccddeeff01020304
     at_address "\"path\": \"$PWD/app\", \"breakpadId\": \"33221100554477668899AABBCCDDEEFF0\"" >in

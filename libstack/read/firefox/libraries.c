@@ -144,7 +144,9 @@ static bool open_library(struct firefox_symbols *s, struct firefox_library *libr
 static bool push_nameless(struct firefox_symbols *s, struct str path, uint64_t address,
                           const struct code_site *site, id_vec *frames) {
     s->name.len = 0;
-    buf_printf(&s->name, "%.*s+0x%" PRIx64, STR_ARG(str_basename(path)), address);
+    // Firefox leaves the program of a content process without a name.
+    struct str file = path.len ? str_basename(path) : STR(UNKNOWN_NAME);
+    buf_printf(&s->name, "%.*s+0x%" PRIx64, STR_ARG(file), address);
     if (s->name.failed)
         return false;
     struct frame frame = {.function = buf_str(&s->name),
