@@ -11,7 +11,6 @@ austin-full.txt the output of Austin's --full
 austin.mojo Austin's MOJO format
 callgrind.out a callgrind or cachegrind profile
 cprofile.pstats a pstats file
-dhat.json a profile of valgrind's DHAT
 go-pprof-raw.txt a report of go tool pprof
 go-pprof-traces.txt a report of go tool pprof
 gperftools-cpu.prof a gperftools CPU profile
@@ -19,10 +18,8 @@ gperftools.0001.heap a gperftools heap profile
 jemalloc.heap a jemalloc heap profile
 jfr-cpu.print.txt the text of jfr print
 massif.out a profile of valgrind's massif
-node.heapprofile a V8 heap profile
 rbspy.raw a raw recording of rbspy
 stackprof.dump a Ruby dump
-stackprof.json stackprof's JSON
 xdebug.cachegrind a callgrind or cachegrind profile
 xdebug.xt an Xdebug trace
 END

@@ -24,7 +24,7 @@ FORMAT(no, .description = "a pstats file of Python's cProfile", .is_binary = tru
        .signs = {MAGIC("\xfb)\3"), MAGIC("\xfb\xa9\3"), MAGIC("{)\3"), MAGIC("{\xa9\3"),
                  MAGIC("{(\3\0\0\0"), MAGIC("\xfb(\3\0\0\0"), MAGIC("\xfb\xa8\3\0\0\0")})
 FORMAT(no, .description = "a Ruby dump, such as stackprof's", .is_binary = true,
-       .cure = "convert it with stackprof --stackcollapse",
+       .cure = "convert it with stackprof --json",
        .signs = {MAGIC("\4\b{")})
 FORMAT(no, .description = "Austin's MOJO format", .is_binary = true,
        .cure = "convert it with mojo2austin",
@@ -122,17 +122,14 @@ FORMAT(speedscope, .name = "speedscope", .description = "speedscope's JSON",
 FORMAT(firefox, .name = "firefox", .description = "a profile for the Firefox Profiler",
        .signs = {JSON_KEYS("meta.preprocessedProfileVersion"), JSON_KEYS("meta.stackwalk"),
                  JSON_KEYS("threads.stackTable")})
-FORMAT(no, .description = "stackprof's JSON",
-       .cure = "convert it with stackprof --stackcollapse",
+FORMAT(stackprof, .name = "stackprof", .description = "stackprof's JSON",
        .signs = {JSON_KEYS("mode gc_samples")})
-FORMAT(no, .description = "a V8 heap profile",
-       .cure = "record allocations with the npm package pprof instead",
+FORMAT(heapprofile, .name = "heapprofile", .description = "a V8 heap profile",
        .signs = {JSON_KEYS("head.selfSize")})
 FORMAT(no, .description = "a V8 heap snapshot",
-       .cure = "it has no stacks, so record allocations with the npm package pprof",
+       .cure = "it has no stacks, so record allocations with node --heap-prof",
        .signs = {JSON_KEYS("snapshot.meta")})
-FORMAT(no, .description = "a profile of valgrind's DHAT",
-       .cure = "record with heaptrack instead",
+FORMAT(dhat, .name = "dhat", .description = "a profile of valgrind's DHAT",
        .signs = {JSON_KEYS("dhatFileVersion")})
 FORMAT(no, .description = "the JSON of jfr print",
        .cure = "convert the recording itself with async-profiler's jfrconv -o collapsed",

@@ -98,7 +98,7 @@ static struct str first_time_of(const struct scope_profile *profile) {
 
 static void set_first_time(struct speedscope *s) {
     weight_t earliest = WEIGHT_MAX;
-    vec_each(profile, &s->profiles) {
+    vec_each (profile, &s->profiles) {
         s->profile = profile;
         weight_t first;
         if (profile->measure == MEASURE_TIME && speedscope_value(s, first_time_of(profile), &first))
@@ -172,7 +172,7 @@ static void warn_of_gaps(const struct speedscope *s) {
                   "%s: py-spy stores no times, so each thread's samples follow one another without "
                   "its idle time; record with --idle or --format chrometrace",
                   collector_input_name(c));
-    vec_each(profile, &s->profiles) {
+    vec_each (profile, &s->profiles) {
         if (profile->is_evented) {
             collector_note_merged(c, "an evented profile");
             return;
@@ -183,7 +183,7 @@ static void warn_of_gaps(const struct speedscope *s) {
 static bool read_profiles(struct speedscope *s) {
     set_first_time(s);
     warn_of_gaps(s);
-    vec_each(profile, &s->profiles) {
+    vec_each (profile, &s->profiles) {
         if (!read_profile(s, profile))
             return false;
     }
