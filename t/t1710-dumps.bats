@@ -102,6 +102,10 @@ attach() {
         stacks --srcline | is "[truncated];knead;box<void ()>::get:box.h:7;<signal handler called>;[libc.so.6] 1"
 }
 
+@test "gdb's colours are no part of names" {
+    lines 'Thread 1 (LWP 2):' $'#0  \e[34m0x01\e[m in \e[33mf\e[m () at \e[32ma.c\e[m:3' | stacks --srcline | is "f:a.c:3 1"
+}
+
 @test "pstack's dumps of one thread have no headings" {
     lines '#0  0x01 in f ()' '#1  0x02 in main ()' '#0  0x01 in f ()' '#1  0x02 in main ()' | stacks | is "main;f 2"
 }

@@ -4,8 +4,10 @@
 
 struct state {
     struct dump dump;
-    // The latest frame, without its number. Later lines may continue it, or show that it is inlined.
+    // The latest frame, without its number. Later lines may continue it, or show that it is
+    // inlined.
     struct buf held;
+    struct buf plain;     // room for a line without its colours
     bool shows_addresses; // a frame has had one, so one without it shares its callee's
     bool announces_crash; // the next frame only says where a core file's program stopped
 };
@@ -42,10 +44,8 @@ static bool parse_origin(struct str text, struct frame *frame) {
         if (text.ptr[i] != ')')
             continue;
         struct str rest = str_from(text, i);
-        if (str_eat(&rest, ") at ")) {
-            dump_parse_place(rest, frame);
-            return true;
-        }
+        if (str_eat(&rest, ") at "))
+            return dump_parse_place(rest, frame);
         if (str_eat(&rest, ") from ")) {
             frame->object = rest;
             return true;
@@ -130,8 +130,26 @@ static bool is_continuation(struct str line) {
     return str_eat(&line, "    ") && line.len && !is_blank(line.ptr[0]);
 }
 
+// On a terminal, gdb colours addresses, functions and files.
+static struct str without_colours(struct buf *out, struct str line) {
+    if (str_index(line, '\033') == line.len)
+        return line;
+    out->len = 0;
+    while (line.len) {
+        buf_add(out, str_split(&line, '\033'));
+        // A letter ends the sequence.
+        while (line.len && !is_alpha(line.ptr[0]))
+            line = str_from(line, 1);
+        line = str_from(line, 1);
+    }
+    return buf_str(out);
+}
+
 static bool accept_line(void *state, struct str line) {
     struct state *s = state;
+    line = without_colours(&s->plain, line);
+    if (s->plain.failed)
+        return false;
     struct str text = str_trim(line);
     str_eat(&text, "(gdb) ");
     if (str_starts(text, "#") && is_digit(str_at(text, 1)))
@@ -162,6 +180,7 @@ static bool read_gdb(struct input *in, struct collector *collector) {
               dump_finish(&s.dump, "give the output of gdb's `thread apply all bt`");
     dump_free(&s.dump);
     buf_free(&s.held);
+    buf_free(&s.plain);
     return ok;
 }
 

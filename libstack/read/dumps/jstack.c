@@ -12,8 +12,8 @@ static const char *const thread_states[] = {"RUNNABLE",      "BLOCKED", "WAITING
 
 struct state {
     struct dump dump;
-    bool awaits_end;     // a dump has begun that has a closing line
-    bool was_blank; // the line before was empty
+    bool awaits_end;      // a dump has begun that has a closing line
+    bool was_blank;       // the line before was empty
     bool has_bare_frames; // the thread's frames need no "at"
     size_t carrier_depth; // how many of the thread's first frames carry a virtual thread
 };
