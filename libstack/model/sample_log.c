@@ -115,6 +115,20 @@ static bool queue_stack(struct sample_log *log, struct stack stack) {
     return sample_log_flush(log);
 }
 
+static bool keep_fields(struct sample_log *log, const struct event *event) {
+    struct buf *text = &log->next_fields;
+    text->len = 0;
+    if (event->has & HAS_CPU)
+        buf_printf(text, " cpu=%" PRId64, event->cpu);
+    buf_add(text, event->fields);
+    if (text->failed)
+        return false;
+    uint32_t id = intern_add(&log->field_texts, buf_str(text));
+    if (id == NO_ID)
+        return false;
+    return vec_push(&log->sample_fields, id);
+}
+
 bool sample_log_add(struct sample_log *log, const struct event *event, const int64_t *duration) {
     assert(!log->borrows_stacks);
     assert(event->stack.depth > 0);
@@ -127,6 +141,8 @@ bool sample_log_add(struct sample_log *log, const struct event *event, const int
             return false;
     }
     if (!vec_push(&log->sample_comms, comm))
+        return false;
+    if (log->keeps_fields && !keep_fields(log, event))
         return false;
 
     struct sample sample = {.time = NO_TIME};
@@ -278,6 +294,9 @@ void sample_log_free(struct sample_log *log) {
     intern_free(&log->files);
     vec_free(&log->file_objects);
     intern_free(&log->objects);
+    vec_free(&log->sample_fields);
+    intern_free(&log->field_texts);
+    buf_free(&log->next_fields);
     if (!log->borrows_stacks)
         intern_free(&log->stacks);
     vec_free(&log->queue.frames);

@@ -58,6 +58,11 @@ struct sample_log {
     id_vec file_objects; // By file: the id among `objects` of the first binary that it was seen in.
     struct intern objects; // The paths of those binaries. An unknown one is empty.
 
+    bool keeps_fields;         // Set by the log's owner, to have the next three filled.
+    id_vec sample_fields;      // By sample: an id among `field_texts`.
+    struct intern field_texts; // Each has an event's cpu, and its fields that are not standard.
+    struct buf next_fields;    // Such a text, while it is put together.
+
     struct intern stacks;                  // The distinct stacks, as arrays of name ids.
     bool borrows_stacks;                   // They have been handed to a profile, which frees them.
     struct stack_queue queue;              // What sample_log_flush has yet to look up.
