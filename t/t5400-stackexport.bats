@@ -60,12 +60,12 @@ make_events() {
 }
 
 @test "files and lines come from --srcline names and from locations" {
-    lines 'db:main:5432;ns::f:a.cc:12;g:file:///x/b.js:3 5' >folded
+    lines 'db:main:5432;ns::f:a.cc:12;g:app://x/b.js:3 5' >folded
     printf 'main;h\tweight=2 at_file=/src/h.c at_line=9\n' >events
     stackexport --to pprof folded events -o p.gz
     pprof -raw p.gz >raw
     has " ns::f a.cc:12" <raw
-    has " g file:///x/b.js:3" <raw
+    has " g app://x/b.js:3" <raw
     has " h /src/h.c:9" <raw
     lacks at_file <raw
     stacks p.gz | is "db:main:5432;ns::f;g 5" "main;h 2"

@@ -14,7 +14,7 @@ struct trace {
     bool has_item;      // whether the array or object that is being written needs a comma
 
     struct intern nodes; // of the call tree; each key is a parent, or NO_ID, and a name
-    id_vec sample_nodes;  // of each sample, track by track
+    id_vec sample_nodes; // of each sample, track by track
 };
 
 static void start_item(struct trace *t) {
@@ -208,7 +208,7 @@ static bool write_sample_table(struct trace *t) {
 
 static bool write_samples(struct trace *t) {
     diag_warn(t->job->diag, "these weights are no lengths of time in whole ns, so each sample "
-                               "is an instant; for a flame chart, use --to speedscope");
+                            "is an instant; for a flame chart, use --to speedscope");
     vec_each (track, &t->tracks.list)
         if (!write_instants(t, track))
             return false;

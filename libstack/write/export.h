@@ -15,10 +15,10 @@ struct export_job {
 
 // A format that can be written.
 struct writer {
-    const char *name;                  // The argument of --to.
-    bool is_binary;                    // Whether it is unfit for a terminal.
-    bool needs_places;                 // Whether the log should keep places.
-    bool needs_fields;                 // Whether the log should keep fields.
+    const char *name;                            // The argument of --to.
+    bool is_binary;                              // Whether it is unfit for a terminal.
+    bool needs_places;                           // Whether the log should keep places.
+    bool needs_fields;                           // Whether the log should keep fields.
     bool (*write)(const struct export_job *job); // Writes the whole file.
 };
 

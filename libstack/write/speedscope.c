@@ -168,10 +168,10 @@ static bool write_sampled(struct document *d) {
 static bool check_weights(const struct export_job *job, const struct weight_survey *survey) {
     if (survey->has_negative)
         return diag_fail(job->diag, "speedscope refuses negative weights; sum events with "
-                                       "stackcollapse first, or use --to pprof");
+                                    "stackcollapse first, or use --to pprof");
     if (!weight_fits(survey->size))
         return diag_fail(job->diag, "the weights add up to more than " WEIGHT_LIMIT_TEXT
-                                       "; make them smaller with stackweight --by");
+                                    "; make them smaller with stackweight --by");
     if (!survey_fits(survey, 1, LARGEST_EXACT))
         diag_warn(job->diag, "the file has exact weights, but speedscope rounds above 2^53");
     return true;

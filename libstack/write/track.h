@@ -43,10 +43,10 @@ struct span_edge {
 // How samples become spans. Each lasts exactly as long as it weighs, so that weights are kept.
 struct span_walk {
     const struct export_job *job; // The samples.
-    int64_t factor;              // How many ns a weight of 1 lasts. All lengths must come out whole.
-    bool uses_times;             // Whether samples start at their times, or else end to end from 0.
-    int64_t origin;              // What is taken from all those times.
-    uint32_t hidden_root;        // A name that gets no span as the root of a deeper stack, or NO_ID.
+    int64_t factor;       // How many ns a weight of 1 lasts. All lengths must come out whole.
+    bool uses_times;      // Whether samples start at their times, or else end to end from 0.
+    int64_t origin;       // What is taken from all those times.
+    uint32_t hidden_root; // A name that gets no span as the root of a deeper stack, or NO_ID.
     // Takes each edge, in order. Returning false stops with a failure.
     bool (*visit)(void *context, const struct span_edge *edge);
     void *context; // For that function.
