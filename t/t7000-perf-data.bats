@@ -139,7 +139,7 @@ perf_record() {
 
 @test "only stackcollapse links libdw" {
     ldd "$(command -v stackcollapse)" | has libdw
-    for tool in flamesvg stackdiff stackfilter stackreverse stacktop stackweight trace2counters; do
+    for tool in flamesvg stackdiff stackexport stackfilter stackreverse stacktop stackweight trace2counters; do
         ldd "$(command -v "$tool")" | lacks libdw
     done
 }

@@ -2,7 +2,8 @@
 # Bad input and bad luck.
 load helpers
 
-TOOLS=(stackcollapse stackweight stackreverse stackfilter "stackdiff good" stacktop flamesvg trace2counters)
+TOOLS=(stackcollapse stackweight stackreverse stackfilter "stackdiff good" stacktop flamesvg trace2counters
+    "stackexport --to=pprof")
 
 # Sanitizers need far more address space, and time.
 capped() {
