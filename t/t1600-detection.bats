@@ -13,11 +13,7 @@ callgrind.out a callgrind or cachegrind profile
 cprofile.pstats a pstats file
 go-pprof-raw.txt a report of go tool pprof
 go-pprof-traces.txt a report of go tool pprof
-gperftools-cpu.prof a gperftools CPU profile
-gperftools.0001.heap a gperftools heap profile
-jemalloc.heap a jemalloc heap profile
 jfr-cpu.print.txt the text of jfr print
-massif.out a profile of valgrind's massif
 rbspy.raw a raw recording of rbspy
 stackprof.dump a Ruby dump
 xdebug.cachegrind a callgrind or cachegrind profile

@@ -133,6 +133,8 @@ static bool add_sample(struct collector *c, uint32_t metric, const struct event 
     weight_t weight = WEIGHT_ONE;
     if ((event->has & HAS_WEIGHT) && !c->options->count)
         weight = event->weight;
+    else if (event->merged)
+        weight *= event->merged;
     metric_table_tally(&c->metrics, metric, weight);
     if (!is_needed)
         return true;

@@ -24,6 +24,7 @@ struct event {
     int64_t cpu;        // The number of the CPU that it ran on.
     struct str comm;    // The name of its thread.
     weight_t weight;    // What the profiler recorded for it, such as the period.
+    uint64_t merged;    // How many samples the profiler merged into it, for --count; 0 is as 1.
     struct str fields;  // All other fields, as field_add writes them.
 };
 

@@ -15,10 +15,10 @@ FORMAT(no, .description = "a Java Flight Recorder file", .is_binary = true,
 FORMAT(no, .description = "a Java heap dump", .is_binary = true,
        .cure = "record allocations with async-profiler's -e alloc -o collapsed",
        .signs = {MAGIC("JAVA PROFILE 1.0.1\0"), MAGIC("JAVA PROFILE 1.0.2\0")})
-FORMAT(no, .description = "a gperftools CPU profile", .is_binary = true,
-       .cure = "convert it with go tool pprof -proto PROGRAM FILE",
+FORMAT(cpu_by_address, .name = "gperftools-cpu",
+       .description = "a gperftools CPU profile", .is_binary = true,
        .signs = {MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"), MAGIC("\0\0\0\0\3\0\0\0\0\0\0\0"),
-                 MAGIC("\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\3")})
+                 MAGIC("\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\3"), MAGIC("\0\0\0\0\0\0\0\3\0\0\0\0")})
 FORMAT(no, .description = "a pstats file of Python's cProfile", .is_binary = true,
        .cure = "it has no whole stacks, so record with py-spy record --format raw",
        .signs = {MAGIC("\xfb)\3"), MAGIC("\xfb\xa9\3"), MAGIC("{)\3"), MAGIC("{\xa9\3"),
@@ -150,21 +150,21 @@ FORMAT(no, .description = "a callgrind or cachegrind profile",
        .cure = "read it with callgrind_annotate, or record whole stacks with perf record -g (for "
                "PHP, with phpspy; for Ruby, with rbspy's --format collapsed)",
        .signs = {LINES("# callgrind format"), LINES("events: *\nfn=*")})
-FORMAT(no, .description = "a profile of valgrind's massif",
-       .cure = "read it with ms_print, or record with heaptrack",
+FORMAT(massif, .name = "massif",
+       .description = "a profile of valgrind's massif",
        .signs = {LINES("cmd: *\ntime_unit: *")})
 FORMAT(no, .description = "an Xdebug trace",
        .cure = "convert it with FlameGraph's stackcollapse-xdebug.php",
        .signs = {LINES("TRACE START [*]")})
-FORMAT(no, .description = "a jemalloc heap profile",
-       .cure = "convert it with jeprof --collapsed PROGRAM FILE",
+FORMAT(heap_by_address, .name = "jemalloc",
+       .description = "a jemalloc heap profile",
        .signs = {LINES("heap_v2/%")})
 FORMAT(no, .description = "the text form of a Go profile",
        .cure = "fetch it with debug=0, or convert it with go tool pprof -proto",
        .signs = {LINES("* profile: total %"), LINES("heap profile: *] @ heap/%"),
                  LINES("--- contention:"), LINES("--- mutex:")})
-FORMAT(no, .description = "a gperftools heap profile",
-       .cure = "convert it with go tool pprof -proto PROGRAM FILE",
+FORMAT(heap_by_address, .name = "gperftools-heap",
+       .description = "a gperftools heap profile",
        .signs = {LINES("heap profile: *] @ *")})
 FORMAT(no, .description = "a report of go tool pprof",
        .cure = "give the profile itself, or write it with go tool pprof -proto",
