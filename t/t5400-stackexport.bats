@@ -87,6 +87,11 @@ make_events() {
         "pool (pid 7, tid 8) nanoseconds 5000000000 5000500001 5001500001"
 }
 
+@test "a thread with a space in its name comes back as the same root" {
+    printf 'Web_Content;a\tevent=cpu-clock time=5 tid=2 comm="Web Content" weight=5\n' |
+        stackexport --to chrome | stacks | is "Web_Content;a 5"
+}
+
 @test "samples that overlap keep their weights, with a warning" {
     printf '# unit: ms\na\ttime=0 weight=9\nb\ttime=1000000 weight=1.5\n' >events
     for format in chrome speedscope; do

@@ -52,28 +52,37 @@ static bool set_owner(struct trace *t, const struct track *track) {
     return !t->owner.failed;
 }
 
-// Names a track's thread. Sets `root` to the frame of that name, which would repeat it, or NO_ID.
-static bool start_track(struct trace *t, const struct track *track, uint32_t *root) {
-    struct str comm = t->job->log->threads.at[track->thread].comm;
-    *root = NO_ID;
-    if (!set_owner(t, track))
-        return false;
-    if (!comm.len)
+// Sets `root` to the frame that has a thread's name, or to NO_ID. It may have _ for each space.
+static bool find_root(struct trace *t, struct str comm, uint32_t *root) {
+    *root = intern_find(&t->job->profile->names, comm);
+    if (*root != NO_ID)
         return true;
-    start_timed_item(t, 0);
-    buf_text(t->text, ",\"ph\":\"M\",\"name\":\"thread_name\",\"args\":{\"name\":");
-    json_quote(t->text, comm);
-    buf_text(t->text, "}}");
-
-    // A process's name has _ for each space when it stands as a root.
     buf_set(&t->scratch, comm);
     for (size_t i = 0; i < t->scratch.len; i++)
         if (t->scratch.ptr[i] == ' ')
             t->scratch.ptr[i] = '_';
-    *root = intern_find(&t->job->profile->names, comm);
-    if (*root == NO_ID)
-        *root = intern_find(&t->job->profile->names, buf_str(&t->scratch));
+    *root = intern_find(&t->job->profile->names, buf_str(&t->scratch));
     return !t->scratch.failed;
+}
+
+// Names a track's thread. Sets `root` to the frame that would repeat that name, or to NO_ID.
+static bool start_track(struct trace *t, const struct track *track, uint32_t *root) {
+    struct str name = t->job->log->threads.at[track->thread].comm;
+    *root = NO_ID;
+    if (!set_owner(t, track))
+        return false;
+    if (!name.len)
+        return true;
+    if (!find_root(t, name, root))
+        return false;
+    // The thread stands in for the frame, and so takes its spelling.
+    if (*root != NO_ID)
+        name = profile_name(t->job->profile, *root);
+    start_timed_item(t, 0);
+    buf_text(t->text, ",\"ph\":\"M\",\"name\":\"thread_name\",\"args\":{\"name\":");
+    json_quote(t->text, name);
+    buf_text(t->text, "}}");
+    return true;
 }
 
 static bool write_edge(void *context, const struct span_edge *edge) {
