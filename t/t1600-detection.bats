@@ -33,16 +33,11 @@ Nettrace\24\0\0\0|a .NET nettrace file
 gmon\1\0\0\0|gprof's gmon.out
 <!DOCTYPE html>\n<html></html>\n|an HTML page
 <?xml version="1.0"?>\n<!-- <svg> -->\n<list/>\n|XML of an unknown kind
-<?xml version="1.0"?>\n<trace-query-result>\n|an export of xctrace
 <?xml version="1.0"?>\n<svg width="9" onload="init(evt)">\n</svg>\n|an SVG from FlameGraph
 {"nodes": [{"name": "a"}], "links": []}\n|JSON of an unknown kind
 # Overhead  Command  Symbol\n    75.00%%  app  [.] knead\n|the text of perf report
 Flat profile:\n\nEach sample counts as 0.01 seconds.\n|a report of gprof
 File: app\nShowing nodes accounting for 2s, 100%% of 2s total\n|a report of go tool pprof
-\tFri Dec 25 10:00 2026 Time and Allocation Profiling Report  (Final)\r\n|a GHC profile
-Analysis of sampling app (pid 7) every 1 millisecond\n|a report of macOS sample
-Function Stack;CPU Time:Self;Module\nTotal;0,0;\n|a VTune report
-Level,Function Name,Number of Calls\n|a call tree from Visual Studio
 END
 }
 

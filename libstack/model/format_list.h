@@ -97,8 +97,7 @@ FORMAT(svg, .description = "an SVG from FlameGraph or inferno",
        .signs = {LINES("*<svg *onload=\"init(evt)\"*")})
 FORMAT(svg, .name = "svg", .description = "an SVG",
        .signs = {XML_ROOT("svg")})
-FORMAT(no, .description = "an export of xctrace",
-       .cure = "convert it with inferno-collapse-xctrace",
+FORMAT(xctrace, .name = "xctrace", .description = "an export of xctrace",
        .signs = {XML_ROOT("trace-query-result")})
 // A page or another document may have one of our graphs inside it.
 FORMAT(svg, .description = "an HTML page",
@@ -211,17 +210,14 @@ FORMAT(no, .description = "the text of perf stat",
 FORMAT(no, .description = "a report of gprof",
        .cure = "it has no whole stacks, so record with perf record -g",
        .signs = {LINES("Flat profile:"), LINES("index * time~self~children~called~name")})
-FORMAT(no, .description = "a GHC profile",
-       .cure = "convert it with inferno-collapse-ghcprof",
+FORMAT(ghc, .name = "ghc", .description = "a GHC profile",
        .signs = {LINES("*Time and Allocation Profiling Report*")})
-FORMAT(no, .description = "a report of macOS sample",
-       .cure = "convert it with inferno-collapse-sample",
+FORMAT(macos_sample, .name = "sample", .description = "a report of macOS sample",
        .signs = {LINES("Analysis of sampling * every *")})
-FORMAT(no, .description = "a VTune report",
-       .cure = "convert it with inferno-collapse-vtune",
-       .signs = {LINES("Function Stack*CPU Time*"), LINES("\"Function Stack\"*CPU Time*")})
-FORMAT(no, .description = "a call tree from Visual Studio",
-       .cure = "convert it with inferno-collapse-vsprof",
+FORMAT(vtune, .name = "vtune", .description = "a VTune report",
+       .signs = {LINES("Function Stack*CPU Time*"), LINES("\"Function Stack\"*CPU Time*"),
+                 LINES("Function Stack?*:Self*"), LINES("\"Function Stack\"?*:Self*")})
+FORMAT(visual_studio, .name = "vsprof", .description = "a call tree from Visual Studio",
        .signs = {LINES("Level?Function Name?*"), LINES("\"Level\"?\"Function Name\"?*")})
 
 // ---- What takes a sniffer to tell, the loosest last ----
