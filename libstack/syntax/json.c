@@ -179,6 +179,19 @@ static bool scan_literal(struct json *j) {
     return scan_nonfinite(j, j->at);
 }
 
+// Passes further elements of an array while each is a comma and a whole number above 0. Profiles
+// hold little else.
+static inline void skip_whole_numbers(struct json *j) {
+    const char *at = j->at;
+    while (j->end - at > 1 && at[0] == ',' && at[1] != '0') {
+        const char *next = at + 1;
+        if (!skip_digits(&next, j->end) || next == j->end || *next != ',')
+            break;
+        at = next;
+    }
+    j->at = at;
+}
+
 static bool scan_container(struct json *j, char bracket) {
     if (!json_enter(j, bracket))
         return false;
@@ -189,7 +202,7 @@ static bool scan_container(struct json *j, char bracket) {
             continue;
     } else {
         while (json_element(j, &value))
-            continue;
+            skip_whole_numbers(j);
     }
     return !j->status;
 }

@@ -42,6 +42,23 @@ bool speedscope_add(struct speedscope *s, weight_t start, weight_t weight) {
     return collector_add(s->doc->collector, s->metric, &event);
 }
 
+// Passes the next element of a sample if it is a frame's index, which is the hot case. The text has
+// been validated, so the digits cannot run off its end.
+static bool take_index(struct json *sample, size_t frame_count, size_t *index) {
+    const char *at = sample->at;
+    if (*at == ',')
+        at++;
+    if (!is_digit(*at))
+        return false;
+    for (*index = 0; is_digit(*at) && *index < frame_count; at++)
+        *index = *index * 10 + (size_t)(*at - '0');
+    if (*index >= frame_count || !is_one_of(*at, ",]"))
+        return false;
+    sample->at = at;
+    sample->fresh = false;
+    return true;
+}
+
 // Passes a sample, and appends its frames to the stack. Clears `is_sound` if it is damaged.
 static bool push_frames(struct speedscope *s, struct json *samples, bool *is_sound) {
     struct str raw;
@@ -51,6 +68,10 @@ static bool push_frames(struct speedscope *s, struct json *samples, bool *is_sou
         return true;
     }
     json_enter(samples, '[');
+    for (size_t index; take_index(samples, s->frames.len, &index);) {
+        if (!vec_push(&s->stack, s->frames.at[index]))
+            return false;
+    }
     while (json_element(samples, &raw)) {
         uint64_t index;
         if (!str_to_u64(raw, &index) || index >= s->frames.len)
