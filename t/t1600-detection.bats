@@ -5,7 +5,6 @@ load helpers
 # Each file in fixtures/unread, and what it is called.
 unread_files() {
     cat <<'END'
-async-profiler.jfr a Java Flight Recorder file
 async-profiler.traces.txt a text report of async-profiler
 austin-full.txt the output of Austin's --full
 austin.mojo Austin's MOJO format

@@ -261,7 +261,7 @@ static bool restyle_next_name(struct collector *c) {
     struct str name = profile_name(c->profile, id);
     if (c->options->inlining == INLINE_NO && str_ends(name, "_[i]"))
         return vec_push(&frames->restyled, NO_ID);
-    if (c->options->merge_tiers && name_tier(name)) {
+    if (c->options->merge_tiers && (name_tier(name) || name_has_java_tier(name))) {
         frames->text.len = 0;
         name_without_tier(&frames->text, name);
         if (frames->text.failed)

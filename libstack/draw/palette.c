@@ -64,6 +64,10 @@ static enum hue native_hue(struct str name) {
 static enum hue java_hue(struct str name) {
     if (str_ends(name, "_[i]"))
         return AQUA;
+    if (str_ends(name, "_[0]"))
+        return BLUE;
+    if (str_ends(name, "_[1]"))
+        return PURPLE;
     bool is_java = str_ends(name, "_[j]") || in_java_package(name) || str_has(name, ":::");
     if (is_java)
         return GREEN;

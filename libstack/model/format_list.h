@@ -9,8 +9,7 @@
 
 FORMAT(perf_data, .name = "perf.data", .description = "a perf.data file", .is_binary = true,
        .signs = {MAGIC("PERFILE2"), MAGIC("2ELIFREP")})
-FORMAT(no, .description = "a Java Flight Recorder file", .is_binary = true,
-       .cure = "convert it with async-profiler's jfrconv -o collapsed",
+FORMAT(jfr, .name = "jfr", .description = "a Java Flight Recorder file", .is_binary = true,
        .signs = {MAGIC("FLR\0")})
 FORMAT(no, .description = "a Java heap dump", .is_binary = true,
        .cure = "record allocations with async-profiler's -e alloc -o collapsed",
@@ -131,7 +130,7 @@ FORMAT(no, .description = "a V8 heap snapshot",
 FORMAT(dhat, .name = "dhat", .description = "a profile of valgrind's DHAT",
        .signs = {JSON_KEYS("dhatFileVersion")})
 FORMAT(no, .description = "the JSON of jfr print",
-       .cure = "convert the recording itself with async-profiler's jfrconv -o collapsed",
+       .cure = "give the recording itself, which is the .jfr file",
        .signs = {JSON_KEYS("recording.events")})
 FORMAT(no, .description = "bpftrace's JSON",
        .cure = "run bpftrace without -f json",
@@ -170,7 +169,7 @@ FORMAT(no, .description = "a report of go tool pprof",
        .signs = {LINES("PeriodType: *\nSamples:"), LINES("-----------+-----*"),
                  LINES("Showing nodes accounting for *"), LINES("~flat~flat*~sum*~cum~cum*")})
 FORMAT(no, .description = "the text of jfr print",
-       .cure = "convert the recording itself with async-profiler's jfrconv -o collapsed",
+       .cure = "give the recording itself, which is the .jfr file",
        .signs = {LINES("*.* {\n  startTime = *")})
 FORMAT(no, .description = "a text report of async-profiler",
        .cure = "run it with -o collapsed",

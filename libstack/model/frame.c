@@ -35,7 +35,15 @@ static const char *mark_of(const struct frame *frame, const struct frame_style *
         return "_[i]";
     if (style->kernel && (frame->flags & FRAME_IN_KERNEL))
         return "_[k]";
-    if (style->jit && (frame->flags & FRAME_IN_JIT))
+    if (!style->jit)
+        return "";
+    if (frame->flags & FRAME_JVM_INTERPRETED)
+        return "_[0]";
+    if (frame->flags & FRAME_JVM_C1)
+        return "_[1]";
+    if (frame->flags & FRAME_JVM_INLINED)
+        return "_[i]";
+    if (frame->flags & FRAME_IN_JIT)
         return "_[j]";
     return "";
 }
@@ -80,6 +88,10 @@ void frame_render(struct buf *name, const struct frame *frame, const struct fram
     if (!str_ends(frame->function, mark))
         buf_text(name, mark);
 
+    if (style->srcline && (frame->flags & FRAME_HAS_BARE_LINE)) {
+        buf_char(name, ':');
+        buf_u64(name, frame->line);
+    }
     if (!frame->file.len)
         return;
     if (style->srcline) {

@@ -25,6 +25,12 @@ enum frame_flags {
     FRAME_HAS_ADDRESS = 1 << 9,
     // `offset` is set.
     FRAME_HAS_OFFSET = 1 << 10,
+    // `line` shows although the file is unknown.
+    FRAME_HAS_BARE_LINE = 1 << 11,
+    // How a JVM ran the method. With --jit, its name ends in _[0], _[1] or _[i].
+    FRAME_JVM_INTERPRETED = 1 << 12,
+    FRAME_JVM_C1 = 1 << 13,
+    FRAME_JVM_INLINED = 1 << 14,
 };
 
 // The text is borrowed. Whatever is unknown stays empty or 0.

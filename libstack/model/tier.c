@@ -52,7 +52,29 @@ enum tier name_tier(struct str name) {
     return take_spidermonkey_tier(&name);
 }
 
+// Returns the index of the digit in _[0] or _[1], or the length. A line number may follow the mark.
+static size_t find_java_tier(struct str name) {
+    struct str marked = name;
+    struct str line = str_take_back(&marked, is_digit);
+    if (line.len && !str_chop(&marked, ":"))
+        return name.len;
+    if (!str_ends(marked, "_[0]") && !str_ends(marked, "_[1]"))
+        return name.len;
+    return marked.len - strlen("0]");
+}
+
+bool name_has_java_tier(struct str name) {
+    return find_java_tier(name) < name.len;
+}
+
 void name_without_tier(struct buf *out, struct str name) {
+    size_t digit = find_java_tier(name);
+    if (digit < name.len) {
+        buf_add(out, str_upto(name, digit));
+        buf_char(out, 'j');
+        buf_add(out, str_from(name, digit + 1));
+        return;
+    }
     if (take_v8_tier(&name))
         buf_text(out, "JS:");
     else
