@@ -8,15 +8,12 @@ unread_files() {
 async-profiler.traces.txt a text report of async-profiler
 austin-full.txt the output of Austin's --full
 austin.mojo Austin's MOJO format
-callgrind.out a callgrind or cachegrind profile
 cprofile.pstats a pstats file
 go-pprof-raw.txt a report of go tool pprof
 go-pprof-traces.txt a report of go tool pprof
 jfr-cpu.print.txt the text of jfr print
 rbspy.raw a raw recording of rbspy
 stackprof.dump a Ruby dump
-xdebug.cachegrind a callgrind or cachegrind profile
-xdebug.xt an Xdebug trace
 END
 }
 

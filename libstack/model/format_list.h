@@ -144,15 +144,13 @@ FORMAT(no, .description = "JSON of an unknown kind",
 
 FORMAT(heaptrack, .name = "heaptrack", .description = "heaptrack data",
        .signs = {LINES("v & &\nX *"), LINES("v & &\nx *"), LINES("v & &\nI *")})
-FORMAT(no, .description = "a callgrind or cachegrind profile",
-       .cure = "read it with callgrind_annotate, or record whole stacks with perf record -g (for "
-               "PHP, with phpspy; for Ruby, with rbspy's --format collapsed)",
+FORMAT(callgrind, .name = "callgrind", .alias = "cachegrind",
+       .description = "a callgrind or cachegrind profile",
        .signs = {LINES("# callgrind format"), LINES("events: *\nfn=*")})
 FORMAT(massif, .name = "massif",
        .description = "a profile of valgrind's massif",
        .signs = {LINES("cmd: *\ntime_unit: *")})
-FORMAT(no, .description = "an Xdebug trace",
-       .cure = "convert it with FlameGraph's stackcollapse-xdebug.php",
+FORMAT(xdebug, .name = "xdebug", .description = "an Xdebug trace",
        .signs = {LINES("TRACE START [*]")})
 FORMAT(heap_by_address, .name = "jemalloc",
        .description = "a jemalloc heap profile",
