@@ -94,9 +94,9 @@ agrees_with_jfr() {
 }
 
 @test "execution samples are the default even if the first chunk has none" {
-    made plain idle >idle
-    warns "took profiler.WallClockSample" stackcollapse idle
-    made plain | cat idle - >in
+    made plain idle >first
+    warns "took profiler.WallClockSample" stackcollapse first
+    made plain | cat first - >in
     warns "took jdk.ExecutionSample" stackcollapse in
     weight <out | is 3
 }

@@ -58,7 +58,7 @@ static struct str take_utf16(struct jfr_wire *wire) {
 }
 
 struct jfr_string jfr_string(struct jfr_wire *wire) {
-    struct jfr_string string = {.encoding = jfr_fixed(wire, JFR_BYTE),
+    struct jfr_string string = {.encoding = (uint8_t)jfr_fixed(wire, JFR_BYTE),
                                 .units.is_compressed = wire->is_compressed};
     switch (string.encoding) {
     case JFR_NULL:
