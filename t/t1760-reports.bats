@@ -74,6 +74,7 @@ XCTRACE=$FIXTURES/inputs/xctrace/time-profile.xml
     lines "Function Stack,CPU Time:Self" "a,1" " b,1" " c,?" "  d,1" " e,1" >bad
     warns "skipped 2 damaged records" stackcollapse bad
     is "# unit: ns" "a 1000000000" "a;b 1000000000" "a;e 1000000000" <out
+    lines "Function Stack,CPU Time:Self" "a,?" " b,1" | fails "2 of 2 records unreadable" stackcollapse
 }
 
 @test "Visual Studio: samples, percentages and calls, with any grouping of digits" {
@@ -95,7 +96,7 @@ XCTRACE=$FIXTURES/inputs/xctrace/time-profile.xml
     cat "$GHC/counts.prof" "$GHC/counts.prof" | quietly stackcollapse | weight | is 400
     cat "$VS/sampled.csv" "$VS/sampled.csv" | quietly stackcollapse | weight | is 10000
     cat "$VTUNE" "$VTUNE" | quietly stackcollapse | weight | is 4000002000
-    cat "$XCTRACE" "$XCTRACE" | fails "give exports as separate files" stackcollapse
+    cat "$XCTRACE" "$XCTRACE" | fails "give documents as separate files" stackcollapse
 }
 
 @test "xctrace: every ref is followed" {

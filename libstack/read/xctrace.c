@@ -1,12 +1,11 @@
 // The XML that `xctrace export` writes for the table of the Time Profiler or the CPU Profiler. Each
 // <row> is a sample. Any element is written once with an `id`, and after that is only a `ref`.
-#include <expat.h>
-
 #include "base/damage.h"
 #include "collect/native.h"
 #include "read/reader.h"
+#include "syntax/xml_stream.h"
 
-enum { DEEPEST_NESTING = 32, LARGEST_PIECE = 1 << 20 };
+enum { DEEPEST_NESTING = 32 };
 
 #define EXPORT_CURE                                                                                \
     "run xctrace export, from Xcode 14.3 or later, with --xpath "                                  \
@@ -14,26 +13,49 @@ enum { DEEPEST_NESTING = 32, LARGEST_PIECE = 1 << 20 };
 
 // The kinds of element. Those from TIME to CYCLES hold a number, and the next two hold text.
 enum kind {
-    TIME, PID, TID, CORE, WEIGHT, CYCLES, THREAD_STATE, PATH, ROW, THREAD, PROCESS, FRAME,
-    BACKTRACE, TAGGED_BACKTRACE, BINARY, SOURCE, SCHEMA, ADDRESSES, OTHER,
+    TIME,
+    PID,
+    TID,
+    CORE,
+    WEIGHT,
+    CYCLES,
+    THREAD_STATE,
+    PATH,
+    ROW,
+    THREAD,
+    PROCESS,
+    FRAME,
+    BACKTRACE,
+    TAGGED_BACKTRACE,
+    BINARY,
+    SOURCE,
+    SCHEMA,
+    ADDRESSES,
+    OTHER,
 };
 
 static const char *const tags[OTHER] = {
-    "sample-time", "pid", "tid", "core", "weight", "cycle-weight", "thread-state", "path", "row",
-    "thread", "process", "frame", "backtrace", "tagged-backtrace", "binary", "source", "schema",
-    "text-addresses",
+    "sample-time",  "pid",
+    "tid",          "core",
+    "weight",       "cycle-weight",
+    "thread-state", "path",
+    "row",          "thread",
+    "process",      "frame",
+    "backtrace",    "tagged-backtrace",
+    "binary",       "source",
+    "schema",       "text-addresses",
 };
 
 // What an element says, with what its children say. Texts are ids in `texts`, where 0 is empty.
 struct element {
     enum kind kind;
     bool is_damaged;
-    uint32_t text;   // its content, a path, or the collector's id of a frame
-    int64_t number;  // its content, or the line of a source
-    int64_t pid;     // of a thread or a process; -1 if unknown
-    uint32_t comm;   // the name of that process
-    uint32_t depth;  // how many frames a frame or a backtrace has
-    size_t first;    // where in `stacks` they start
+    uint32_t text;  // its content, a path, or the collector's id of a frame
+    int64_t number; // its content, or the line of a source
+    int64_t pid;    // of a thread or a process; -1 if unknown
+    uint32_t comm;  // the name of that process
+    uint32_t depth; // how many frames a frame or a backtrace has
+    size_t first;   // where in `stacks` they start
 };
 
 // An element that has not ended.
@@ -46,12 +68,10 @@ struct open_element {
 struct state {
     struct input *in;
     struct collector *collector;
-    XML_Parser parser;
-    bool has_failed;
+    struct xml_stream xml;
     struct damage damage;
     struct open_element open[DEEPEST_NESTING];
     size_t nesting;
-    struct buf content;           // of the innermost element
     struct intern texts;
     struct intern ids;            // the `id` attributes
     VEC(struct element) elements; // under the same numbers
@@ -60,16 +80,13 @@ struct state {
     struct element row[OTHER];    // the open row's children by kind; OTHER where it has none
     id_vec frames;                // scratch for a stack
     struct buf fields;
-    int64_t first_weight;         // 0 before the first row with a time
-    bool has_uneven_weights;      // while samples are counted
+    int64_t first_weight;    // 0 before the first row with a time
+    bool has_uneven_weights; // while samples are counted
 };
 
-static uint64_t line_of(const struct state *s) {
-    return XML_GetCurrentLineNumber(s->parser);
-}
-
 static bool refuse(struct state *s, const char *fault) {
-    return diag_fail(s->in->diag, "%s:%" PRIu64 ": %s", s->in->name, line_of(s), fault);
+    return diag_fail(s->in->diag, "%s:%" PRIu64 ": %s", s->in->name, xml_stream_line(&s->xml),
+                     fault);
 }
 
 static struct str text_of(const struct state *s, uint32_t text) {
@@ -79,13 +96,6 @@ static struct str text_of(const struct state *s, uint32_t text) {
 static bool keep_text(struct state *s, struct str text, uint32_t *id) {
     *id = intern_add(&s->texts, text);
     return *id != NO_ID;
-}
-
-static struct str attribute(const char **attributes, const char *name) {
-    for (; *attributes; attributes += 2)
-        if (!strcmp(attributes[0], name))
-            return str_of(attributes[1]);
-    return STR("");
 }
 
 static enum kind kind_of(const char *tag) {
@@ -168,9 +178,10 @@ static bool add_sample(struct state *s, const struct event *event) {
 
 static bool end_row(struct state *s, const struct element *row) {
     if (row->is_damaged)
-        return damage_note(&s->damage, line_of(s), "the row has a bad number or an unknown ref");
+        return damage_note(&s->damage, xml_stream_line(&s->xml),
+                           "the row has a bad number or an unknown ref");
     if (!row_has(s, WEIGHT) && !row_has(s, CYCLES))
-        return damage_note(&s->damage, line_of(s), "the row has no weight");
+        return damage_note(&s->damage, xml_stream_line(&s->xml), "the row has no weight");
     s->damage.good++;
     struct event event = {0};
     describe_sample(s, &event);
@@ -183,18 +194,18 @@ static bool end_row(struct state *s, const struct element *row) {
 // ---- Elements ----
 
 static bool start_frame(struct state *s, const char **attributes) {
-    struct str name = attribute(attributes, "name");
+    struct str name = xml_attribute(attributes, "name");
     struct str address = STR("");
     if (!name.len || str_starts(name, "0x")) {
-        address = attribute(attributes, "addr");
+        address = xml_attribute(attributes, "addr");
         name = STR(UNKNOWN_NAME);
     }
     uint32_t kept_name;
     uint32_t kept_address;
     if (!keep_text(s, name, &kept_name) || !keep_text(s, address, &kept_address))
         return false;
-    s->frame = (struct native_frame){.symbol = text_of(s, kept_name),
-                                     .address = text_of(s, kept_address)};
+    s->frame =
+        (struct native_frame){.symbol = text_of(s, kept_name), .address = text_of(s, kept_address)};
     return true;
 }
 
@@ -208,16 +219,16 @@ static bool read_attributes(struct state *s, struct element *element, const char
     case FRAME:
         return start_frame(s, attributes);
     case PROCESS: // "name (pid)"
-        text = attribute(attributes, "fmt");
+        text = xml_attribute(attributes, "fmt");
         return keep_text(s, str_upto(text, str_find_last(text, " (")), &element->comm);
     case BINARY:
-        text = attribute(attributes, "path");
-        return keep_text(s, text.len ? text : attribute(attributes, "name"), &element->text);
+        text = xml_attribute(attributes, "path");
+        return keep_text(s, text.len ? text : xml_attribute(attributes, "name"), &element->text);
     case SOURCE:
-        str_to_i64(attribute(attributes, "line"), &element->number);
+        str_to_i64(xml_attribute(attributes, "line"), &element->number);
         return true;
     case SCHEMA:
-        text = attribute(attributes, "name");
+        text = xml_attribute(attributes, "name");
         if (str_is(text, "time-profile") || str_is(text, "cpu-profile"))
             return true;
         return refuse(s, "this table is neither time-profile nor cpu-profile; " EXPORT_CURE);
@@ -236,21 +247,21 @@ static void follow_ref(const struct state *s, struct element *element, struct st
         element->is_damaged = true;
 }
 
-static bool start_element(struct state *s, const char *tag, const char **attributes) {
+static bool start_element(void *state, const char *tag, const char **attributes) {
+    struct state *s = state;
     if (s->nesting == DEEPEST_NESTING)
         return refuse(s, "elements are nested deeper than xctrace writes them; " EXPORT_CURE);
     struct open_element *open = &s->open[s->nesting++];
     *open = (struct open_element){.element = {.kind = kind_of(tag), .pid = -1}, .id = NO_ID};
-    s->content.len = 0;
     if (open->element.kind == OTHER)
         return true;
-    struct str ref = attribute(attributes, "ref");
+    struct str ref = xml_attribute(attributes, "ref");
     if (ref.len) {
         open->is_ref = true;
         follow_ref(s, &open->element, ref);
         return true;
     }
-    struct str id = attribute(attributes, "id");
+    struct str id = xml_attribute(attributes, "id");
     if (id.len) {
         open->id = intern_add(&s->ids, id);
         if (open->id == NO_ID || !vec_extend(&s->elements, (size_t)open->id + 1))
@@ -261,8 +272,7 @@ static bool start_element(struct state *s, const char *tag, const char **attribu
 }
 
 // Works out what an element that is no ref says, now that all of it is known.
-static bool complete(struct state *s, struct element *element) {
-    struct str content = str_trim(buf_str(&s->content));
+static bool complete(struct state *s, struct element *element, struct str content) {
     if (element->kind <= CYCLES) {
         element->is_damaged |= !str_to_i64(content, &element->number) || element->number < 0;
         return true;
@@ -276,7 +286,7 @@ static bool complete(struct state *s, struct element *element) {
     s->frames.len = 0;
     if (!native_push(s->collector, &s->frame, &s->frames))
         return false;
-    element->depth = MIN(s->frames.len, 1);
+    element->depth = s->frames.len > 0;
     if (element->depth)
         element->text = vec_last(&s->frames);
     return true;
@@ -328,11 +338,10 @@ static bool give_to_parent(struct state *s, const struct element *child, struct 
     return true;
 }
 
-static bool end_element(struct state *s) {
+static bool end_element(void *state, struct str content) {
+    struct state *s = state;
     struct open_element *open = &s->open[--s->nesting];
-    if (s->content.failed)
-        return false;
-    if (!open->is_ref && !complete(s, &open->element))
+    if (!open->is_ref && !complete(s, &open->element, str_trim(content)))
         return false;
     if (open->id != NO_ID)
         s->elements.at[open->id] = open->element;
@@ -341,84 +350,18 @@ static bool end_element(struct state *s) {
     return give_to_parent(s, &open->element, &s->open[s->nesting - 1].element);
 }
 
-// ---- The parser, which may call a handler or two after it is stopped ----
-
-static void stop(struct state *s) {
-    s->has_failed = true;
-    XML_StopParser(s->parser, XML_FALSE);
-}
-
-static void on_start(void *state, const char *tag, const char **attributes) {
+static bool let_events_flow(void *state) {
     struct state *s = state;
-    if (!s->has_failed && !start_element(s, tag, attributes))
-        stop(s);
-}
-
-static void on_end(void *state, const char *tag) {
-    struct state *s = state;
-    (void)tag;
-    if (!s->has_failed && !end_element(s))
-        stop(s);
-}
-
-static void on_text(void *state, const char *text, int length) {
-    struct state *s = state;
-    if (s->nesting && s->open[s->nesting - 1].element.kind <= PATH)
-        buf_add(&s->content, (struct str){text, (size_t)length});
-}
-
-// Entities can only be declared in a DOCTYPE, so without one nothing is expanded or fetched.
-static void on_doctype(void *state, const char *name, const char *system_id, const char *public_id,
-                       int has_subset) {
-    (void)name, (void)system_id, (void)public_id, (void)has_subset;
-    refuse(state, "xctrace writes no DOCTYPE, and its entities are not expanded; remove it");
-    stop(state);
-}
-
-static bool report_syntax(struct state *s) {
-    if (s->has_failed)
-        return false;
-    enum XML_Error error = XML_GetErrorCode(s->parser);
-    if (error == XML_ERROR_JUNK_AFTER_DOC_ELEMENT)
-        return refuse(s, "more follows the end of the export; give exports as separate files");
-    bool is_cut = error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN ||
-                  error == XML_ERROR_PARTIAL_CHAR;
-    if (is_cut && s->damage.good)
-        return diag_loss(s->in->diag, "%s:%" PRIu64 ": the export is cut short; write it again",
-                         s->in->name, line_of(s));
-    return diag_fail(s->in->diag, "%s:%" PRIu64 ": the XML is damaged (%s); " EXPORT_CURE,
-                     s->in->name, line_of(s), XML_ErrorString(error));
-}
-
-static bool parse(struct state *s) {
-    int64_t given = 0;
-    int64_t parsed = 0;
-    for (;;) {
-        struct str piece = str_upto(input_peek(s->in, 1), LARGEST_PIECE);
-        if (s->in->failed)
-            return false;
-        if (XML_Parse(s->parser, piece.ptr, (int)piece.len, !piece.len) != XML_STATUS_OK)
-            return report_syntax(s);
-        if (!piece.len)
-            return true;
-        input_consume(s->in, piece.len);
-        given += (int64_t)piece.len;
-        parsed = MAX(parsed, XML_GetCurrentByteIndex(s->parser));
-        if (given - parsed > MAX_LINE || s->content.len > MAX_LINE)
-            return refuse(s, "an element is longer than the limit of 64 MiB; " EXPORT_CURE);
-        if (!collector_pause_if_idle(s->collector, s->in))
-            return false;
-    }
+    return collector_pause_if_idle(s->collector, s->in);
 }
 
 static bool read_export(struct state *s) {
-    XML_SetUserData(s->parser, s);
-    XML_SetElementHandler(s->parser, on_start, on_end);
-    XML_SetCharacterDataHandler(s->parser, on_text);
-    XML_SetStartDoctypeDeclHandler(s->parser, on_doctype);
+    static const struct xml_handlers handlers = {start_element, end_element, let_events_flow};
+    s->xml =
+        (struct xml_stream){.in = s->in, .handlers = &handlers, .state = s, .cure = EXPORT_CURE};
     collector_explain_empty(s->collector, "the export has no rows; " EXPORT_CURE);
     uint32_t empty;
-    if (!keep_text(s, STR(""), &empty) || !parse(s))
+    if (!keep_text(s, STR(""), &empty) || !xml_stream_read(&s->xml))
         return false;
     if (s->has_uneven_weights)
         diag_warn(s->in->diag,
@@ -429,14 +372,8 @@ static bool read_export(struct state *s) {
 }
 
 static bool read_xctrace(struct input *in, struct collector *collector) {
-    // The input is UTF-8 by now, whatever its declaration says.
-    struct state s = {
-        .in = in, .collector = collector, .damage.in = in, .parser = XML_ParserCreate("UTF-8")};
-    if (!s.parser)
-        return diag_fail(in->diag, "%s: out of memory", in->name);
+    struct state s = {.in = in, .collector = collector, .damage.in = in};
     bool ok = read_export(&s);
-    XML_ParserFree(s.parser);
-    buf_free(&s.content);
     intern_free(&s.texts);
     intern_free(&s.ids);
     vec_free(&s.elements);

@@ -6,11 +6,11 @@
 
 // The state of one table. Set `separator`, and leave the rest zero.
 struct cells {
-    char separator;     // what stands between cells
-    char decimal_mark;  // '.' or ',' once a number has shown which it is, and 0 until then
+    char separator;      // what stands between cells
+    char decimal_mark;   // '.' or ',' once a number has shown which it is, and 0 until then
     VEC(struct str) row; // the cells of the latest row, without quotes but with their indentation
-    struct buf text;    // the bytes of those cells that had quotes
-    struct buf digits;  // scratch for a number
+    struct buf text;     // the bytes of those cells that had quotes
+    struct buf digits;   // scratch for a number
 };
 
 // How reading a row or a number went.

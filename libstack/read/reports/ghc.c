@@ -39,7 +39,9 @@ static bool take_share(struct str *line, uint64_t total, uint64_t *share) {
 }
 
 static bool skip_percentages(struct str *line) {
-    return str_has(str_word_back(line), ".") && str_has(str_word_back(line), ".");
+    struct str allocation = str_word_back(line);
+    struct str time = str_word_back(line);
+    return str_has(allocation, ".") && str_has(time, ".");
 }
 
 static bool take_numbers(const struct state *s, struct str *line, uint64_t *own) {
@@ -99,7 +101,8 @@ static bool add_row(struct state *s, struct str line) {
     size_t level = str_take(&unindented, is_blank).len;
     uint64_t own[METRICS];
     if (!take_numbers(s, &line, own))
-        return outline_skip(tree, level, "the row lacks some of the numbers that the heading names");
+        return outline_skip(tree, level,
+                            "the row lacks some of the numbers that the heading names");
     struct str label = take_label(s, &line);
     struct str module = str_word(&line);
     if (!label.len || !module.len)

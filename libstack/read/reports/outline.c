@@ -65,6 +65,10 @@ static bool take_from_caller(struct outline *o, const weight_t *values) {
 }
 
 bool outline_skip(struct outline *o, size_t level, const char *fault) {
+    // Without this, the callees of a damaged first row would pass for roots.
+    if (!o->rows)
+        o->root_level = level;
+    o->rows++;
     return close_to(o, depth_of(o, level)) && damage_note(&o->damage, o->in->line, fault);
 }
 
