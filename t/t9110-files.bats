@@ -107,7 +107,8 @@ meddling() {
     mkfifo never
     ulimit -c 0
     for signal in HUP TERM XCPU ALRM USR1 USR2 VTALRM PROF IO PWR RTMIN RTMAX ILL TRAP SYS ABRT BUS SEGV; do
-        stackreverse never -o new 2>/dev/null &
+        # GNU parallel starts the tests with SIGALRM ignored.
+        env --default-signal stackreverse never -o new 2>/dev/null &
         await_temporary
         kill -s $signal $!
         if wait $!; then false; fi
