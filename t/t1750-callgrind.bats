@@ -55,8 +55,8 @@ annotated_weights() {
     stackcollapse "$GRIND/rbspy.callgrind" | has "<main>;block in <main>;outer;heavy 128"
     stackcollapse --srcline "$GRIND/rbspy.callgrind" | has "outer:app.rb:3;light:app.rb:2 38"
     stackcollapse "$GRIND/xdebug.cachegrind" >out
-    has "# unit: ns" <out
-    has "{main};outer;heavy 246787620" <out
+    has "# unit: 10ns" <out
+    has "{main};outer;heavy 24678762" <out
     lines "version: 1" "creator: xdebug 2.9.8" "events: Time Memory" "fl=(1) a.php" "fn=(1) f" \
         "1 7 -32" "summary: 9 100" >old
     stackcollapse old | is "# unit: ns" "f 7000"

@@ -163,3 +163,40 @@ build_old_and_new() {
     cc -o js "$PROGRAMS/minijit.c"
     PATH=$PWD:$PATH recipe "The SpiderMonkey shell" | has MulI
 }
+
+@test "Java Flight Recorder" {
+    cat >App.java <<'END'
+public class App {
+    static volatile Object kept;
+
+    static void churn() {
+        kept = new int[64];
+    }
+
+    public static void main(String[] args) {
+        long end = System.nanoTime() + 1_000_000_000L;
+        while (System.nanoTime() < end) {
+            for (int i = 0; i < 10000; i++) churn();
+        }
+    }
+}
+END
+    javac App.java
+    recipe "Java Flight Recorder" | has jdk.ExecutionSample
+    titles <cpu.svg | has App.main
+    titles <allocations.svg | has App.churn
+}
+
+@test "valgrind, and the way out to other viewers" {
+    echo 'void *malloc(unsigned long); void *hoard(void) { return malloc(4096); } int main(void) { return !hoard(); }' >app.c
+    cc -g -o app app.c
+    recipe "Count instructions with valgrind"
+    titles <app.svg | has hoard
+    recipe "The peak of the heap, with massif"
+    drawn hoard <peak.svg | is 4096
+    gzip -dc "$FIXTURES/cpu-header.txt.gz" >perf.data
+    recipe "Open a profile in pprof" | has butter
+    recipe "Open a profile in Perfetto or speedscope"
+    stackcollapse trace.json | weight | is 380761520
+    stackcollapse cpu.speedscope.json | weight | is 380761520
+}

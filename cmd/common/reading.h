@@ -42,7 +42,7 @@ static inline const char *set_input_time(void *target, const char *argument) {
     {"kallsyms", 0, "FILE", set_text, &(settings).reading.search.kallsyms,                         \
      "the recorded kernel's symbols"},                                                             \
     {"binary", 0, "FILE", set_text, &(settings).reading.binary,                                    \
-     "the program of a pprof file without symbols"},                                               \
+     "the program of a profile without symbols"},                                               \
     {"debuginfod", 0, NULL, set_flag, &(settings).reading.search.debuginfod,                       \
      "fetch missing files from DEBUGINFOD_URLS"}
 // clang-format on

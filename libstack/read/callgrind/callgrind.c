@@ -6,7 +6,7 @@
 #include "read/line_loop.h"
 #include "read/reader.h"
 
-enum { NS_PER_US = 1000, NS_PER_MS = 1000000, XDEBUG_TICK_NS = 10 };
+enum { NS_PER_US = 1000, NS_PER_MS = 1000000 };
 
 // An event as a file spells it, and the metric that it becomes.
 struct known_event {
@@ -19,7 +19,8 @@ struct known_event {
 static const struct known_event known_events[] = {
     {"Ir", "Ir", "instructions", 1},
     {"Samples", "Samples", "samples", 1},
-    {"Time_(10ns)", "Time", "ns", XDEBUG_TICK_NS},
+    // These stay as the file has them, so that they agree with callgrind_annotate and KCachegrind.
+    {"Time_(10ns)", "Time", "10ns", 1},
     {"Time_(µs)", "Time", "ns", NS_PER_US},
     {"Memory_(bytes)", "Memory", "bytes", 1},
     {"Memory", "Memory", "bytes", 1},
