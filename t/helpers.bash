@@ -11,6 +11,8 @@ export LC_ALL=C
 
 setup() {
     set -o pipefail
+    # GNU parallel gives each file a pipe, which perf would read in place of perf.data.
+    exec </dev/null
     cd "$BATS_TEST_TMPDIR" || return
 }
 
