@@ -1,9 +1,8 @@
 #include "syntax/json.h"
 
 #include <assert.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+
+#include "syntax/json_strides.h"
 
 // Records the first failure, and returns false. The text then ends there, so later calls fail too.
 static bool stop(struct json *j, const char *at, enum json_status status) {
@@ -41,25 +40,6 @@ char json_peek(struct json *j) {
 
 bool json_expect(struct json *j, char byte) {
     return expect(j, byte);
-}
-
-// The next quote, backslash or control byte. Every x86-64 has SSE2.
-static inline const char *find_special(const char *at, const char *end) {
-#ifdef __SSE2__
-    for (; end - at >= 16; at += 16) {
-        __m128i bytes = _mm_loadu_si128((const void *)at);
-        __m128i special = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                       _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-        __m128i control =
-            _mm_cmpeq_epi8(_mm_and_si128(bytes, _mm_set1_epi8(~0x1f)), _mm_setzero_si128());
-        int hits = _mm_movemask_epi8(_mm_or_si128(special, control));
-        if (hits)
-            return at + __builtin_ctz((unsigned)hits);
-    }
-#endif
-    while (at < end && *at != '"' && *at != '\\' && (uint8_t)*at >= ' ')
-        at++;
-    return at;
 }
 
 // The length of the valid escape that starts at this backslash, or 0.
@@ -179,20 +159,26 @@ static bool scan_literal(struct json *j) {
     return scan_nonfinite(j, j->at);
 }
 
-// Passes further elements of an array while each is a comma and a whole number above 0. Profiles
-// hold little else.
-static inline void skip_whole_numbers(struct json *j) {
-    const char *at = j->at;
-    while (j->end - at > 1 && at[0] == ',' && at[1] != '0') {
-        const char *next = at + 1;
-        if (!skip_digits(&next, j->end) || next == j->end || *next != ',')
-            break;
-        at = next;
-    }
-    j->at = at;
+// Passes a container that is known to be valid, by matching its brackets.
+static bool skip_container(struct json *j) {
+    int depth = 0;
+    do {
+        j->at = find_structure(j->at, j->end);
+        if (j->at == j->end)
+            return stop(j, j->at, JSON_CUT);
+        if (*j->at == '"') {
+            scan_string(j);
+            continue;
+        }
+        depth += is_one_of(*j->at, "[{") ? 1 : -1;
+        j->at++;
+    } while (depth);
+    return true;
 }
 
 static bool scan_container(struct json *j, char bracket) {
+    if (j->is_valid)
+        return skip_container(j);
     if (!json_enter(j, bracket))
         return false;
     struct str key;
@@ -202,7 +188,7 @@ static bool scan_container(struct json *j, char bracket) {
             continue;
     } else {
         while (json_element(j, &value))
-            skip_whole_numbers(j);
+            skip_plain_numbers(j);
     }
     return !j->status;
 }
@@ -271,6 +257,8 @@ bool json_member(struct json *j, struct str *key, struct str *value) {
 }
 
 bool json_element(struct json *j, struct str *value) {
+    if (j->is_valid && take_short_number(j, value))
+        return true;
     return step(j, ']') && scan_value(j, value);
 }
 
@@ -316,6 +304,12 @@ void json_mend(struct buf *out, struct str text) {
 struct json json_inside(struct str value, char bracket) {
     struct json j = json_over(value);
     json_enter(&j, bracket);
+    return j;
+}
+
+struct json json_inside_valid(struct str value, char bracket) {
+    struct json j = json_inside(value, bracket);
+    j.is_valid = true;
     return j;
 }
 

@@ -24,6 +24,7 @@ struct json {
     uint64_t newlines;       // So many have been passed between tokens.
     bool tolerant;           // The scan also accepts what json_mend can put right.
     bool needs_mending;      // Some of that has been passed.
+    bool is_valid;           // A strict scan has passed the text, so containers go unchecked.
     bool fresh;              // Nothing has been read from the open container yet.
 };
 
@@ -61,6 +62,10 @@ void json_mend(struct buf *out, struct str text);
 // Returns a scanner that is ready to step through a value; there are no steps if the value does not
 // start with that bracket.
 struct json json_inside(struct str value, char bracket);
+
+// Does the same for a value that a strict scan has passed. The scanner is much faster over nested
+// containers, but does not count their newlines.
+struct json json_inside_valid(struct str value, char bracket);
 
 // Returns a member's raw value, or the empty string.
 struct str json_get(struct str object, const char *key);

@@ -66,24 +66,26 @@ struct str json_text(struct str value, struct buf *scratch) {
     return json_unescape(without_quotes(value), scratch);
 }
 
+// Removes digits, and appends them to `sum`. Returns how many there were.
+static inline size_t take_digits(struct str *text, int64_t *sum) {
+    size_t count = 0;
+    for (; count < text->len && is_digit(text->ptr[count]); count++)
+        *sum = *sum * 10 + (text->ptr[count] - '0');
+    *text = str_from(*text, count);
+    return count;
+}
+
 // Most times are a few digits and at most `places` decimals.
 static bool parse_plain(struct str text, int places, int64_t *number) {
-    int64_t sum = 0;
-    int decimals = -1; // until the point
     if (text.len + (size_t)places > SAFE_DIGITS || !text.len)
         return false;
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == '.' && decimals < 0) {
-            decimals = 0;
-            continue;
-        }
-        if (!is_digit(text.ptr[i]) || decimals == places)
-            return false;
-        if (decimals >= 0)
-            decimals++;
-        sum = sum * 10 + (text.ptr[i] - '0');
-    }
-    for (int place = MAX(decimals, 0); place < places; place++)
+    int64_t sum = 0;
+    take_digits(&text, &sum);
+    str_eat(&text, ".");
+    size_t decimals = take_digits(&text, &sum);
+    if (text.len || decimals > (size_t)places)
+        return false;
+    for (size_t place = decimals; place < (size_t)places; place++)
         sum *= 10;
     *number = sum;
     return true;

@@ -151,7 +151,7 @@ static bool read_threads(struct state *s, struct process *p, const struct str *m
     firefox_members(members[SHARED], THREAD_NAMES, shared, THREAD_MEMBERS);
     if (!load_stacks(s, p, shared, &p->libraries, &p->shared_stacks))
         return false;
-    struct json threads = json_inside(members[THREADS], '[');
+    struct json threads = json_inside_valid(members[THREADS], '[');
     struct str thread;
     while (json_element(&threads, &thread))
         if (!read_thread(s, p, thread))

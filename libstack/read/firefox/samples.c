@@ -68,9 +68,38 @@ static const char *read_row(const struct firefox_thread *thread, const struct fi
     return NULL;
 }
 
+// Returns whether a sample differs from an earlier one of its stack only in its times.
+static bool is_repeat(const struct firefox_sample *earlier, const struct firefox_sample *sample) {
+    return sample->thread == earlier->thread && sample->metric == earlier->metric &&
+           sample->weight == earlier->weight && sample->time >= earlier->time;
+}
+
+static bool add_repeat(struct firefox_samples *s, struct firefox_sample *earlier,
+                       int64_t cpu_time) {
+    earlier->repeats++;
+    if (cpu_time <= 0)
+        return true;
+    if (!vec_push(&s->cpu_times, (struct firefox_cpu_time){cpu_time, earlier->more_cpu}))
+        return false;
+    earlier->more_cpu = s->cpu_times.len;
+    return true;
+}
+
+// Where only sums matter, a repeat is counted rather than stored, which leaves far less to sort.
+static bool tally_sample(struct firefox_samples *s, const struct firefox_sample *sample) {
+    if (!vec_extend(&s->latest, s->tree.len))
+        return false;
+    size_t *latest = &s->latest.at[sample->node];
+    if (*latest && is_repeat(&s->all.at[*latest - 1], sample))
+        return add_repeat(s, &s->all.at[*latest - 1], sample->cpu_time);
+    *latest = s->all.len + 1;
+    return vec_push(&s->all, *sample);
+}
+
 // `place` is where the table is in the input.
 static bool add_rows(struct firefox_samples *s, struct firefox_stacks *stacks,
                      const struct firefox_table *table, enum firefox_metric metric, size_t place) {
+    bool only_sums = collector_grain(s->collector) == GRAIN_SUMS;
     int64_t clock = 0;
     for (size_t row = 0; row < table->rows; row++) {
         struct firefox_sample sample = {.metric = metric, .thread = (uint32_t)(s->threads.len - 1)};
@@ -90,14 +119,16 @@ static bool add_rows(struct firefox_samples *s, struct firefox_stacks *stacks,
         s->damage.good++;
         if (metric == FIREFOX_SAMPLES && sample.weight > WEIGHT_ONE)
             s->has_merged = true;
-        if (!vec_push(&s->all, sample))
+        bool ok = only_sums ? tally_sample(s, &sample) : vec_push(&s->all, sample);
+        if (!ok)
             return false;
     }
     return true;
 }
 
 static bool read_weight_type(struct collector *c, struct str table, enum firefox_metric *metric) {
-    struct str type = json_get(table, "weightType");
+    struct str type;
+    firefox_members(table, "weightType", &type, 1);
     if (str_is(type, "\"tracing-ms\""))
         *metric = FIREFOX_TRACING;
     else if (str_is(type, "\"bytes\""))
@@ -122,11 +153,9 @@ bool firefox_samples_add(struct firefox_samples *s, struct firefox_stacks *stack
         return false;
     if (!vec_extend(&s->tree, SPECIAL_NODES))
         return false;
-    struct firefox_table rows = {0};
-    bool ok = firefox_table_load(&rows, table, SAMPLE_COLUMNS) &&
-              add_rows(s, stacks, &rows, metric, place);
-    firefox_table_free(&rows);
-    return ok;
+    firefox_table_clear(&s->rows);
+    return firefox_table_load(&s->rows, table, SAMPLE_COLUMNS) &&
+           add_rows(s, stacks, &s->rows, metric, place);
 }
 
 // The event of the latest sample, which the next one often shares.
@@ -188,7 +217,8 @@ static bool switch_stack(struct emitter *e, uint32_t node) {
     return true;
 }
 
-static bool emit_value(struct emitter *e, enum firefox_metric metric, weight_t weight) {
+static bool emit_value(struct emitter *e, enum firefox_metric metric, weight_t weight,
+                       size_t count) {
     struct metric_spec spec = {.name = str_of(metrics[metric].name),
                                .unit = str_of(metrics[metric].unit),
                                .role = metrics[metric].role,
@@ -196,7 +226,11 @@ static bool emit_value(struct emitter *e, enum firefox_metric metric, weight_t w
     e->event.name = spec.name;
     e->event.weight = weight;
     struct collector *c = e->samples->collector;
-    return collector_add(c, collector_metric(c, &spec), &e->event);
+    uint32_t id = collector_metric(c, &spec);
+    for (size_t i = 0; i < count; i++)
+        if (!collector_add(c, id, &e->event))
+            return false;
+    return true;
 }
 
 static bool emit_sample(struct emitter *e, const struct firefox_sample *sample) {
@@ -208,11 +242,17 @@ static bool emit_sample(struct emitter *e, const struct firefox_sample *sample) 
     e->event.has &= ~(unsigned)HAS_TIME;
     if (sample->has_time)
         e->event.has |= HAS_TIME;
-    if (!emit_value(e, sample->metric, sample->weight))
+    if (!emit_value(e, sample->metric, sample->weight, 1 + sample->repeats))
         return false;
-    if (sample->cpu_time <= 0)
-        return true;
-    return emit_value(e, FIREFOX_CPU, sample->cpu_time * WEIGHT_ONE);
+    if (sample->cpu_time > 0 && !emit_value(e, FIREFOX_CPU, sample->cpu_time * WEIGHT_ONE, 1))
+        return false;
+    for (size_t link = sample->more_cpu; link;) {
+        const struct firefox_cpu_time *cpu = &e->samples->cpu_times.at[link - 1];
+        if (!emit_value(e, FIREFOX_CPU, cpu->ns * WEIGHT_ONE, 1))
+            return false;
+        link = cpu->next;
+    }
+    return true;
 }
 
 static bool sort_by_time(const struct firefox_samples *s, keyed_vec *order) {
@@ -244,4 +284,7 @@ void firefox_samples_free(struct firefox_samples *s) {
     vec_free(&s->tree);
     vec_free(&s->threads);
     vec_free(&s->all);
+    vec_free(&s->latest);
+    vec_free(&s->cpu_times);
+    firefox_table_free(&s->rows);
 }

@@ -25,26 +25,37 @@ struct firefox_thread {
     int64_t cpu_unit;   // the ns in a unit of threadCPUDelta, or 0 if that is not a time
 };
 
-// One row of a table of samples.
+// One row of a table of samples, and the later rows that repeat it.
 struct firefox_sample {
     weight_t weight;            // in the metric's unit
     int64_t time;               // in ns
     int64_t cpu_time;           // in ns, or 0
+    size_t repeats;             // how many later rows it stands for as well
+    size_t more_cpu;            // 1 + the index of the first of their CPU times, or 0
     uint32_t node;              // its stack
     uint32_t thread;            // the index of its thread
     enum firefox_metric metric; // what `weight` measures
     bool has_time;              // whether the table has times
 };
 
+// The CPU time of a repeat, as a link in a list.
+struct firefox_cpu_time {
+    int64_t ns;  // above 0
+    size_t next; // 1 + the index of the next link, or 0
+};
+
 // The samples of one input. Set `collector`, `text` and `damage`, and leave the rest zero.
 struct firefox_samples {
-    struct collector *collector;        // where they go
-    struct str text;                    // the whole input, for places in messages
-    struct damage damage;               // the tally of rows
-    firefox_tree tree;                  // their stacks
-    VEC(struct firefox_thread) threads; // their threads
-    VEC(struct firefox_sample) all;     // the sound ones
-    bool has_merged;                    // whether a row stands for several samples
+    struct collector *collector;            // where they go
+    struct str text;                        // the whole input, for places in messages
+    struct damage damage;                   // the tally of rows
+    firefox_tree tree;                      // their stacks
+    VEC(struct firefox_thread) threads;     // their threads
+    VEC(struct firefox_sample) all;         // the sound ones
+    VEC(struct firefox_cpu_time) cpu_times; // those of their repeats
+    struct firefox_table rows;              // the latest table
+    VEC(size_t) latest;                     // by node, 1 + the index in `all` of its latest sample
+    bool has_merged;                        // whether a row stands for several samples
 };
 
 // Adds a table of the last thread. `metric` holds unless a table of samples states another.

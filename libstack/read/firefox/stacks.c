@@ -79,6 +79,9 @@ bool firefox_stacks_find(struct firefox_stacks *s, struct str cell, uint32_t *no
         *node = has_no_stack ? NODE_EMPTY : NODE_DAMAGED;
         return true;
     }
+    *node = s->nodes.at[2 * (size_t)leaf];
+    if (*node != NODE_UNSEEN)
+        return true;
     if (!climb(s, leaf, node))
         return false;
     while (s->path.len) {

@@ -2,23 +2,27 @@
 
 #include <assert.h>
 
+static void store_member(struct str key, struct str value, const char *names, struct str *values,
+                         size_t count) {
+    struct str rest = str_of(names);
+    for (size_t i = 0; i < count; i++)
+        if (str_eq(str_split(&rest, ' '), key))
+            values[i] = value;
+}
+
 void firefox_members(struct str object, const char *names, struct str *values, size_t count) {
     assert(str_count(str_of(names), ' ') + 1 == count);
     for (size_t i = 0; i < count; i++)
         values[i] = STR("");
-    struct json members = json_inside(object, '{');
+    struct json members = json_inside_valid(object, '{');
     struct str key;
     struct str value;
-    while (json_member(&members, &key, &value)) {
-        struct str rest = str_of(names);
-        for (size_t i = 0; i < count; i++)
-            if (str_eq(str_split(&rest, ' '), key))
-                values[i] = value;
-    }
+    while (json_member(&members, &key, &value))
+        store_member(key, value, names, values, count);
 }
 
 bool firefox_elements(struct str array, value_vec *values) {
-    struct json elements = json_inside(array, '[');
+    struct json elements = json_inside_valid(array, '[');
     struct str value;
     while (json_element(&elements, &value))
         if (!vec_push(values, value))
@@ -32,7 +36,7 @@ static bool add_row(struct firefox_table *table, struct str row, const uint32_t 
     for (size_t i = 0; i < count; i++)
         if (places[i] != NO_ID && !vec_push(&table->columns[i], STR("null")))
             return false;
-    struct json cells = json_inside(row, '[');
+    struct json cells = json_inside_valid(row, '[');
     struct str cell;
     for (size_t place = 0; json_element(&cells, &cell); place++)
         for (size_t i = 0; i < count; i++)
@@ -49,7 +53,7 @@ static bool load_rows(struct firefox_table *table, struct str schema, struct str
     uint32_t places[MOST_COLUMNS];
     for (size_t i = 0; i < count; i++)
         places[i] = firefox_index(values[i], NO_ID);
-    struct json rows = json_inside(data, '[');
+    struct json rows = json_inside_valid(data, '[');
     struct str row;
     while (json_element(&rows, &row))
         if (!add_row(table, row, places, count))
@@ -61,17 +65,36 @@ bool firefox_table_load(struct firefox_table *table, struct str object, const ch
     size_t count = str_count(str_of(names), ' ') + 1;
     assert(count <= MOST_COLUMNS);
     struct str values[MOST_COLUMNS];
-    firefox_members(object, "schema data", values, 2);
-    if (values[0].len)
-        return load_rows(table, values[0], values[1], names, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = STR("");
+    struct str schema = STR("");
+    struct str data = STR("");
+    struct json members = json_inside_valid(object, '{');
+    struct str key;
+    struct str value;
+    while (json_member(&members, &key, &value)) {
+        if (str_is(key, "schema"))
+            schema = value;
+        else if (str_is(key, "data"))
+            data = value;
+        else
+            store_member(key, value, names, values, count);
+    }
+    if (schema.len)
+        return load_rows(table, schema, data, names, count);
 
-    firefox_members(object, names, values, count);
     for (size_t i = 0; i < count; i++) {
         if (!firefox_elements(values[i], &table->columns[i]))
             return false;
         table->rows = MAX(table->rows, table->columns[i].len);
     }
     return true;
+}
+
+void firefox_table_clear(struct firefox_table *table) {
+    for (size_t i = 0; i < MOST_COLUMNS; i++)
+        table->columns[i].len = 0;
+    table->rows = 0;
 }
 
 void firefox_table_free(struct firefox_table *table) {

@@ -25,6 +25,8 @@ bool firefox_elements(struct str array, value_vec *values);
 
 // Fills an empty table with the named columns. Returns false if memory runs out.
 bool firefox_table_load(struct firefox_table *table, struct str object, const char *names);
+// Empties the table, but keeps its memory.
+void firefox_table_clear(struct firefox_table *table);
 // Frees the table, and leaves it empty.
 void firefox_table_free(struct firefox_table *table);
 

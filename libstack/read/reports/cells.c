@@ -1,6 +1,9 @@
 #include "read/reports/cells.h"
 
-enum { GROUP_DIGITS = 3 };
+enum {
+    GROUP_DIGITS = 3,
+    EXACT_PLACES = 9, // the decimals that a weight holds
+};
 
 static bool is_space(char c) {
     return c == ' ';
@@ -125,8 +128,51 @@ static bool is_before_exponent(char c) {
     return !is_one_of(c, "eE");
 }
 
+// Parses a count such as 1,234,567.
+static bool parse_english_count(struct str text, weight_t *value) {
+    struct str group = str_take(&text, is_digit);
+    uint64_t count;
+    if (group.len > GROUP_DIGITS || !str_to_u64(group, &count) || group.ptr[0] == '0')
+        return false;
+    while (str_eat(&text, ",")) {
+        group = str_take(&text, is_digit);
+        uint64_t part;
+        if (group.len != GROUP_DIGITS || count > UINT32_MAX || !str_to_u64(group, &part))
+            return false;
+        count = count * 1000 + part;
+    }
+    if (text.len)
+        return false;
+    *value = count * WEIGHT_ONE;
+    return true;
+}
+
+// Parses the usual number, such as 12 or 0.25, which can be read in only one way.
+static bool parse_plain(struct cells *cells, struct str text, weight_t *value) {
+    struct str whole = str_take(&text, is_digit);
+    uint64_t units;
+    if (!str_to_u64(whole, &units))
+        return false;
+    uint64_t fraction = 0;
+    if (text.len) {
+        bool has_point = str_eat(&text, ".");
+        bool may_be_grouped = text.len == GROUP_DIGITS && units != 0;
+        if (!has_point || may_be_grouped || text.len > EXACT_PLACES || !str_to_u64(text, &fraction))
+            return false;
+        for (size_t place = text.len; place < EXACT_PLACES; place++)
+            fraction *= 10;
+        cells->decimal_mark = '.';
+    }
+    *value = units * WEIGHT_ONE + fraction;
+    return true;
+}
+
 enum cell_status cells_number(struct cells *cells, struct str text, enum number_kind kind,
                               weight_t *value) {
+    if (parse_plain(cells, text, value))
+        return CELL_OK;
+    if (kind == WHOLE_NUMBER && parse_english_count(text, value))
+        return CELL_OK;
     struct str exponent = text;
     text = str_take(&exponent, is_before_exponent);
     if (!text.len)

@@ -52,11 +52,22 @@ static struct str take_addresses(struct str *text) {
     return str_split(&list, ',');
 }
 
+// Returns the index of "  (in ", or the length. On short lines this beats memmem.
+static size_t find_object(struct str text) {
+    for (size_t at = strlen("  "); at < text.len; at++) {
+        at += str_index(str_from(text, at), '(');
+        size_t start = at - strlen("  ");
+        if (str_starts(str_from(text, start), "  (in "))
+            return start;
+    }
+    return text.len;
+}
+
 static bool push_function(struct state *s, struct str text) {
     struct native_frame frame = {0};
     take_place(&text, &frame);
     struct str address = take_addresses(&text);
-    size_t end = str_find(text, "  (in ");
+    size_t end = find_object(text);
     struct str object = str_from(text, end + strlen("  (in "));
     frame.object = str_upto(object, str_find_last(object, ")"));
     frame.symbol = str_upto(text, end);

@@ -30,7 +30,7 @@ static bool refuse(const struct state *s, const char *fault) {
                      s->layout->cure);
 }
 
-static struct str cell_at(const struct state *s, size_t column) {
+static inline struct str cell_at(const struct state *s, size_t column) {
     if (column >= s->cells.row.len)
         return STR("");
     return str_trim(s->cells.row.at[column]);
@@ -232,12 +232,24 @@ static bool add_row(struct state *s, bool is_split) {
     return push_function(s, level);
 }
 
+// Returns whether a line holds a heading. On short lines this beats memmem, which builds a table.
+static bool mentions(struct str line, const char *heading) {
+    for (;;) {
+        line = str_from(line, str_index(line, heading[0]));
+        if (!line.len)
+            return false;
+        if (str_starts(line, heading))
+            return true;
+        line = str_from(line, 1);
+    }
+}
+
 static bool accept_line(void *state, struct str line) {
     struct state *s = state;
     if (str_starts(line, "war:")) // a warning that VTune puts among its output
         return true;
     // What comes before the headings is a title.
-    if (!s->width || str_has(line, s->layout->function)) {
+    if (!s->width || mentions(line, s->layout->function)) {
         enum cell_status status = split_headings(s, line);
         if (status == CELL_OK)
             return start_table(s);

@@ -29,7 +29,7 @@ static const struct {
 } metrics[MEASURES] = {{"time", "ns"}, {"bytes", "bytes"}, {"samples", ""}};
 
 static bool read_frames(struct speedscope *s) {
-    struct json frames = json_inside(json_get(s->doc->members[FILE_SHARED], "frames"), '[');
+    struct json frames = json_inside_valid(json_get(s->doc->members[FILE_SHARED], "frames"), '[');
     if (frames.status)
         return json_refuse(s->doc, "this has no shared frames, so it is not speedscope's JSON");
     while (json_next(&frames)) {
@@ -70,7 +70,7 @@ static bool classify(struct speedscope *s, struct scope_profile *profile) {
 }
 
 static bool find_profiles(struct speedscope *s) {
-    struct json profiles = json_inside(s->doc->members[FILE_PROFILES], '[');
+    struct json profiles = json_inside_valid(s->doc->members[FILE_PROFILES], '[');
     if (profiles.status)
         return json_refuse(s->doc, "this has no list of profiles, so it is not speedscope's JSON");
     while (json_next(&profiles)) {
@@ -89,7 +89,7 @@ static bool find_profiles(struct speedscope *s) {
 static struct str first_time_of(const struct scope_profile *profile) {
     if (!profile->is_evented)
         return profile->members[PROFILE_START];
-    struct json events = json_inside(profile->members[PROFILE_EVENTS], '[');
+    struct json events = json_inside_valid(profile->members[PROFILE_EVENTS], '[');
     struct str first;
     if (!json_element(&events, &first))
         return STR("");
