@@ -34,3 +34,11 @@ replays() {
 @test "trace2counters and stackrecord print what 0.1.0 did" {
     replays 0.1.0/others
 }
+
+@test "what 0.2.0 stored opens whole" {
+    replays 0.2.0/stored
+}
+
+@test "the tools, flags and readers that 0.2.0 added print what they did" {
+    replays 0.2.0/tools
+}

@@ -1,4 +1,4 @@
 #pragma once
 
 // The Makefile reads this line.
-#define STACKTOOLS_VERSION "0.1.0"
+#define STACKTOOLS_VERSION "0.2.0"
