@@ -48,24 +48,24 @@ static const char *set_window(void *target, const char *argument) {
 }
 
 static const struct option_spec options[] = {
-    {"by", 0, "EXPR", set_once, &settings.by, "the weight, as arithmetic over fields"},
-    {"where", 0, "EXPR", set_once, &settings.where, "take only events for which this holds"},
+    {"by", 0, "EXPR", set_once, &settings.by, "compute each event's weight from its fields"},
+    {"where", 0, "EXPR", set_once, &settings.where, "keep only the events for which EXPR is true"},
     {"time", 0, "FROM,TO", set_window, &settings.window,
-     "only these seconds, with pairs clipped; +1.5 counts from the first sample"},
+     "clip to these seconds; +N is N after the first sample"},
     {"unit", 0, "NAME", set_line, &settings.unit, "state the weights' unit, such as ns or bytes"},
     {"root", 0, "FIELD", add_fields, &settings.roots, "add the field's value as a first frame"},
     {"leaf", 0, "FIELD", add_fields, &settings.leaves, "add the field's value as a last frame"},
     {"off-cpu", 0, NULL, set_mode, (void *)&off_cpu_mode, "weigh by the time blocked"},
     {"wall", 0, NULL, set_mode, (void *)&wall_mode, "weigh by time both on and off the CPU"},
     {"wakers", 0, NULL, set_flag, &settings.wakers,
-     "with those two: add the stack that ended each sleep"},
+     "with --off-cpu or --wall, add each waker's stack"},
     {"between", 0, "START,END", set_mode, (void *)&between_mode,
      "weigh by the time from one event to its partner"},
     {"live", 0, "ACQUIRE,RELEASE", set_mode, (void *)&live_mode, "weigh what was never released"},
-    {"key", 0, "FIELD", add_fields, &settings.keys, "what partners have in common (tid)"},
-    {"peak", 0, NULL, set_flag, &settings.peak, "with --live: what was held at the highest total"},
-    {"events", 0, NULL, set_flag, &write_events,
-     "write events with their new weights and their fields"},
+    {"key", 0, "FIELD", add_fields, &settings.keys,
+     "pair events by this field (tid for --between)"},
+    {"peak", 0, NULL, set_flag, &settings.peak, "with --live, weigh what was held at the peak"},
+    {"events", 0, NULL, set_flag, &write_events, "write reweighed events instead of folded stacks"},
     {"list", 0, NULL, set_flag, &settings.list, "list the input's events and fields"},
     NO_MERGE_OPTION(profile),
     NO_DIFF_OPTION(&settings.diff),
@@ -76,11 +76,11 @@ static const struct tool tool = {
     .name = "stackweight",
     .summary = "Turn events into folded stacks, weighed by any metric.",
     .options = options,
-    .examples =
-        "  perf script | stackcollapse --events | stackweight --by ret --where 'ret > 0' --unit "
-        "bytes\n"
-        "  perf script --show-switch-events | stackcollapse --events | stackweight --off-cpu\n"
-        "  stackweight --live kmem:kmalloc,kmem:kfree --key ptr --by bytes_alloc kmem.events\n",
+    .examples = "  perf script | stackcollapse --events |\n"
+                "      stackweight --by ret --where 'ret > 0' --unit bytes\n"
+                "  stackcollapse --events perf.data | stackweight --off-cpu\n"
+                "  stackweight --live kmem:kmalloc,kmem:kfree --key ptr \\\n"
+                "      --by bytes_alloc kmem.events\n",
 };
 
 static bool read_one(struct input *in, void *context) {
