@@ -49,7 +49,7 @@ VIEWER_BASE := libstack/draw/viewer/viewer.css
 VIEWER_STYLES := $(VIEWER_BASE) $(filter-out $(VIEWER_BASE),$(sort $(wildcard libstack/draw/viewer/*.css)))
 VIEWER := $(filter-out $(VIEWER_START),$(sort $(wildcard libstack/draw/viewer/*.js))) $(VIEWER_START)
 
-.PHONY: all deps demo test lint bench fuzz install install-compat uninstall dist deb distcheck clean
+.PHONY: all deps demo pictures test lint bench fuzz install install-compat uninstall dist deb distcheck clean
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS)
@@ -86,14 +86,19 @@ $(BUILD)/viewer.css.inc: $(VIEWER_STYLES)
 
 -include $(OBJECTS:.o=.d)
 
-# Only what the other goals need, or everything if there are none.
+# Only what the other goals need, or everything if there are none. The pictures need the tests' browser.
 deps:
-	@contrib/install-deps $(filter-out deps,$(MAKECMDGOALS))
+	@contrib/install-deps $(patsubst pictures,test,$(filter-out deps,$(MAKECMDGOALS)))
 
 demo: all
-	$(BUILD)/bin/stackcollapse --unit ns t/fixtures/demo.perf.txt.gz | \
+	$(BUILD)/bin/stackcollapse --events --unit ns t/fixtures/demo.perf.txt.gz | \
 		$(BUILD)/bin/flamesvg --title 'Parsing and checking Go source' -o $(BUILD)/demo.svg
 	@echo 'Open $(BUILD)/demo.svg in a browser.'
+
+# The pictures in the README.
+PICTURES ?= contrib
+pictures: demo
+	PATH='$(abspath $(BUILD))/bin':"$$PATH" node t/browser/pictures.js $(BUILD)/demo.svg $(PICTURES)
 
 test: all
 	BIN=$(abspath $(BUILD))/bin SANITIZE=$(SANITIZE) t/run $(TESTS)
