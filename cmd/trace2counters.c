@@ -12,12 +12,13 @@ static bool as_summary;
 
 static const struct option_spec options[] = {
     {"prefix", 0, "TEXT", set_text, &conversion.prefix,
-     "what the names of metric args start with (counters.)"},
+     "convert args with this prefix (default: counters.)"},
     {"keep", 0, NULL, set_flag, &conversion.keep, "keep the original events too"},
-    {"in-place", 'i', NULL, set_flag, &in_place, "rewrite each FILE, atomically"},
-    {"csv", 0, NULL, set_flag, &as_csv, "print the samples as a table instead"},
+    {"in-place", 'i', NULL, set_flag, &in_place,
+     "replace each FILE with its conversion, atomically"},
+    {"csv", 0, NULL, set_flag, &as_csv, "print the counters' values as CSV, not the trace"},
     {"summary", 0, NULL, set_flag, &as_summary,
-     "print each counter's min, mean, max and peak instead"},
+     "print each counter's min, mean, max and time of peak"},
     {0},
 };
 
