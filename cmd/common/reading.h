@@ -29,22 +29,22 @@ static inline const char *set_input_time(void *target, const char *argument) {
     {"format", 0, "NAME", set_input_format, &(settings).format,                                    \
      "read this format instead of detecting it"},                                                  \
     {"metric", 0, "NAME", set_text, &(settings).metric,                                            \
-     "take this event or metric instead of the first"},                                            \
-    {"count", 0, NULL, set_flag, &(settings).count, "weigh each sample 1"},                        \
+     "take this event or metric instead of the default"},                                          \
+    {"count", 0, NULL, set_flag, &(settings).count, "give each sample a weight of 1"},             \
     {"unit", 0, "NAME", set_line, &(settings).unit,                                                \
      "state the weights' unit, such as ns or bytes"},                                              \
     {"time", 0, "FROM,TO", set_input_time, &(settings).window,                                     \
-     "only these seconds; +1.5 counts from the first sample"},                                     \
+     "keep only these seconds; +N is from the first sample"},                                      \
     {"jit-dir", 0, "DIR", set_text, &(settings).reading.jit_directory,                             \
      "look for jitdumps and perf maps in DIR"},                                                    \
     {"symfs", 0, "DIR", set_text, &(settings).reading.search.symfs,                                \
      "look for binaries under DIR"},                                                               \
     {"kallsyms", 0, "FILE", set_text, &(settings).reading.search.kallsyms,                         \
-     "the recorded kernel's symbols"},                                                             \
+     "read kernel symbols from this copy of /proc/kallsyms"},                                      \
     {"binary", 0, "FILE", set_text, &(settings).reading.binary,                                    \
-     "the program of a profile without symbols"},                                               \
+     "look up a profile's bare addresses in this program"},                                        \
     {"debuginfod", 0, NULL, set_flag, &(settings).reading.search.debuginfod,                       \
-     "fetch missing files from DEBUGINFOD_URLS"}
+     "fetch missing debug files from DEBUGINFOD_URLS"}
 // clang-format on
 
 // A recording may need thousands of binaries at once.

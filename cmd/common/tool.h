@@ -80,9 +80,9 @@ option_setter set_no_diff;
 
 // The rows for --diff and --no-diff, given a pointer to an enum diff_mode, and for --no-merge.
 #define DIFF_OPTION(mode)                                                                          \
-    { "diff", 0, NULL, set_diff, mode, "the input has two weights a line" }
+    { "diff", 0, NULL, set_diff, mode, "read the input as a diff, with two weights per line" }
 #define NO_DIFF_OPTION(mode)                                                                       \
-    { "no-diff", 0, NULL, set_no_diff, mode, "the input has one, though names end in numbers" }
+    { "no-diff", 0, NULL, set_no_diff, mode, "read one weight per line; names may end in numbers" }
 #define NO_MERGE_OPTION(profile)                                                                   \
     {                                                                                              \
         "no-merge", 0, NULL, set_flag, &(profile).unmerged,                                        \
