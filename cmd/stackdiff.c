@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "common/run_folder.h"
 #include "common/tool.h"
 #include "compare/normalize.h"
@@ -49,6 +50,8 @@ static bool read_run(struct run *run, char *path, size_t column, bool *has_unit)
 
 // Adds to the description of a failure why the file was read at all.
 static bool blame_folder(const char *folder, struct diag *diag) {
+    if (memory_was_exhausted())
+        return false; // no file is to blame
     char reason[MESSAGE_SIZE];
     snprintf(reason, sizeof reason, "%s", diag_take_error(diag));
     return diag_fail(diag, "%s (each file in %s must be a whole run; move any other out)", reason,

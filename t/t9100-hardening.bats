@@ -65,6 +65,63 @@ cut_gzip() { gzip <"$1" | head -c -5; }
     [ "$failures" -gt 4 ]
 }
 
+# Lists commands that write in other ways than the filters, or read other formats, and makes their inputs.
+other_commands() {
+    mkdir before after
+    cp "$TOP"/t/release/0.2.0/before-* before
+    cp "$TOP"/t/release/0.2.0/after-* after
+    ln -s "$TOP/t/release/0.2.0/lines.events" "$FIXTURES"/{inputs,recorded} .
+    lines "stackannotate -q "{--source,--asm,'--spills --folded'}" --symfs recorded/root recorded/fp.data.gz" \
+        "stackexport -q --to "{pprof,speedscope,chrome}" lines.events" \
+        "stackdiff before after" \
+        "stackcollapse -q --no-inline inputs/"{jfr/jdk17.jfr.gz,firefox/raw.json.gz,callgrind/pairs.out.gz}
+}
+
+@test "listings, exports, runs and other readers meet a full disk, a closed pipe and closed descriptors" {
+    other_commands >commands
+    mkfifo pipe
+    while read -r command; do
+        echo "$command"
+        fails "No space left" sh -c "$command >/dev/full"
+        fails "No space left" sh -c "$command -o /dev/full"
+        fails "standard output: cannot write" sh -c "$command >&-"
+        sh -c "$command >want && $command -o got <&- >&- 2>&-"
+        cmp want got
+        # The pipe has lost its only reader before the command starts.
+        says 141 '' env --default-signal=PIPE bash -c "$command 7<>pipe >pipe 7<&-; exit"
+        diff /dev/null err
+        says 1 '' env --ignore-signal=PIPE bash -c "$command 7<>pipe >pipe 7<&-"
+        diff /dev/null err
+    done <commands
+}
+
+@test "listings, exports, runs and other readers are right or say so, whichever allocation fails" {
+    [ -z "${SANITIZE:-}" ] || skip "sanitizers have their own allocator"
+    cc -shared -fPIC -o starve.so "$PROGRAMS/starve.c"
+    other_commands >commands
+    ulimit -c 0
+    while read -ra command; do
+        "${command[@]}" >want
+        local failures=0 crashes=0
+        for at in $(seq 1 3 240); do
+            local status=0
+            STARVE_AT=$at LD_PRELOAD=./starve.so "${command[@]}" -j1 >out 2>err || status=$?
+            if [ "$status" = 0 ]; then
+                cmp want out || { echo "${command[*]}: allocation $at" && false; }
+            elif [ "$status" = 139 ] && [ "${command[0]}" = stackannotate ]; then
+                crashes=$((crashes + 1))
+            else
+                [ "$status" = 1 ]
+                [[ $(<err) =~ (part of the input|Cannot allocate memory)$ ]] || { cat err && false; }
+                failures=$((failures + 1))
+            fi
+        done
+        [ "$failures" -gt 4 ]
+        # libdw does not check one allocation for each compilation unit, and the recording has three.
+        [ "$crashes" -le 3 ]
+    done <commands
+}
+
 @test "a file that shrinks while it is read" {
     awk 'BEGIN { for (i = 0; i < 1000000; i++) print "main;work 1" }' >in
     # The full pipe holds the reader up until the file has been cut.
@@ -87,6 +144,12 @@ interrupt() {
     lines old >kept
     mkfifo slow
     interrupt stackreverse slow -o kept
+    interrupt stackannotate slow -o kept
+    interrupt stackexport --to pprof slow -o kept
+    for format in jfr firefox callgrind; do interrupt stackcollapse --format $format slow -o kept; done
+    mkdir runs
+    lines 'a 1' | tee runs/1 >runs/2
+    interrupt stackdiff runs slow -o kept
     is old <kept
     awk -v megabytes=20 -f "$PROGRAMS/make-trace.awk" | gzip -1 | tee copy >trace.gz
     interrupt trace2counters -i trace.gz

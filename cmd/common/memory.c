@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 static atomic_bool exhausted;
+static atomic_bool spoiled;
 
 void memory_note_exhausted(void) {
     exhausted = true;
@@ -13,6 +14,15 @@ void memory_note_exhausted(void) {
 
 bool memory_was_exhausted(void) {
     return exhausted;
+}
+
+void memory_note_spoiled(void) {
+    exhausted = true;
+    spoiled = true;
+}
+
+bool memory_spoiled_result(void) {
+    return spoiled;
 }
 
 // Passes on an allocator's result, and records a failure.

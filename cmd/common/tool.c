@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/pipeline.h"
 #include "common/signals.h"
 #include "common/version.h"
@@ -21,6 +22,8 @@ void tool_drop_output(struct run *run) {
 }
 
 bool tool_close_output(struct run *run, bool ok) {
+    if (memory_spoiled_result())
+        ok = false;
     if (ok)
         ok = output_commit(&run->out);
     progress_clear();

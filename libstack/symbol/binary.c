@@ -1,5 +1,8 @@
 #include "symbol/binary.h"
 
+#include <errno.h>
+
+#include "base/memory.h"
 #include "symbol/debug_sections.h"
 
 static bool read_code_segments(struct binary *binary) {
@@ -97,7 +100,10 @@ Dwarf *binary_dwarf(struct binary *binary) {
         binary->dwarf_unreadable = true;
         return NULL;
     }
+    errno = 0;
     binary->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (!binary->dwarf)
+        memory_check_library_failure();
     return binary->dwarf;
 }
 

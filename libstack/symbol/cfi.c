@@ -1,8 +1,10 @@
 #include "symbol/cfi.h"
 
 #include <dwarf.h>
+#include <errno.h>
 
 #include "base/cursor.h"
+#include "base/memory.h"
 #include "symbol/elf.h"
 
 static bool fits_offset(Dwarf_Word word) {
@@ -79,10 +81,18 @@ static bool simplify(struct cfi_rule *rule, const struct arch *arch, Dwarf_Frame
     return true;
 }
 
+static bool find_frame(Dwarf_CFI *cfi, uint64_t address, Dwarf_Frame **frame) {
+    errno = 0;
+    if (dwarf_cfi_addrframe(cfi, address, frame) == 0)
+        return true;
+    memory_check_library_failure();
+    return false;
+}
+
 struct cfi_rule cfi_find_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address) {
     struct cfi_rule rule = {.kind = RULE_NONE, .address = address};
     Dwarf_Frame *frame = NULL;
-    if (dwarf_cfi_addrframe(cfi, address, &frame) != 0)
+    if (!find_frame(cfi, address, &frame))
         return rule;
     if (!simplify(&rule, arch, frame))
         rule.kind = RULE_UNUSUAL;
@@ -109,7 +119,7 @@ static bool is_based_on(const Dwarf_Op *op, int number) {
 bool cfi_find_frame_base(Dwarf_CFI *cfi, int frame_pointer, uint64_t address,
                          struct cfi_frame_base *base) {
     Dwarf_Frame *frame = NULL;
-    if (dwarf_cfi_addrframe(cfi, address, &frame) != 0)
+    if (!find_frame(cfi, address, &frame))
         return false;
     *base = (struct cfi_frame_base){0};
     dwarf_frame_info(frame, NULL, &base->end, NULL);

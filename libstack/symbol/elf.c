@@ -1,5 +1,6 @@
 #include "symbol/elf.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/cursor.h"
+#include "base/memory.h"
 
 struct build_id build_id_of(struct str bytes) {
     struct build_id id = {.size = MIN(bytes.len, LONGEST_BUILD_ID)};
@@ -42,10 +44,18 @@ struct build_id build_id_in_notes(struct str notes) {
     return (struct build_id){0};
 }
 
+static Elf_Data *load_section(Elf_Scn *section) {
+    errno = 0;
+    Elf_Data *data = elf_getdata(section, NULL);
+    if (!data)
+        memory_check_library_failure();
+    return data;
+}
+
 struct str elf_section_bytes(Elf_Scn *section) {
     if (!section)
         return STR("");
-    Elf_Data *data = elf_getdata(section, NULL);
+    Elf_Data *data = load_section(section);
     if (!data || !data->d_buf)
         return STR("");
     return (struct str){data->d_buf, data->d_size};
@@ -66,6 +76,11 @@ static struct build_id find_build_id(Elf *elf) {
 // Keeps the file if libelf took it for ELF, and otherwise leaves it closed.
 static bool finish_opening(struct elf_file *file) {
     if (file->elf && elf_kind(file->elf) == ELF_K_ELF) {
+        // libelf loads all section headers when the first is asked for.
+        GElf_Shdr header;
+        errno = 0;
+        if (!gelf_getshdr(elf_nextscn(file->elf, NULL), &header))
+            memory_check_library_failure();
         file->build_id = find_build_id(file->elf);
         return true;
     }
@@ -88,7 +103,10 @@ bool elf_open(struct elf_file *file, const char *path) {
         return false;
     elf_version(EV_CURRENT);
     file->fd = fd;
+    errno = 0;
     file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    if (!file->elf)
+        memory_check_library_failure();
     return finish_opening(file);
 }
 
@@ -140,5 +158,5 @@ Elf_Data *elf_section_data(Elf *elf, const char *name, GElf_Shdr *header) {
     Elf_Scn *section = elf_section(elf, name, header);
     if (!section)
         return NULL;
-    return elf_getdata(section, NULL);
+    return load_section(section);
 }

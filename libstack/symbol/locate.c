@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/cursor.h"
+#include "base/memory.h"
 #include "symbol/live.h"
 
 // The directory for separate debug files, on most systems.
@@ -28,6 +29,14 @@ void locate_in_cache(struct buf *path, const struct build_id *id, const char *na
 
 static const char *root_of(const struct search_options *search) {
     return search->symfs ? search->symfs : "";
+}
+
+// Returns the path's text. One that memory did not suffice for would pass for a missing file.
+static const char *finished_path(struct buf *path) {
+    const char *text = buf_cstr(path);
+    if (path->failed)
+        memory_note_spoiled();
+    return text;
 }
 
 static bool is_vdso(const struct binary_identity *identity) {
@@ -87,7 +96,7 @@ static bool open_from_cache(const char *name, const struct build_id *id, struct 
         return false;
     struct buf path = {0};
     locate_in_cache(&path, id, name);
-    bool opened = open_with_id(file, buf_cstr(&path), id);
+    bool opened = open_with_id(file, finished_path(&path), id);
     buf_free(&path);
     return opened;
 }
@@ -146,7 +155,7 @@ static bool open_at_own_path(const struct search_options *search,
         return elf_open_own_vdso(file);
     struct buf path = {0};
     buf_printf(&path, "%s%s", root_of(search), identity->path);
-    bool opened = elf_open(file, buf_cstr(&path));
+    bool opened = elf_open(file, finished_path(&path));
     buf_free(&path);
     return opened;
 }
@@ -264,7 +273,7 @@ static bool follow_debuglink(const char *root, const char *own_path, const struc
         path.len = 0;
         buf_printf(&path, "%s%s%.*s%s%.*s", root, places[i].before, STR_ARG(directory),
                    places[i].after, STR_ARG(name));
-        if (!elf_open(debug, buf_cstr(&path)))
+        if (!elf_open(debug, finished_path(&path)))
             continue;
         if (is_debug_file_of(debug, binary, checksum))
             break;
@@ -281,7 +290,7 @@ static bool open_by_build_id(const char *root, const struct build_id *id, struct
     buf_printf(&path, "%s" DEBUG_DIRECTORY "/", root);
     build_id_path(&path, id);
     buf_text(&path, ".debug");
-    bool opened = open_with_id(debug, buf_cstr(&path), id);
+    bool opened = open_with_id(debug, finished_path(&path), id);
     buf_free(&path);
     return opened;
 }

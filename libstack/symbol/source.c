@@ -2,9 +2,11 @@
 
 #include <assert.h>
 #include <dwarf.h>
+#include <errno.h>
 
 #include "base/buf.h"
 #include "base/intern.h"
+#include "base/memory.h"
 #include "base/sort.h"
 
 enum { DEEPEST_DIE = 1000, NO_SCOPE = -1, NO_RANGE = -1 };
@@ -90,11 +92,19 @@ static int32_t find_range(const range_vec *ranges, uint64_t address) {
     return widen(ranges, (int32_t)started - 1, address);
 }
 
+static bool next_unit(Dwarf *dwarf, Dwarf_CU **cu, uint8_t *type, struct unit *unit) {
+    errno = 0;
+    int status = dwarf_get_units(dwarf, *cu, cu, NULL, type, &unit->die, &unit->content);
+    if (status < 0)
+        memory_check_library_failure();
+    return status == 0;
+}
+
 static bool add_units(struct source_index *index, Dwarf *dwarf) {
     Dwarf_CU *cu = NULL;
     struct unit unit = {0};
     uint8_t type;
-    while (dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit.die, &unit.content) == 0) {
+    while (next_unit(dwarf, &cu, &type, &unit)) {
         if (type != DW_UT_compile && type != DW_UT_skeleton)
             continue;
         bool has_split_part = type == DW_UT_skeleton && unit.content.addr;
@@ -217,14 +227,20 @@ static void set_call_site(struct unit *unit, Dwarf_Die *call, struct source_fram
     if (!read_number(call, DW_AT_call_file, &file) || !read_number(call, DW_AT_call_line, &line))
         return;
     Dwarf_Files *files;
-    if (dwarf_getsrcfiles(&unit->content, &files, NULL) != 0)
+    errno = 0;
+    if (dwarf_getsrcfiles(&unit->content, &files, NULL) != 0) {
+        memory_check_library_failure();
         return;
+    }
     caller->file = str_of(dwarf_filesrc(files, file, NULL, NULL));
     caller->line = line;
 }
 
 static void set_own_line(struct unit *unit, uint64_t address, struct source_frame *frame) {
+    errno = 0;
     Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
+    if (!line)
+        memory_check_library_failure();
     int number;
     if (!line || dwarf_lineno(line, &number))
         return;

@@ -1,6 +1,9 @@
 #include "symbol/unwind.h"
 
 #include <assert.h>
+#include <errno.h>
+
+#include "base/memory.h"
 
 enum {
     WORD = sizeof(uint64_t),
@@ -10,8 +13,12 @@ enum {
 
 void unwind_open(struct binary *binary) {
     assert(binary->opened);
+    if (binary->cfi.eh_frame)
+        return;
+    errno = 0;
+    binary->cfi.eh_frame = dwarf_getcfi_elf(binary->file.elf);
     if (!binary->cfi.eh_frame)
-        binary->cfi.eh_frame = dwarf_getcfi_elf(binary->file.elf);
+        memory_check_library_failure();
 }
 
 struct cfi_rule unwind_eh_frame_rule(struct binary *binary, const struct arch *arch,

@@ -35,6 +35,10 @@ void memory_note_exhausted(void) {
     exhausted = true;
 }
 
+void memory_note_spoiled(void) {
+    exhausted = true;
+}
+
 bool memory_was_exhausted(void) {
     return exhausted;
 }

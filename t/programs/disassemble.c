@@ -12,6 +12,10 @@ void memory_note_exhausted(void) {
     abort();
 }
 
+void memory_note_spoiled(void) {
+    abort();
+}
+
 bool memory_was_exhausted(void) {
     return false;
 }
