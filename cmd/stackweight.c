@@ -79,8 +79,8 @@ static const struct tool tool = {
     .examples = "  perf script | stackcollapse --events |\n"
                 "      stackweight --by ret --where 'ret > 0' --unit bytes\n"
                 "  stackcollapse --events perf.data | stackweight --off-cpu\n"
-                "  stackweight --live kmem:kmalloc,kmem:kfree --key ptr \\\n"
-                "      --by bytes_alloc kmem.events\n",
+                "  stackweight --live kmem:kmalloc,kmem:kfree --key ptr --by bytes_alloc \\\n"
+                "      kmem.events\n",
 };
 
 static bool read_one(struct input *in, void *context) {

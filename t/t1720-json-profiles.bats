@@ -177,3 +177,13 @@ stackprof() {
     total=$(sed -n 's/.*Total: *\([0-9,]*\) bytes.*/\1/p' report | tr -d ,)
     quietly stackcollapse dhat.json | weight | is "$total"
 }
+
+@test "a heap profile that is too deep says how deep it may be" {
+    awk 'BEGIN {
+        printf "{\"head\":"
+        for (i = 0; i < 400; i++) printf "{\"callFrame\":{\"functionName\":\"f\"},\"selfSize\":1,\"children\":["
+        for (i = 0; i < 400; i++) printf "]}"
+        print "}"
+    }' >deep.heapprofile
+    fails "at most 250 frames" stackcollapse deep.heapprofile
+}

@@ -47,6 +47,7 @@ static bool sum_total(struct ranking *r) {
         const struct row *row = profile_row(r->profile, i);
         for (size_t depth = 0; depth < row->stack.depth; depth++) {
             uint32_t id = row->stack.frames[depth];
+            assert(last_row.at);
             if (last_row.at[id] == i + 1)
                 continue;
             last_row.at[id] = i + 1;
@@ -61,6 +62,7 @@ static bool sum_spread(struct ranking *r) {
     id_vec places = {0}; // by name, in the ranking
     if (!vec_extend(&places, intern_count(&r->profile->names)))
         return false;
+    assert(places.at || !r->functions.len);
     for (uint32_t place = 0; place < r->functions.len; place++)
         places.at[r->functions.at[place].id] = place;
 

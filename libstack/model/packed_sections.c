@@ -1,5 +1,7 @@
 #include "model/packed_sections.h"
 
+#include <assert.h>
+
 #include "model/packed_bytes.h"
 #include "model/packed_runs.h"
 
@@ -139,8 +141,10 @@ static bool find_rows(id_vec *places, const struct tree *tree, const struct samp
         return false;
     for (uint32_t place = 0; place < tree->order.len; place++) {
         uint32_t id = intern_find(&log->stacks, stack_key(tree_row(tree, place)->stack));
-        if (id != NO_ID)
-            places->at[id] = place;
+        if (id == NO_ID)
+            continue;
+        assert(places->at);
+        places->at[id] = place;
     }
     return true;
 }
@@ -152,6 +156,7 @@ static bool add_line_sums(struct buf *out, const struct packed_context *context)
         return false;
     pack_number(out, hot->sums.len);
     vec_each (sum, &hot->sums) {
+        assert(places.at);
         pack_number(out, places.at[sum->stack]);
         pack_number(out, sum->place.file);
         pack_number(out, sum->place.line);

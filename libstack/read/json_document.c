@@ -64,11 +64,14 @@ static bool report_syntax(const struct json_document *doc, const struct json *j,
     const char *fault = describe_fault(j->status);
     uint64_t line = j->newlines + 1;
     ptrdiff_t offset = j->at - doc->start;
+    const char *cure = "copy or record it again";
+    if (j->status == JSON_TOO_DEEP)
+        cure = "have the profiler keep at most 250 frames of each stack";
     if (is_first)
         return diag_fail(in->diag,
                          "%s:%" PRIu64 ": the JSON %s at byte %td, and only a whole profile can be "
-                         "read; copy or record it again",
-                         in->name, line, fault, offset);
+                         "read; %s",
+                         in->name, line, fault, offset, cure);
     return diag_loss(in->diag,
                      "%s:%" PRIu64 ": the JSON %s at byte %td, so all that follows the last whole "
                      "profile is left out",
