@@ -1,5 +1,7 @@
 #include "read/jfr/samples.h"
 
+#include <assert.h>
+
 #include "read/jfr/fields.h"
 #include "read/jfr/stacks.h"
 
@@ -155,6 +157,7 @@ static bool read_event(struct state *s, size_t index) {
     struct jfr_object event = s->chunk->events.at[index];
     if (event.type == NO_ID)
         return note_damage(s, event, "an event is of a type that its chunk does not describe");
+    assert(event.type < s->types.len && s->types.at);
     bool has_stack = s->types.at[event.type].measure;
     if (!has_stack && event.type != s->setting_type && event.type != s->jvm_type)
         return true;
