@@ -1,6 +1,27 @@
 #!/usr/bin/env bats
-# Runs the recipes as the manual prints them.
+# Runs the recipes as the manual prints them. Those for servers, containers, Python, fleets and
+# other profilers are in files of their own.
+#
+# A recipe runs with its real producer, except for these:
+#   Python                     Debian 12 has no Python 3.12; a stored recording stands in.
+#   The SpiderMonkey shell,    Debian's builds write no jitdump; programs/minijit.c stands in.
+#   A Firefox content process
+#   py-spy, rbspy, samply      Debian 12 lacks them; stored profiles stand in.
+#   Counters for Perfetto,     Their producers are Rust crates; the tests write such input.
+#   Rust heap sizes
 load helpers
+
+# Prints the heading above each example of the recipes page.
+headings_with_examples() {
+    awk '/^\.S[sh] / { heading = substr($0, 5) } /^\.(Bd|Dl|D1) / { print heading }' "$TOP/man/stacktools-recipes.7" | uniq
+}
+
+@test "every recipe with an example has a test" {
+    headings_with_examples | sort >wanted
+    wc -l <wanted | at_least 40
+    grep -ohP '^[^#]*\brecipe "\K[^"]+' "$TOP"/t/*.bats | sort -u >tested
+    comm -23 wanted tested | sed 's/^/no test runs this recipe: /' | diff /dev/null -
+}
 
 @test "your own metric" {
     recipe "Your own metric in three lines"
@@ -12,6 +33,7 @@ load helpers
     record -- true
     recipe "CPU time"
     drawn burn <cpu.svg | at_least 5000000
+    drawn all <callers.svg | is "$(weight <cpu.folded)"
 }
 
 @test "blocked and wall-clock time" {
@@ -82,26 +104,52 @@ load helpers
     drawn leak <leaked.svg | is 10000
 }
 
-@test "traces, pprof, allocative and node" {
-    awk -v megabytes=0.1 -f "$PROGRAMS/make-trace.awk" >trace.json
+@test "spans in a Chrome trace" {
+    # clang gives its spans no arg that is a number, so the recipe's last command gets one.
+    echo 'int main(void) { return 0; }' >app.c
+    clang -ftime-trace -ftime-trace-granularity=0 -c app.c
+    jq '(.traceEvents[] | select(.name == "ExecuteCompiler") | .args.rows) = 7' app.json >trace.json
     recipe "Spans in a Chrome trace"
-    drawn main <spans.svg | at_least 1000
-    drawn all <rows.svg | at_least 1000
-    recipe "Counters for Perfetto" | has memory_gb
-    cp "$FIXTURES/go-cpu.pprof" profile.pb
-    recipe "pprof"
-    drawn main.spin <pprof.svg | at_least 100000000
+    compiling=$(jq '.traceEvents[] | select(.name == "ExecuteCompiler") | .dur * 1000' trace.json)
+    drawn ExecuteCompiler <spans.svg | near "$compiling" 1
+    drawn ExecuteCompiler <chart.svg | near "$compiling" 1
+    drawn all <rows.svg | is 7
+}
+
+@test "counters for Perfetto" {
+    awk -v megabytes=0.1 -f "$PROGRAMS/make-trace.awk" >trace.json
+    logged=$(grep -c counters.memory_gb trace.json)
+    recipe "Counters for Perfetto" | awk '$1 == "memory_gb" { print $2 }' | is "$logged"
+    jq 'map(select(.ph == "C" and .name == "memory_gb")) | length' trace.json | is "$logged"
+}
+
+@test "pprof" {
+    GOCACHE=${GOCACHE:-$BATS_RUN_TMPDIR/go} go run "$PROGRAMS/gopprof.go" 0
+    mv cpu.pprof profile.pb
+    recipe "pprof" | cut -f 1 | is metric samples cpu
+    go tool pprof -top -unit ns profile.pb | awk '$NF == "main.spin" { print $4 + 0 }' >theirs
+    drawn main.spin <pprof.svg | diff theirs -
+}
+
+@test "Rust heap sizes" {
     lines "Prover;Vec<[u8; 32]> 64" >heap.folded
     recipe "Rust heap sizes"
     drawn Prover <heap.svg | is 64
-    cp "$PROGRAMS/spin.js" app.js
+}
+
+@test "node's own profiler" {
+    sed 's/Number(process.argv\[2\])/20/' "$PROGRAMS/spin.js" >app.js
     recipe "node's own profiler"
-    drawn all <node.svg | at_least 1000000
+    drawn 'spinA[^(]*' <node.svg | at_least 10000000
 }
 
 @test "peanut butter" {
-    stackcollapse "$FIXTURES/cpu-header.txt.gz" >cpu.folded
-    recipe "Peanut butter" | has butter
+    cc -O0 -o app "$PROGRAMS/butter.c"
+    record --no-bpf-event -g ./app 100
+    stackcollapse --header perf.data >cpu.folded
+    recipe "Peanut butter" >report
+    grep -A 1 -m 1 spread report | awk 'END { print $NF }' | is butter
+    for caller in north east south west; do has "$caller" <report; done
 }
 
 # Builds old/app, and new/app, in which `parse` does five times the work.
@@ -187,16 +235,23 @@ END
     titles <allocations.svg | has App.churn
 }
 
-@test "valgrind, and the way out to other viewers" {
+@test "valgrind" {
     echo 'void *malloc(unsigned long); void *hoard(void) { return malloc(4096); } int main(void) { return !hoard(); }' >app.c
     cc -g -o app app.c
     recipe "Count instructions with valgrind"
-    titles <app.svg | has hoard
+    drawn all <app.svg | is "$(sed -n 's/^totals: //p' app.callgrind)"
+    stackcollapse app.callgrind | has ";main;hoard;malloc"
     recipe "The peak of the heap, with massif"
     drawn hoard <peak.svg | is 4096
-    gzip -dc "$FIXTURES/cpu-header.txt.gz" >perf.data
-    recipe "Open a profile in pprof" | has butter
+}
+
+@test "the way out to other viewers" {
+    cc -g -O0 -o app "$PROGRAMS/butter.c"
+    record --no-bpf-event -e cpu-clock -g ./app 100
+    total=$(folded_by_perf perf.data | weight)
+    recipe "Open a profile in pprof" | has "$PROGRAMS/butter.c:"
+    go tool pprof -top -unit ns -tagfocus comm=app cpu.pb.gz | has " of ${total}ns total"
     recipe "Open a profile in Perfetto or speedscope"
-    stackcollapse trace.json | weight | is 380761520
-    stackcollapse cpu.speedscope.json | weight | is 380761520
+    stackcollapse trace.json | weight | is "$total"
+    stackcollapse cpu.speedscope.json | weight | is "$total"
 }
