@@ -149,7 +149,9 @@ static bool sum_files(struct job *job, char **files, int count, struct sample_lo
 bool tool_read_profile(struct run *run, enum diff_mode mode, struct profile *profile,
                        struct sample_log *log) {
     struct job job = {.run = run, .profile = profile, .guess = {.mode = mode}};
-    return sum_files(&job, run->files, run->file_count, log);
+    bool ok = sum_files(&job, run->files, run->file_count, log);
+    profile_drop_index(profile);
+    return ok;
 }
 
 bool tool_read_column(struct run *run, char *file, size_t column, enum diff_mode mode,

@@ -3,22 +3,13 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hash_slots.h"
 #include "base/vec.h"
-
-// Stands for "absent", or for "out of memory" where a function adds.
-#define NO_ID UINT32_MAX
-
-// A place in the hash table.
-struct intern_slot {
-    uint32_t hash;        // This is the hash of the key.
-    uint32_t id_plus_one; // It is 0 in an empty slot.
-};
 
 // A set of numbered keys. The zero value is empty.
 struct intern {
     VEC(struct str) keys;      // These copies, by id, are aligned to 8, end in NUL and never move.
-    struct intern_slot *slots; // At most half of them are in use.
-    size_t mask;               // This is the number of slots, less one.
+    struct hash_slots slots; // These find their ids.
     struct arena arena;        // This owns the bytes of the keys.
 };
 

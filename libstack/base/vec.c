@@ -47,6 +47,13 @@ bool ids_append(id_vec *ids, const uint32_t *more, size_t count) {
     return true;
 }
 
+void ids_keep(id_vec *ids, const uint32_t *kept, size_t count) {
+    assert(count <= ids->len);
+    if (count)
+        memmove(ids->at, kept, count * sizeof *kept);
+    ids->len = count;
+}
+
 void ids_reverse(uint32_t *ids, size_t count) {
     for (size_t i = 0; i < count / 2; i++) {
         uint32_t kept = ids[i];

@@ -54,5 +54,8 @@ bool vec_zero_fill(void *elements, size_t *len, size_t *cap, size_t need, size_t
 // Appends ids, which must lie outside the array. Returns false if memory runs out.
 bool ids_append(id_vec *ids, const uint32_t *more, size_t count);
 
+// Replaces an array's ids with `count` others, no more than it has, which may lie inside it.
+void ids_keep(id_vec *ids, const uint32_t *kept, size_t count);
+
 // Reverses the order of some ids.
 void ids_reverse(uint32_t *ids, size_t count);

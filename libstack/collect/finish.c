@@ -45,7 +45,8 @@ static bool explain_nothing(struct collector *c) {
 }
 
 static bool restyle_row(void *collector, const struct row *row, id_vec *frames, bool *keep) {
-    struct stack stack = row->stack;
+    (void)row;
+    struct stack stack = stack_of(frames);
     if (!frames_restyle_stack(collector, &stack))
         return false;
     *keep = true;

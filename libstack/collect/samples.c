@@ -82,7 +82,7 @@ static bool write_event(struct collector *c, struct event event) {
     if (frames_need_restyling(c) && !frames_restyle_stack(c, &event.stack))
         return false;
     c->taken++;
-    event_format(&c->events->buf, &c->profile->names, &event);
+    event_format(&c->writer, &c->events->buf, &c->profile->names, &event);
     return output_spill(c->events);
 }
 

@@ -55,6 +55,7 @@ static bool find_matches(struct pivot *pivot) {
 
 // From the outermost call, so that a recursive stack counts once.
 static bool turn_at_pivot(void *context, const struct row *row, id_vec *frames, bool *keep) {
+    (void)row;
     const struct pivot *pivot = context;
     size_t at = 0;
     while (at < frames->len && !pivot->matches.at[frames->at[at]])
@@ -62,9 +63,10 @@ static bool turn_at_pivot(void *context, const struct row *row, id_vec *frames, 
     *keep = at < frames->len;
     if (!*keep)
         return true;
-    frames->len = 0;
-    if (!pivot->callers)
-        return ids_append(frames, row->stack.frames + at, row->stack.depth - at);
+    if (!pivot->callers) {
+        ids_keep(frames, frames->at + at, frames->len - at);
+        return true;
+    }
     frames->len = at + 1;
     ids_reverse(frames->at, frames->len);
     return true;

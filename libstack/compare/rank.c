@@ -39,24 +39,25 @@ static struct edge *find_edge(struct counter *c, uint32_t caller, uint32_t calle
 }
 
 static bool count_row(struct counter *c, const struct row *row, struct sides sums, size_t number) {
-    const uint32_t *frames = row->stack.frames;
-    size_t depth = row->stack.depth;
-    assert(depth > 0);
-    for (size_t i = 0; i < depth; i++) {
-        struct tally *tally = &c->tallies.at[frames[i]];
+    assert(row->stack.depth > 0);
+    uint32_t caller = NO_ID;
+    uint32_t callee = NO_ID;
+    for (size_t i = 0; i < row->stack.depth; i++) {
+        caller = callee;
+        callee = stored_frame(row->stack, i);
+        struct tally *tally = &c->tallies.at[callee];
         if (tally->last_row != number) {
             tally->last_row = number;
             tally->total += sums.after;
             tally->total_before += sums.before;
         }
-        if (!i || tally->last_caller == frames[i - 1] + 1)
+        if (caller == NO_ID || tally->last_caller == caller + 1)
             continue;
-        tally->last_caller = frames[i - 1] + 1;
-        if (!find_edge(c, frames[i - 1], frames[i]))
+        tally->last_caller = caller + 1;
+        if (!find_edge(c, caller, callee))
             return false;
     }
-    uint32_t caller = depth > 1 ? frames[depth - 2] : NO_ID;
-    struct edge *edge = find_edge(c, caller, frames[depth - 1]);
+    struct edge *edge = find_edge(c, caller, callee);
     if (!edge)
         return false;
     edge->after += sums.after;

@@ -143,10 +143,11 @@ struct stack user_part_of(const struct user_part *part, struct stack stack) {
 }
 
 static bool cut_row(void *context, const struct row *row, id_vec *frames, bool *keep) {
-    struct stack kept = user_part_of(context, row->stack);
+    (void)row;
+    struct stack kept = user_part_of(context, stack_of(frames));
     *keep = true;
-    frames->len = 0;
-    return ids_append(frames, kept.frames, kept.depth);
+    ids_keep(frames, kept.frames, kept.depth);
+    return true;
 }
 
 bool user_part_cut_all(struct user_part *part, struct profile *profile) {

@@ -34,7 +34,7 @@ static void add_columns(weight_t *values, const struct row *row, size_t start, s
 static void sum_self(struct ranking *r) {
     for (size_t i = 0; i < r->profile->rows.len; i++) {
         const struct row *row = profile_row(r->profile, i);
-        uint32_t leaf = row->stack.frames[row->stack.depth - 1];
+        uint32_t leaf = stored_leaf(row->stack);
         add_columns(values_of(r, RANK_SELF, leaf), row, 0, profile_columns(r->profile));
     }
 }
@@ -46,7 +46,7 @@ static bool sum_total(struct ranking *r) {
     for (size_t i = 0; i < r->profile->rows.len; i++) {
         const struct row *row = profile_row(r->profile, i);
         for (size_t depth = 0; depth < row->stack.depth; depth++) {
-            uint32_t id = row->stack.frames[depth];
+            uint32_t id = stored_frame(row->stack, depth);
             assert(last_row.at);
             if (last_row.at[id] == i + 1)
                 continue;
@@ -70,8 +70,8 @@ static bool sum_spread(struct ranking *r) {
     for (size_t i = 0; i < r->profile->rows.len; i++) {
         const struct row *row = profile_row(r->profile, i);
         size_t depth = row->stack.depth;
-        uint32_t caller = depth > 1 ? row->stack.frames[depth - 2] : NO_ID;
-        const struct function *f = &r->functions.at[places.at[row->stack.frames[depth - 1]]];
+        uint32_t caller = depth > 1 ? stored_frame(row->stack, depth - 2) : NO_ID;
+        const struct function *f = &r->functions.at[places.at[stored_leaf(row->stack)]];
         weight_t *values = values_of(r, RANK_SPREAD, f->id);
         if (caller != f->main_caller_before)
             add_columns(values, row, 0, runs_before);

@@ -43,7 +43,7 @@ static bool drop_undrawable(struct tree *tree, struct diag *diag) {
                      "left out %zu stack%s with a negative weight (one ends in "
                      "%.200s); to draw changes, use stackdiff",
                      negative, plural(negative),
-                     profile_name(tree->profile, stack_leaf(example->stack)).ptr);
+                     profile_name(tree->profile, stored_leaf(example->stack)).ptr);
 }
 
 bool layout_check_total(weight_t total, const struct style *style, struct diag *diag) {

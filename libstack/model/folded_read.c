@@ -43,7 +43,7 @@ void folded_end_input(struct diff_guess *guess, const struct line_reader *reader
 
 static bool strip_leaf_number(void *context, const struct row *row, id_vec *frames, bool *keep) {
     struct profile *profile = context;
-    struct str name = profile_name(profile, stack_leaf(row->stack));
+    struct str name = profile_name(profile, stored_leaf(row->stack));
     weight_t number;
     name_split_number(&name, &number);
     *keep = true;

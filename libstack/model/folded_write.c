@@ -1,6 +1,7 @@
 #include "base/pipeline.h"
 #include "model/folded.h"
 #include "model/order.h"
+#include "model/stack_writer.h"
 
 enum { ROWS_PER_PIECE = 256, PREFETCH_DISTANCE = 4 };
 
@@ -14,6 +15,8 @@ struct shared {
 struct worker {
     size_t start; // the place of its first row in the order
     size_t end;   // and the place after its last
+    id_vec frames; // of the row at hand
+    struct stack_writer writer;
     struct buf text;
 };
 
@@ -30,13 +33,16 @@ static bool take_rows(void *shared, void *worker) {
     return w->start < w->end;
 }
 
-static void format_row(struct buf *text, const struct profile *profile, const struct row *row) {
-    stack_format(text, &profile->names, row->stack);
+static bool format_row(struct worker *w, const struct profile *profile, const struct row *row) {
+    if (!stored_load(row->stack, &w->frames))
+        return false;
+    stack_write(&w->writer, &w->text, &profile->names, stack_of(&w->frames));
     for (size_t column = 0; column < profile_columns(profile); column++) {
-        buf_char(text, ' ');
-        weight_format(text, row->weights[column]);
+        buf_char(&w->text, ' ');
+        weight_format(&w->text, row->weights[column]);
     }
-    buf_char(text, '\n');
+    buf_char(&w->text, '\n');
+    return true;
 }
 
 static bool format_rows(const void *shared, void *worker) {
@@ -50,9 +56,9 @@ static bool format_rows(const void *shared, void *worker) {
         const struct row *soon = row_at(s, MIN(i + PREFETCH_DISTANCE, w->end - 1));
         __builtin_prefetch(soon->weights);
         __builtin_prefetch(soon->stack.frames);
-        __builtin_prefetch(soon->stack.frames + soon->stack.depth / 2);
-        __builtin_prefetch(soon->stack.frames + soon->stack.depth);
-        format_row(&w->text, s->profile, row_at(s, i));
+        __builtin_prefetch(stored_address(soon->stack, soon->stack.depth - 1));
+        if (!format_row(w, s->profile, row_at(s, i)))
+            return false;
     }
     return !w->text.failed;
 }
@@ -65,6 +71,8 @@ static bool write_rows(void *shared, void *worker) {
 
 static void release_worker(void *worker) {
     struct worker *w = worker;
+    vec_free(&w->frames);
+    stack_writer_free(&w->writer);
     buf_free(&w->text);
 }
 
@@ -75,7 +83,7 @@ static bool needs_declaration(const struct profile *profile) {
         return false;
     for (size_t i = 0; i < profile->rows.len; i++) {
         const struct row *row = profile_row(profile, i);
-        struct str leaf = str_trim_end(profile_name(profile, stack_leaf(row->stack)));
+        struct str leaf = str_trim_end(profile_name(profile, stored_leaf(row->stack)));
         weight_t number;
         if (!name_split_number(&leaf, &number))
             return false;

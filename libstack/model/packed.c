@@ -55,7 +55,7 @@ static void add_row(struct buf *out, const struct packer *packer, size_t index) 
     // This is pack_number without its checks for room, which most of the time would go to.
     char *to = out->ptr + out->len;
     for (size_t i = shared; i < row->stack.depth; i++) {
-        uint32_t number = packer->numbers.at[row->stack.frames[i]];
+        uint32_t number = packer->numbers.at[stored_frame(row->stack, i)];
         for (; number >= PACKED_MORE; number >>= PACKED_DIGIT_BITS)
             *to++ = (char)(number | PACKED_MORE);
         *to++ = (char)number;
@@ -136,7 +136,7 @@ static bool survey(struct packer *packer) {
         tree_prefetch(packer->tree, i);
         const struct row *row = tree_row(packer->tree, i);
         for (size_t depth = packer->tree->shared.at[i]; depth < row->stack.depth; depth++)
-            packer->numbers.at[row->stack.frames[depth]] = 1;
+            packer->numbers.at[stored_frame(row->stack, depth)] = 1;
         struct sides sides = row_sides(profile, row);
         packer->step = packed_common_step(packer->step, sides.after);
         if (sides.before)

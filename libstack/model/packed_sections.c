@@ -139,21 +139,28 @@ static void add_excerpts(struct buf *out, const struct hot_lines *hot) {
 static bool find_rows(id_vec *places, const struct tree *tree, const struct sample_log *log) {
     if (!vec_extend(places, intern_count(&log->stacks)))
         return false;
-    for (uint32_t place = 0; place < tree->order.len; place++) {
-        uint32_t id = intern_find(&log->stacks, stack_key(tree_row(tree, place)->stack));
+    id_vec frames = {0};
+    uint32_t place = 0;
+    for (; place < tree->order.len; place++) {
+        if (!stored_load(tree_row(tree, place)->stack, &frames))
+            break;
+        uint32_t id = intern_find(&log->stacks, stack_key(stack_of(&frames)));
         if (id == NO_ID)
             continue;
         assert(places->at);
         places->at[id] = place;
     }
-    return true;
+    vec_free(&frames);
+    return place == tree->order.len;
 }
 
 static bool add_line_sums(struct buf *out, const struct packed_context *context) {
     const struct hot_lines *hot = context->contents->source;
     id_vec places = {0};
-    if (!find_rows(&places, context->tree, hot->log))
+    if (!find_rows(&places, context->tree, hot->log)) {
+        vec_free(&places);
         return false;
+    }
     pack_number(out, hot->sums.len);
     vec_each (sum, &hot->sums) {
         assert(places.at);

@@ -5,30 +5,13 @@
 #define OVERFLOW_TEXT                                                                              \
     " overflows " WEIGHT_LIMIT_TEXT "; use a larger unit, as in: stackweight --by 'weight / 1000'"
 
-static bool rows_reserve(struct rows *rows, size_t size, size_t count) {
-    if (rows->cap >= count)
-        return true;
-    return vec_grow(&rows->bytes, &rows->cap, count, size);
-}
-
-// Returns a new last row, whose contents are not set, or NULL if memory runs out.
-static struct row *rows_push(struct rows *rows, size_t size) {
-    if (!rows_reserve(rows, size, rows->len + 1))
-        return NULL;
-    return rows_at(rows, size, rows->len++);
-}
-
-static void rows_free(struct rows *rows) {
-    free(rows->bytes);
-    *rows = (struct rows){0};
-}
-
 void profile_free(struct profile *profile) {
     intern_free(&profile->names);
-    intern_free(&profile->stacks);
+    arena_free(&profile->frames);
+    row_index_free(&profile->index);
     rows_free(&profile->rows);
     rows_free(&profile->queue.rows);
-    vec_free(&profile->queue.frames);
+    buf_free(&profile->queue.frames);
     profile_header_free(&profile->header);
     *profile = (struct profile){0};
 }
@@ -71,72 +54,130 @@ bool profile_set_columns(struct profile *profile, struct runs columns) {
     return true;
 }
 
-static bool add_row(struct profile *profile, const struct row *added, uint32_t hash) {
-    uint32_t id = intern_add_hashed(&profile->stacks, stack_key(added->stack), hash);
-    if (id == NO_ID)
-        return false;
-    size_t columns = profile_columns(profile);
-    if (!profile->unmerged && id < profile->rows.len) {
-        struct row *row = profile_row(profile, id);
-        for (size_t column = 0; column < columns; column++)
-            weight_add(&row->weights[column], added->weights[column]);
-        return true;
-    }
+// Adds a last row with the weights of `added`. `stack` is the profile's own.
+static bool push_row(struct profile *profile, const struct row *added, struct stored_stack stack) {
     struct row *row = rows_push(&profile->rows, profile_row_size(profile));
     if (!row)
         return false;
-    row->stack = stack_from_key(intern_key(&profile->stacks, id));
-    copy_weights(row->weights, added->weights, columns);
+    row->stack = stack;
+    copy_weights(row->weights, added->weights, profile_columns(profile));
     return true;
 }
 
-// Adds `count` queued rows from `first` on, and moves `frames` past their frames.
-static bool add_batch(struct profile *profile, const struct rows *queued, size_t first,
-                      size_t count, const uint32_t **frames) {
-    size_t size = profile_row_size(profile);
-    uint32_t hashes[INTERN_BATCH] = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct stack *stack = &rows_at(queued, size, first + i)->stack;
-        stack->frames = *frames;
-        *frames += stack->depth;
-        hashes[i] = intern_hash(stack_key(*stack));
-    }
-    intern_prefetch(&profile->stacks, hashes, count);
-    for (size_t i = 0; i < count; i++)
-        if (!add_row(profile, rows_at(queued, size, first + i), hashes[i]))
-            return false;
+// Adds a row whose stack is new.
+static bool add_new(struct profile *profile, const struct row *added) {
+    struct stored_stack stack = added->stack;
+    struct str bytes = stored_bytes(stack);
+    void *copy = arena_alloc(&profile->frames, bytes.len);
+    if (!copy)
+        return false;
+    stack.frames = memcpy(copy, bytes.ptr, bytes.len);
+    return push_row(profile, added, stack);
+}
+
+// Adds a row whose stack the row with this number has already.
+static bool add_known(struct profile *profile, const struct row *added, size_t number) {
+    struct row *row = profile_row(profile, number);
+    if (profile->unmerged)
+        return push_row(profile, added, row->stack);
+    for (size_t column = 0; column < profile_columns(profile); column++)
+        weight_add(&row->weights[column], added->weights[column]);
     return true;
+}
+
+static struct row *queued_row(const struct profile *profile, size_t index) {
+    return rows_at(&profile->queue.rows, profile_row_size(profile), index);
+}
+
+// Adds queued rows for as long as the profile stays sorted, and counts them in `done`.
+static bool add_sorted(struct profile *profile, size_t *done) {
+    for (; *done < profile->queue.rows.len; (*done)++) {
+        const struct row *added = queued_row(profile, *done);
+        size_t count = profile->rows.len;
+        int order = 1;
+        if (count)
+            order =
+                stored_compare(added->stack, profile_row(profile, count - 1)->stack, &profile->names);
+        if (order < 0) {
+            profile->is_unsorted = true;
+            return true;
+        }
+        bool ok = order ? add_new(profile, added) : add_known(profile, added, count - 1);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+// Adds the queued rows from `first` on, by looking them up.
+static bool add_unsorted(struct profile *profile, size_t first) {
+    struct row_index *index = &profile->index;
+    const struct rows *rows = &profile->rows;
+    size_t size = profile_row_size(profile);
+    size_t count = profile->queue.rows.len - first;
+    assert(count <= ROW_BATCH);
+    if (!row_index_update(index, rows, size))
+        return false;
+    uint32_t hashes[ROW_BATCH] = {0};
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = row_hash(queued_row(profile, first + i)->stack);
+    row_index_prefetch(index, rows, size, hashes, count);
+
+    for (size_t i = 0; i < count; i++) {
+        const struct row *added = queued_row(profile, first + i);
+        size_t number = row_index_claim(index, rows, size, added->stack, hashes[i]);
+        bool ok = number == rows->len ? add_new(profile, added) : add_known(profile, added, number);
+        if (!ok) {
+            row_index_free(index); // it may hold a row that was never added
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_queued(struct profile *profile) {
+    const char *frames = profile->queue.frames.ptr;
+    for (size_t i = 0; i < profile->queue.rows.len; i++) {
+        struct stored_stack *stack = &queued_row(profile, i)->stack;
+        stack->frames = frames;
+        frames += stored_bytes(*stack).len;
+    }
+    size_t done = 0;
+    if (!profile->is_unsorted && !add_sorted(profile, &done))
+        return false;
+    if (done == profile->queue.rows.len)
+        return true;
+    return add_unsorted(profile, done);
 }
 
 bool profile_flush(struct profile *profile) {
-    struct row_queue *queue = &profile->queue;
-    const uint32_t *frames = queue->frames.at;
-    size_t count = queue->rows.len;
-    queue->rows.len = 0;
-    queue->frames.len = 0;
-    for (size_t first = 0; first < count; first += INTERN_BATCH)
-        if (!add_batch(profile, &queue->rows, first, MIN(INTERN_BATCH, count - first), &frames))
-            return false;
-    return true;
+    bool ok = add_queued(profile);
+    profile->queue.rows.len = 0;
+    profile->queue.frames.len = 0;
+    return ok;
 }
 
 // Returns a new row of the queue, whose weights are not set, or NULL if memory runs out.
 ALWAYS_INLINE struct row *queue_stack(struct profile *profile, struct stack stack) {
     struct row_queue *queue = &profile->queue;
+    uint32_t stand_in;
     if (!stack.depth) {
-        if (!name_push(&profile->names, &queue->frames, STR(NO_STACK_NAME)))
+        stand_in = name_intern(&profile->names, STR(NO_STACK_NAME));
+        if (stand_in == NO_ID)
             return NULL;
-    } else if (!ids_append(&queue->frames, stack.frames, stack.depth)) {
-        return NULL;
+        stack = (struct stack){&stand_in, 1};
     }
-    struct row *row = rows_push(&queue->rows, profile_row_size(profile));
-    if (row)
-        row->stack = (struct stack){.depth = MAX(stack.depth, 1)};
+    if (!rows_reserve(&queue->rows, profile_row_size(profile), queue->rows.len + 1))
+        return NULL;
+    struct row *row = queued_row(profile, queue->rows.len);
+    if (!stack_store(stack, &queue->frames, &row->stack))
+        return NULL;
+    queue->rows.len++;
     return row;
 }
 
 static bool flush_if_full(struct profile *profile) {
-    if (profile->queue.rows.len < INTERN_BATCH)
+    if (profile->queue.rows.len < ROW_BATCH)
         return true;
     return profile_flush(profile);
 }
@@ -168,6 +209,22 @@ bool profile_queue_row(struct profile *profile, struct stack stack, const weight
     return flush_if_full(profile);
 }
 
+bool profile_add_distinct(struct profile *profile, struct stack stack, weight_t weight) {
+    assert(!profile->queue.rows.len && !profile_is_diff(profile));
+    struct row *row = queue_stack(profile, stack);
+    if (!row)
+        return false;
+    row->weights[0] = weight;
+    profile->is_unsorted = true;
+    profile->queue.rows.len = 0;
+    profile->queue.frames.len = 0;
+    return add_new(profile, row);
+}
+
+void profile_drop_index(struct profile *profile) {
+    row_index_free(&profile->index);
+}
+
 // Adds the rows of `old` to `profile`, with their new stacks. `frames` is room to work in.
 static bool restack_rows(struct profile *profile, const struct profile *old, restack_fn *restack,
                          void *context, id_vec *frames) {
@@ -175,8 +232,7 @@ static bool restack_rows(struct profile *profile, const struct profile *old, res
         return false;
     for (size_t i = 0; i < old->rows.len; i++) {
         const struct row *row = profile_row(old, i);
-        frames->len = 0;
-        if (!ids_append(frames, row->stack.frames, row->stack.depth))
+        if (!stored_load(row->stack, frames))
             return false;
         bool keep = true;
         if (!restack(context, row, frames, &keep))
@@ -189,8 +245,10 @@ static bool restack_rows(struct profile *profile, const struct profile *old, res
 
 bool profile_restack(struct profile *profile, restack_fn *restack, void *context) {
     struct profile old = {
-        .stacks = profile->stacks, .rows = profile->rows, .columns = profile->columns};
-    profile->stacks = (struct intern){0};
+        .frames = profile->frames, .rows = profile->rows, .columns = profile->columns};
+    row_index_free(&profile->index);
+    profile->is_unsorted = false;
+    profile->frames = (struct arena){0};
     profile->rows = (struct rows){0};
     id_vec frames = {0};
     bool ok = restack_rows(profile, &old, restack, context, &frames);
@@ -205,7 +263,7 @@ bool profile_check_rows(const struct profile *profile, struct diag *diag) {
         for (size_t column = 0; column < profile_columns(profile); column++)
             if (!weight_fits(row->weights[column]))
                 return diag_fail(diag, "the sum for a stack that ends in %.200s" OVERFLOW_TEXT,
-                                 profile_name(profile, stack_leaf(row->stack)).ptr);
+                                 profile_name(profile, stored_leaf(row->stack)).ptr);
     }
     return true;
 }

@@ -5,25 +5,12 @@
 #pragma once
 
 #include "model/header.h"
-#include "model/stack.h"
-
-// A stack and its weights. Its size depends on the profile, so reach it with profile_row.
-struct row {
-    struct stack stack; // never empty; owned by the profile
-    weight_t weights[]; // one for each column
-};
-
-// A growing array of one profile's rows.
-struct rows {
-    void *bytes; // the rows, each of profile_row_size
-    size_t len;  // how many there are
-    size_t cap;  // how many there is room for
-};
+#include "model/rows.h"
 
 // Additions that wait to be merged into a profile.
 struct row_queue {
-    struct rows rows; // with only the depth of each stack
-    id_vec frames;    // those of all the stacks, in order
+    struct rows rows; // their stacks point at their frames only while they are added
+    struct buf frames; // those of all the stacks, stored in order
 };
 
 // The zero value is an empty plain profile that merges equal stacks.
@@ -31,11 +18,16 @@ struct profile {
     struct row_queue queue; // what profile_flush has yet to add
 
     struct intern names;          // none holds ';' or a newline
-    struct intern stacks;         // the keys are arrays of the ids of names
     struct rows rows;             // one for each distinct stack, or for each addition if unmerged
     struct runs columns;          // of each side of a diff, and else zeros; see profile_set_columns
     bool unmerged;                // keeps the order of additions, for flame charts
     struct profile_header header; // what is known about the weights
+
+    struct arena frames; // holds the stacks of the rows
+    // While stacks come in the order of their text, only the last row can equal a new one. So
+    // sorted input, which is usual, needs no index.
+    bool is_unsorted;
+    struct row_index index; // brought up to date when it is needed
 };
 
 // Frees what a profile holds, and leaves it empty.
@@ -54,11 +46,6 @@ static inline size_t profile_columns(const struct profile *profile) {
 // Returns how many bytes each row takes.
 static inline size_t profile_row_size(const struct profile *profile) {
     return sizeof(struct row) + profile_columns(profile) * sizeof(weight_t);
-}
-
-// Returns a row of an array whose rows have `size` bytes.
-static inline struct row *rows_at(const struct rows *rows, size_t size, size_t index) {
-    return (void *)((char *)rows->bytes + index * size);
 }
 
 // Returns one of the profile's `rows.len` rows. Adding to the profile may move it.
@@ -121,6 +108,12 @@ bool profile_queue_row(struct profile *profile, struct stack stack, const weight
 
 // Adds what waits in the profile's queue.
 bool profile_flush(struct profile *profile);
+
+// Adds a row at once to a plain profile with an empty queue. No row may have that stack yet.
+bool profile_add_distinct(struct profile *profile, struct stack stack, weight_t weight);
+
+// Frees the memory that only adding to the profile needs. Adding remains possible.
+void profile_drop_index(struct profile *profile);
 
 // Changes `frames`, which is a copy of the row's stack. Clearing `keep` removes the row. Returning
 // false stops with a failure.

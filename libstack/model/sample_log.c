@@ -130,7 +130,6 @@ static bool keep_fields(struct sample_log *log, const struct event *event) {
 }
 
 bool sample_log_add(struct sample_log *log, const struct event *event, const int64_t *duration) {
-    assert(!log->borrows_stacks);
     assert(event->stack.depth > 0);
     assert(event->has & HAS_WEIGHT);
 
@@ -220,34 +219,20 @@ bool sample_log_order_by_thread(const struct sample_log *log, keyed_vec *order) 
     return sample_log_order_by_time(log, order) && group_by_thread(log, order);
 }
 
-// Makes an empty profile's rows of the log's stacks, which saves copying and hashing them again.
-static bool hand_over_stacks(struct sample_log *log, struct profile *profile,
-                             const weight_t *sums) {
-    size_t count = intern_count(&log->stacks);
-    struct rows *rows = &profile->rows;
-    if (rows->cap < count && !vec_grow(&rows->bytes, &rows->cap, count, profile_row_size(profile)))
-        return false;
-    rows->len = count;
-    for (size_t id = 0; id < count; id++) {
-        struct row *row = profile_row(profile, id);
-        row->stack = stack_from_key(intern_key(&log->stacks, id));
-        row->weights[0] = sums[id];
-    }
-    intern_free(&profile->stacks);
-    profile->stacks = log->stacks;
-    log->borrows_stacks = true;
-    return true;
-}
-
-static bool copy_stacks(const struct sample_log *log, struct profile *profile,
-                        const weight_t *sums) {
-    for (size_t id = 0; id < intern_count(&log->stacks); id++)
-        if (!profile_queue(profile, stack_from_key(intern_key(&log->stacks, id)), sums[id]))
+static bool add_sums(const struct sample_log *log, struct profile *profile, const weight_t *sums) {
+    // The log's stacks are distinct, so an empty profile need not look them up.
+    bool is_empty = !profile->rows.len && !profile_is_diff(profile);
+    for (size_t id = 0; id < intern_count(&log->stacks); id++) {
+        struct stack stack = stack_from_key(intern_key(&log->stacks, id));
+        bool ok = is_empty ? profile_add_distinct(profile, stack, sums[id])
+                           : profile_queue(profile, stack, sums[id]);
+        if (!ok)
             return false;
+    }
     return profile_flush(profile);
 }
 
-bool sample_log_sum(struct sample_log *log, struct profile *profile) {
+bool sample_log_sum(const struct sample_log *log, struct profile *profile) {
     assert(!profile->unmerged);
     if (!log->samples.len)
         return true;
@@ -258,11 +243,7 @@ bool sample_log_sum(struct sample_log *log, struct profile *profile) {
         assert(sample->stack < sums.len);
         weight_add(&sums.at[sample->stack], sample_log_amount(log, sample).weight);
     }
-    bool ok;
-    if (profile->rows.len || profile_is_diff(profile))
-        ok = copy_stacks(log, profile, sums.at);
-    else
-        ok = hand_over_stacks(log, profile, sums.at);
+    bool ok = add_sums(log, profile, sums.at);
     vec_free(&sums);
     return ok;
 }
@@ -297,8 +278,7 @@ void sample_log_free(struct sample_log *log) {
     vec_free(&log->sample_fields);
     intern_free(&log->field_texts);
     buf_free(&log->next_fields);
-    if (!log->borrows_stacks)
-        intern_free(&log->stacks);
+    intern_free(&log->stacks);
     vec_free(&log->queue.frames);
     intern_free(&log->thread_keys);
     intern_free(&log->comms);

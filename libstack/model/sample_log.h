@@ -64,7 +64,6 @@ struct sample_log {
     struct buf next_fields;    // Such a text, while it is put together.
 
     struct intern stacks;                  // The distinct stacks, as arrays of name ids.
-    bool borrows_stacks;                   // They have been handed to a profile, which frees them.
     struct stack_queue queue;              // What sample_log_flush has yet to look up.
     struct intern thread_keys;             // What identifies each thread, under the thread's index.
     struct intern comms;                   // The threads' names.
@@ -94,9 +93,8 @@ bool sample_log_order_by_time(const struct sample_log *log, keyed_vec *order);
 bool sample_log_order_by_thread(const struct sample_log *log, keyed_vec *order);
 
 // Adds each stack's sum to the merging profile that has its names. If that was empty, a stack's id
-// is the number of its row, and the stacks now belong to the profile: add to neither while the log
-// is in use. Fails only for lack of memory.
-bool sample_log_sum(struct sample_log *log, struct profile *profile);
+// is the number of its row. Fails only for lack of memory.
+bool sample_log_sum(const struct sample_log *log, struct profile *profile);
 
 // Adds the samples to the profile that has their names, as a flame chart wants them: thread by
 // thread, the earliest first, and each thread's samples by time. Samples without a time keep the

@@ -5,6 +5,9 @@
 // Stands for a ';' that may be part of a name. No line holds a newline.
 enum { UNDECIDED = '\n' };
 
+// Marks a frame that still has the splitter's own id. No id has this bit.
+#define UNPUBLISHED ((uint32_t)1 << 31)
+
 // Marks each "; " that has an open bracket to its left, with no plain ';' in between.
 static void mark_after_open_brackets(char *text, size_t length) {
     size_t open = 0;
@@ -53,9 +56,10 @@ static uint32_t frame_start(const struct splitter *s, size_t frame) {
 // The number of leading frames that `text` shares with the previous stack.
 static size_t shared_frames(const struct splitter *s, struct str text) {
     size_t common = scan_common_prefix(text, s->previous);
-    size_t shared = 0;
-    while (shared < s->ends.len && s->ends.at[shared] < common)
-        shared++;
+    // Few frames differ in sorted text, so the search starts from the leaf.
+    size_t shared = s->ends.len;
+    while (shared > 0 && s->ends.at[shared - 1] >= common)
+        shared--;
     return shared;
 }
 
@@ -84,9 +88,10 @@ static bool intern_frames(struct splitter *s, struct str text, size_t shared) {
     memcpy(frames, s->frames.at + s->previous_start, shared * sizeof *frames);
     for (size_t i = shared; i < s->ends.len; i++) {
         size_t start = frame_start(s, i);
-        frames[i] = intern_add(&s->names, (struct str){text.ptr + start, s->ends.at[i] - start});
-        if (frames[i] == NO_ID)
+        uint32_t own = intern_add(&s->names, (struct str){text.ptr + start, s->ends.at[i] - start});
+        if (own == NO_ID)
             return false;
+        frames[i] = own < s->published.len ? s->published.at[own] : own | UNPUBLISHED;
     }
     s->previous_start = s->frames.len;
     s->frames.len += s->ends.len;
@@ -118,6 +123,8 @@ bool splitter_split(struct splitter *s, struct str text) {
 }
 
 bool splitter_publish(struct splitter *s, struct intern *names) {
+    if (s->published.len == intern_count(&s->names))
+        return true;
     while (s->published.len < intern_count(&s->names)) {
         struct str name = intern_key(&s->names, s->published.len);
         // An empty name amid a stack stays empty.
@@ -129,7 +136,8 @@ bool splitter_publish(struct splitter *s, struct intern *names) {
     const uint32_t *published = s->published.at;
     size_t count = s->frames.len;
     for (size_t i = 0; i < count; i++)
-        frames[i] = published[frames[i]];
+        if (frames[i] & UNPUBLISHED)
+            frames[i] = published[frames[i] & ~UNPUBLISHED];
     return true;
 }
 

@@ -21,7 +21,7 @@ struct splitter {
 // Returns false if memory runs out.
 bool splitter_split(struct splitter *splitter, struct str text);
 
-// Changes `frames` from the splitter's own ids to those in `names`, which gains the new names.
+// Makes `frames` the ids in `names`, which gains the new names and must be the same at each call.
 // Reset the splitter before splitting again. Returns false if memory runs out.
 bool splitter_publish(struct splitter *splitter, struct intern *names);
 

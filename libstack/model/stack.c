@@ -6,43 +6,19 @@ size_t stack_common_depth(struct stack a, struct stack b) {
     return scan_common_prefix(stack_key(a), stack_key(b)) / sizeof *a.frames;
 }
 
-// Returns whether a name starts like gzip or zstd data, or with a byte-order mark.
-static bool starts_like_encoding(struct str name) {
-    static const char *const marks[] = {"\x1f\x8b", "\x28\xb5\x2f\xfd", "\xef\xbb\xbf", "\xff\xfe",
-                                        "\xfe\xff"};
-    // Nearly all names have ASCII here, and none of the marks does.
-    if ((uint8_t)str_at(name, 1) < 0x80)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (str_starts(name, marks[i]))
-            return true;
-    return false;
+// Returns the byte that follows the first `length` of a name in a line, or -1 at the stack's end.
+static int byte_after(struct spelled_name spelled, size_t length) {
+    if (length < spelled.name.len)
+        return (uint8_t)spelled.name.ptr[length];
+    return spelled.has_callee ? ';' : -1;
 }
 
-// Readers take a leading "# " for a comment, drop leading blanks and undo encodings, but they
-// skip a leading ';'.
-static bool needs_guard(struct str root, size_t depth) {
-    if (str_starts(root, "# "))
-        return true;
-    if (depth == 1 && str_is(root, "#"))
-        return true;
-    return is_blank(str_at(root, 0)) || starts_like_encoding(root);
-}
-
-void stack_format(struct buf *out, const struct intern *names, struct stack stack) {
-    if (!stack.depth)
-        return;
-    if (needs_guard(intern_key(names, stack.frames[0]), stack.depth))
-        buf_char(out, ';');
-    for (size_t i = 0; i < stack.depth; i++) {
-        struct str name = intern_key(names, stack.frames[i]);
-        if (!buf_reserve(out, name.len + 1))
-            return;
-        memcpy(out->ptr + out->len, name.ptr, name.len);
-        out->len += name.len;
-        out->ptr[out->len++] = ';';
-    }
-    out->len--;
+int spelled_name_compare(struct spelled_name a, struct spelled_name b) {
+    size_t shared = MIN(a.name.len, b.name.len);
+    int order = memcmp(a.name.ptr, b.name.ptr, shared);
+    if (order)
+        return order;
+    return byte_after(a, shared) - byte_after(b, shared);
 }
 
 // Returns what stands for a byte of a name in folded text.

@@ -1,4 +1,4 @@
-// Stacks of interned names, and how folded text spells them.
+// Stacks of interned names.
 #pragma once
 
 #include "base/buf.h"
@@ -45,8 +45,14 @@ static inline uint32_t stack_leaf(struct stack stack) {
 // Returns how many frames two stacks share, from the root.
 size_t stack_common_depth(struct stack a, struct stack b);
 
-// Appends "root;caller;leaf", so that reading it gives the same stack again.
-void stack_format(struct buf *out, const struct intern *names, struct stack stack);
+// A name as it stands in a line of folded text.
+struct spelled_name {
+    struct str name; // an interned one
+    bool has_callee; // a ';' follows it, and not the stack's end
+};
+
+// Orders two names as the lines are ordered that differ first in them.
+int spelled_name_compare(struct spelled_name a, struct spelled_name b);
 
 // Interns a frame's name, turning ';' into ':', and a tab or newline into a space. Returns its
 // id, or NO_ID if memory runs out.

@@ -4,10 +4,10 @@
 
 #include "model/order.h"
 
-static uint32_t frame_at(const struct tree *tree, struct stack stack, size_t depth) {
+static uint32_t frame_at(const struct tree *tree, struct stored_stack stack, size_t depth) {
     if (tree->from_leaf)
-        return stack.frames[stack.depth - 1 - depth];
-    return stack.frames[depth];
+        return stored_frame(stack, stack.depth - 1 - depth);
+    return stored_frame(stack, depth);
 }
 
 uint32_t tree_name(const struct tree *tree, struct branch branch) {
@@ -21,14 +21,10 @@ bool tree_sort(struct tree *tree, const struct profile *profile, bool from_leaf,
                          &tree->order);
 }
 
-static size_t shared_depth(const struct tree *tree, struct stack one, struct stack other) {
-    if (!tree->from_leaf)
-        return stack_common_depth(one, other);
-    size_t depth = 0;
-    while (depth < MIN(one.depth, other.depth) &&
-           frame_at(tree, one, depth) == frame_at(tree, other, depth))
-        depth++;
-    return depth;
+static size_t shared_depth(const struct tree *tree, struct stored_stack one, struct stored_stack other) {
+    if (tree->from_leaf)
+        return stored_common_leaves(one, other);
+    return stored_common_depth(one, other);
 }
 
 // Sets the running sums that follow a row from those that precede it.
@@ -44,6 +40,18 @@ static void add_to_sums(const struct profile *profile, const struct row *row,
     weight_add(&next[columns], MAX(weight_abs(sides.before), weight_abs(sides.after)));
 }
 
+static bool index_blocks(struct tree *tree) {
+    for (size_t start = 0; start < tree->order.len; start += TREE_BLOCK) {
+        size_t end = MIN(start + TREE_BLOCK, tree->order.len);
+        uint32_t least = UINT32_MAX;
+        for (size_t i = start; i < end; i++)
+            least = MIN(least, tree->shared.at[i]);
+        if (!vec_push(&tree->least_shared, least))
+            return false;
+    }
+    return true;
+}
+
 bool tree_index(struct tree *tree) {
     size_t count = tree->order.len;
     size_t stride = profile_columns(tree->profile) + 1;
@@ -53,7 +61,7 @@ bool tree_index(struct tree *tree) {
     weight_t *sums = tree->sums.at;
     memset(sums, 0, stride * sizeof *sums);
 
-    struct stack previous = {0};
+    struct stored_stack previous = {0};
     for (size_t i = 0; i < count; i++) {
         tree_prefetch(tree, i);
         const struct row *row = tree_row(tree, i);
@@ -62,11 +70,12 @@ bool tree_index(struct tree *tree) {
         add_to_sums(tree->profile, row, &sums[i * stride], &sums[(i + 1) * stride]);
         previous = row->stack;
     }
-    return true;
+    return index_blocks(tree);
 }
 
 void tree_free(struct tree *tree) {
     vec_free(&tree->order);
     vec_free(&tree->shared);
+    vec_free(&tree->least_shared);
     vec_free(&tree->sums);
 }

@@ -11,12 +11,16 @@ struct amounts {
     weight_t size;   // the sum over stacks of the larger of the two, so that what vanished has some
 };
 
+// The search for the end of a branch skips this many places at a time.
+enum { TREE_BLOCK = 32 };
+
 // A view of a profile, which must outlast it and stay unchanged.
 struct tree {
     const struct profile *profile; // borrowed
     bool from_leaf;                // the tree starts at the stacks' leaves, and shows callers
     id_vec order;                  // the numbers of the profile's rows, sorted
     id_vec shared;                 // by place in that order: the frames shared with the row before
+    id_vec least_shared; // the least of those in each TREE_BLOCK places
     VEC(weight_t) sums; // by place, over the rows before it: each column, and then the size
 };
 
@@ -57,17 +61,24 @@ ALWAYS_INLINE void tree_prefetch(const struct tree *tree, size_t index) {
     const struct row *soon = tree_row(tree, index + DISTANCE);
     __builtin_prefetch(soon->weights);
     __builtin_prefetch(soon->stack.frames);
-    __builtin_prefetch(soon->stack.frames + soon->stack.depth - 1);
+    __builtin_prefetch(stored_address(soon->stack, soon->stack.depth - 1));
 }
 
 // Steps `child`, which starts as zeros, to a branch's next part. Returns false after the last.
 static inline bool tree_next(const struct tree *tree, struct branch parent, struct branch *child) {
     size_t start = MAX(child->end, parent.start);
     size_t end = start + 1;
-    while (end < parent.end && tree->shared.at[end] > parent.depth)
-        end++;
-    *child = (struct branch){start, end, parent.depth + 1};
-    return start < parent.end;
+    if (start >= parent.end)
+        return false;
+    while (end < parent.end && tree->shared.at[end] > parent.depth) {
+        size_t block = end / TREE_BLOCK;
+        if (tree->least_shared.at[block] > parent.depth)
+            end = (block + 1) * TREE_BLOCK;
+        else
+            end++;
+    }
+    *child = (struct branch){start, MIN(end, parent.end), parent.depth + 1};
+    return true;
 }
 
 // Returns whether a part of a branch is no callee, but a stack that ends at the branch.

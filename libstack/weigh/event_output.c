@@ -1,4 +1,5 @@
 // --events: writes each weighed event by itself, with the fields that it came with.
+#include "model/stack_writer.h"
 #include "weigh/weigher.h"
 
 // Returns the one name that all events of the result get, or NULL if they keep their own. Later

@@ -12,6 +12,16 @@ static const struct time_unit time_units[] = {
     {"ns", "nanoseconds", 1},
 };
 
+// Makes a sample of a row. `frames` is room to work in.
+static bool log_row(struct sample_log *log, const struct row *row, id_vec *frames) {
+    if (!stored_load(row->stack, frames))
+        return false;
+    struct event event = {.stack = stack_of(frames), .weight = row->weights[0], .has = HAS_WEIGHT};
+    if (!sample_log_add(log, &event, NULL))
+        return false;
+    return !log->keeps_places || sample_log_add_place(log, &(struct frame){0});
+}
+
 bool export_gather(const struct profile *profile, struct sample_log *log, struct diag *diag) {
     if (profile_is_diff(profile))
         return diag_fail(diag, "this is a diff, which these formats cannot hold; export each side, "
@@ -19,15 +29,12 @@ bool export_gather(const struct profile *profile, struct sample_log *log, struct
                                "if the names end in numbers");
     if (!profile_check_rows(profile, diag))
         return false;
-    for (size_t i = 0; i < profile->rows.len; i++) {
-        const struct row *row = profile_row(profile, i);
-        struct event event = {.stack = row->stack, .weight = row->weights[0], .has = HAS_WEIGHT};
-        if (!sample_log_add(log, &event, NULL))
-            return false;
-        if (log->keeps_places && !sample_log_add_place(log, &(struct frame){0}))
-            return false;
-    }
-    return sample_log_flush(log);
+    id_vec frames = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < profile->rows.len; i++)
+        ok = log_row(log, profile_row(profile, i), &frames);
+    vec_free(&frames);
+    return ok && sample_log_flush(log);
 }
 
 const struct time_unit *export_time_unit(const struct export_job *job) {
