@@ -102,14 +102,12 @@ other_commands() {
     ulimit -c 0
     while read -ra command; do
         "${command[@]}" >want
-        local failures=0 crashes=0
+        local failures=0
         for at in $(seq 1 3 240); do
             local status=0
             STARVE_AT=$at LD_PRELOAD=./starve.so "${command[@]}" -j1 >out 2>err || status=$?
             if [ "$status" = 0 ]; then
                 cmp want out || { echo "${command[*]}: allocation $at" && false; }
-            elif [ "$status" = 139 ] && [ "${command[0]}" = stackannotate ]; then
-                crashes=$((crashes + 1))
             else
                 [ "$status" = 1 ]
                 [[ $(<err) =~ (part of the input|Cannot allocate memory)$ ]] || { cat err && false; }
@@ -117,9 +115,21 @@ other_commands() {
             fi
         done
         [ "$failures" -gt 4 ]
-        # libdw does not check one allocation for each compilation unit, and the recording has three.
-        [ "$crashes" -le 3 ]
     done <commands
+}
+
+@test "an allocation that fails inside libdw is an error, and leaves no file behind" {
+    [ -z "${SANITIZE:-}" ] || skip "sanitizers have their own allocator"
+    cc -shared -fPIC -o starve.so "$PROGRAMS/starve.c"
+    ln -s "$FIXTURES/recorded" .
+    ulimit -c 0
+    # The compilation units are read in this stretch.
+    for at in $(seq 90 200); do
+        STARVE_AT=$at LD_PRELOAD=./starve.so stackannotate -qj1 --symfs recorded/root recorded/fp.data.gz \
+            -o out 2>>err || [ $? = 1 ]
+    done
+    has "libdw: Cannot allocate memory" <err
+    find . -name '*.tmp' | wc -l | is 0
 }
 
 @test "a file that shrinks while it is read" {

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "common/mappings.h"
 #include "common/messages.h"
 
@@ -56,8 +57,26 @@ static void become_last_speaker(void) {
         pause();
 }
 
+// libdw does not check every allocation. One that fails in our own code is on record, and a crash
+// after that is our fault.
+static bool library_lacked_memory(int signal_number, const siginfo_t *info) {
+    enum { NULL_PAGE_SIZE = 4096 };
+    bool used_null = signal_number == SIGSEGV && (uintptr_t)info->si_addr < NULL_PAGE_SIZE;
+    return used_null && errno == ENOMEM && !memory_was_exhausted();
+}
+
+// Returns the failure that a crash stands for, or NULL if it was not foreseen.
+static const char *explain_crash(int signal_number, const siginfo_t *info) {
+    if (!library_lacked_memory(signal_number, info))
+        return run_diag->if_it_crashes;
+    static struct diag undescribed;
+    memory_note_exhausted();
+    return diag_take_error(&undescribed);
+}
+
 static void handle_crash(int signal_number, siginfo_t *info, void *context) {
     (void)context;
+    const char *failure = explain_crash(signal_number, info);
     remove_unfinished();
     if (signal_number == SIGBUS && info->si_code == BUS_ADRERR) {
         become_last_speaker();
@@ -66,7 +85,6 @@ static void handle_crash(int signal_number, siginfo_t *info, void *context) {
                        "writer, then try again");
         _exit(EXIT_BAD_INPUT);
     }
-    const char *failure = run_diag->if_it_crashes;
     if (failure) {
         become_last_speaker();
         say_in_handler(STR(""), failure);
@@ -107,6 +125,7 @@ static void catch_if_fatal(int signal_number) {
 
 void signals_start(const struct diag *diag) {
     run_diag = diag;
+    atexit(remove_unfinished); // libdw exits by itself when memory runs out
     reserve_crash_stack();
     struct sigaction on_crash = {.sa_sigaction = handle_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(crashes); i++)

@@ -6,7 +6,7 @@
 #include "base/diag.h"
 
 // Installs the handlers. A crash that the diag has foreseen becomes an ordinary failure, and so
-// does the fault from a mapped file that was cut short.
+// do the fault from a mapped file that was cut short, and that of a library which lacked memory.
 void signals_start(const struct diag *diag);
 
 // Fills a set with the signals that signals_start has found to be fatal, but for the crashes.
