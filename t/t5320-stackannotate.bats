@@ -229,6 +229,7 @@ on_terminal() {
     has "no assembly: " <listing
     has "100.00%" <listing
     lacks "(%r" <listing
+    HOME=$PWD stackannotate --symfs root --asm "$RECORDED/fp.data.gz" | has "no assembly: the binary was rebuilt"
 }
 
 @test "input without places is refused, with the cure" {

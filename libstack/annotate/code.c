@@ -76,7 +76,7 @@ static bool is_jitdump(struct str object) {
 }
 
 // Returns why a frame does not lead to a file with code, or NULL if it does.
-static const char *why_unplaced(const struct frame *frame) {
+static const char *why_unplaced(const struct code_library *library, const struct frame *frame) {
     struct str object = frame->object;
     bool has_offset = frame->flags & FRAME_HAS_OFFSET;
     bool is_file = object.len && (!str_starts(object, "[") || str_is(object, "[vdso]"));
@@ -89,12 +89,15 @@ static const char *why_unplaced(const struct frame *frame) {
         return NULL;
     if (is_jitdump(object))
         return "the jitdump does not hold this code";
+    const char *why_unread = binary_why_unread(library, object);
+    if (why_unread)
+        return why_unread;
     return "the input does not say where the code is; use perf.data, or events with --locations";
 }
 
 bool code_library_find(struct code_library *library, const struct frame *frame,
                        struct code_position *position) {
-    *position = (struct code_position){.why_missing = why_unplaced(frame)};
+    *position = (struct code_position){.why_missing = why_unplaced(library, frame)};
     if (position->why_missing)
         return true;
     if (is_jitdump(frame->object))

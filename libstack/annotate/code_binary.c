@@ -17,15 +17,29 @@ static bool parse_build_id(struct str hex, struct build_id *id) {
     return true;
 }
 
+#define MISSING_BINARY "the binary is missing; point --symfs at a copy"
+#define REBUILT_BINARY                                                                             \
+    "the binary was rebuilt since the recording; record again, or point --symfs at the old build"
+
+const char *binary_why_unread(const struct code_library *library, struct str path) {
+    if (!library->borrowed)
+        return NULL;
+    for (size_t i = 0; i < library->borrowed->all.len; i++) {
+        const struct binary *binary = library->borrowed->all.at[i];
+        if (binary->located != LOCATED && str_is(path, binary->identity.path))
+            return binary->located == LOCATE_REBUILT ? REBUILT_BINARY : MISSING_BINARY;
+    }
+    return NULL;
+}
+
 // Notes what kind of file has been found. Returns why its code cannot be had, or NULL.
 static const char *examine(struct code_binary *held) {
     const struct binary *binary = held->binary;
     if (binary->located == LOCATE_REBUILT)
-        return "the binary was rebuilt since the recording; record again, or point --symfs at the "
-               "old build";
+        return REBUILT_BINARY;
     GElf_Ehdr header;
     if (!binary->file.elf || !gelf_getehdr(binary->file.elf, &header))
-        return "the binary is missing; point --symfs at a copy";
+        return MISSING_BINARY;
     if (header.e_type == ET_REL)
         return "the file is not linked, so its code is not what ran";
     if (!sweep_knows_machine(header.e_machine))

@@ -9,7 +9,7 @@
 
 // A binary from which code is wanted.
 struct code_binary {
-    struct binary *binary;   // belongs to the library's set
+    struct binary *binary;   // in the library's set, or borrowed
     const char *why_missing; // as in `struct code_position`; NULL if its code can be had
     uint32_t machine;        // its processor
     int64_t built;           // as in `struct routine`
@@ -79,6 +79,8 @@ bool library_keep(struct code_library *library, const struct buf *text, struct s
 // Replaces a symbol with its tidy name, which lasts as long as the library.
 bool library_tidy(struct code_library *library, struct str *symbol);
 
+// Returns why the reader of the recording could not use the binary at a path, or NULL if it could.
+const char *binary_why_unread(const struct code_library *library, struct str path);
 // Is code_library_find for a frame with an offset in a binary.
 bool binary_find_code(struct code_library *library, const struct frame *frame,
                       struct code_position *position);
