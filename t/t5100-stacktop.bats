@@ -30,6 +30,7 @@ small() {
         is "butter" "|- c" "|  main" '`- b' "   main"
     small | stacktop --callees rec | tr -s ' ' | is " 10.00% 2.00 us rec" ' 10.00% 2.00 us `- rec' " 10.00% 2.00 us rec"
     small | fails "give a whole name, such as: butter" stacktop --callers butt
+    lines "main;read;schedule_[k] 1" | fails "schedule is in no stack that counts" stacktop --user --callers schedule
 }
 
 @test "colour and shortened names are only for a terminal" {

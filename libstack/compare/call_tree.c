@@ -23,6 +23,7 @@ struct pivot {
     struct str name;
     bool callers;
     VEC(bool) matches; // by name
+    bool is_known;     // some name matches, though it may be in no stack
 };
 
 struct line {
@@ -49,6 +50,7 @@ static bool find_matches(struct pivot *pivot) {
         struct str name = profile_name(pivot->profile, id);
         pivot->matches.at[id] =
             str_eq(name, pivot->name) || str_eq(name_without_mark(name), pivot->name);
+        pivot->is_known |= pivot->matches.at[id];
     }
     return true;
 }
@@ -99,9 +101,11 @@ bool call_tree_turn(struct profile *profile, const char *name, bool callers, str
     vec_free(&pivot.matches);
     if (!ok)
         return false;
-    if (!profile->rows.len)
-        return refuse_name(profile, name, diag);
-    return true;
+    if (profile->rows.len)
+        return true;
+    if (pivot.is_known)
+        return diag_fail(diag, "%s is in no stack that counts here; see --user and --metric", name);
+    return refuse_name(profile, name, diag);
 }
 
 // The heaviest is printed first, so it goes last.
