@@ -83,6 +83,13 @@ on_terminal() {
     three_runs | stacktop | lacks "not covered"
 }
 
+@test "the growth that could be detected is found about four times in five" {
+    noise power 200 1 3000 0 | near 80 12
+    noise power 100 5 3000 0 | near 85 12
+    noise power 100 8 3000 0.1 | near 80 12
+    three_runs | stacktop | has "too few to say what they could detect in a function of 83.3%"
+}
+
 @test "every key is judged by its own values" {
     lines "# period: 1 1" "p;a;f 5000 5010" "p;b;f 10 90" "q;g 10 90" >wide.diff
     stacktop --sort spread wide.diff | awk '/\+\/-/ { print $1, $2, $NF }' | is "+80 +/-19.6 f"

@@ -112,12 +112,16 @@ static const struct function *find_nearest(const struct ranking *r, weight_t wan
 }
 
 static void add_detectable(struct buf *out, const struct ranking *r, const struct function *f) {
-    weight_t growth = function_detectable(r, f);
     weight_t whole = weight_abs(r->total.before);
-    buf_text(out, "These runs could detect about ");
-    text_figure(out, r->profile, text_rough(growth), true);
-    buf_printf(out, " (%.2f%% of all) in a function of %.1f%%.\n", weight_percent(growth, whole),
-               weight_percent(f->before[r->key], whole));
+    weight_t growth;
+    if (function_detectable(r, f, &growth)) {
+        buf_text(out, "These runs could detect about ");
+        text_figure(out, r->profile, text_rough(growth), true);
+        buf_printf(out, " (%.2f%% of all)", weight_percent(growth, whole));
+    } else {
+        buf_text(out, "These runs are too few to say what they could detect");
+    }
+    buf_printf(out, " in a function of %.1f%%.\n", weight_percent(f->before[r->key], whole));
 }
 
 // Noise grows with weight, so a light function and the heaviest stand for the rest.

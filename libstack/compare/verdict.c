@@ -138,9 +138,11 @@ struct bounds function_interval(const struct ranking *r, const struct function *
     return interval_of(function_quantity(r, f, key));
 }
 
-weight_t function_detectable(const struct ranking *r, const struct function *f) {
+bool function_detectable(const struct ranking *r, const struct function *f, weight_t *growth) {
     struct quantity quantity = function_quantity(r, f, r->key);
-    return weight_of(noise_detectable(&quantity, r->level[r->key]));
+    double detectable = noise_detectable(&quantity, r->level[r->key]);
+    *growth = weight_of(detectable);
+    return isfinite(detectable);
 }
 
 static struct quantity branch_quantity(const struct tree *tree, struct branch branch) {

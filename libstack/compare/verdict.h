@@ -19,8 +19,10 @@ bool ranking_judge(struct ranking *ranking);
 struct bounds function_interval(const struct ranking *ranking, const struct function *function,
                                 enum rank_key key);
 
-// Returns about the least growth that a judged ranking would show in a function, by its key.
-weight_t function_detectable(const struct ranking *ranking, const struct function *function);
+// Sets `growth` to about the least that a judged ranking would show in a function, by its key.
+// Returns false if the runs are too few to tell.
+bool function_detectable(const struct ranking *ranking, const struct function *function,
+                         weight_t *growth);
 
 // Finds the level for the p-values of a tree's frames. Returns false if memory runs out.
 bool tree_find_level(const struct tree *tree, double *level);

@@ -8,6 +8,9 @@
 
 // The share of trials in which a detectable change is found.
 #define POWER 0.8
+// The search for that change ends at this multiple of the weight, or with a step of this share.
+#define LARGEST_GROWTH 100
+#define GROWTH_PRECISION 1e-3
 
 // The uncertainty of a mean, or of a difference of means.
 struct error {
@@ -64,16 +67,20 @@ static struct error error_of_mean(const struct noise_side *side, double expected
 }
 
 // The degrees of freedom are those of Welch and Satterthwaite.
-static struct error error_of_change(const struct quantity *quantity, double expected_before,
-                                    double expected_after) {
-    struct error before = error_of_mean(&quantity->before, expected_before);
-    struct error after = error_of_mean(&quantity->after, expected_after);
+static struct error error_of_difference(struct error before, struct error after) {
     double variance = before.variance + after.variance;
     double doubt = before.variance * before.variance / before.freedom +
                    after.variance * after.variance / after.freedom;
     if (doubt == 0)
         return (struct error){variance, INFINITY};
     return (struct error){variance, variance * variance / doubt};
+}
+
+static struct error error_of_change(const struct quantity *quantity, double expected_before,
+                                    double expected_after) {
+    struct error before = error_of_mean(&quantity->before, expected_before);
+    struct error after = error_of_mean(&quantity->after, expected_after);
+    return error_of_difference(before, after);
 }
 
 static struct error observed_error(const struct quantity *quantity) {
@@ -123,18 +130,60 @@ struct verdict noise_judge(const struct quantity *quantity) {
     return (struct verdict){change, change - margin, change + margin, noise_p_value(quantity)};
 }
 
-double noise_detectable(const struct quantity *quantity, double level) {
-    enum { ROUNDS = 20 };
-    double freedom = observed_error(quantity).freedom;
-    double errors = student_critical(level, freedom) + student_critical(2 * (1 - POWER), freedom);
-    // Growth brings sampling noise of its own, so the answer is approached in rounds.
-    double mean = fabs(quantity->before.mean);
-    double growth = 0;
-    for (int i = 0; i < ROUNDS; i++) {
-        struct error error = error_of_change(quantity, mean, mean + growth);
-        growth = errors * sqrt(error.variance) + continuity_correction(quantity);
+// Returns the variance between runs that sampling does not explain, for a weight of 1. A busy or
+// throttled machine stretches time, so this part grows with the square of the weight.
+static double relative_variance(const struct quantity *quantity) {
+    const struct noise_side sides[] = {quantity->before, quantity->after};
+    double sum = 0;
+    double freedom = 0;
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        double mean = fabs(sides[i].mean);
+        if (mean == 0)
+            continue;
+        double own_freedom = (double)sides[i].runs - 1;
+        double unexplained = sides[i].squares - own_freedom * mean * sides[i].period;
+        sum += unexplained / (mean * mean);
+        freedom += own_freedom;
     }
-    return growth;
+    return sum > 0 ? sum / freedom : 0;
+}
+
+// Returns the error that new runs would have around a mean. Even where sampling is all the noise,
+// they often vary more by chance, and the test then has only their few degrees of freedom.
+static struct error foreseen_error(const struct noise_side *side, double mean, double relative) {
+    double runs = (double)side->runs;
+    double sampling = mean * side->period;
+    if (side->runs == 1)
+        return (struct error){sampling, INFINITY};
+    return (struct error){(sampling + relative * mean * mean) / runs, runs - 1};
+}
+
+// Returns by how many errors a change must exceed zero, to pass the test as often as POWER says.
+static double errors_needed(double level, double freedom) {
+    double critical = student_critical(level, freedom);
+    // Three things scatter: the change itself, the error that the test will estimate, and our own
+    // estimate of it. Each of the last two adds critical^2 / (2 freedom).
+    double scatter = sqrt(1 + critical * critical / freedom);
+    return critical + student_critical(2 * (1 - POWER), freedom) * scatter;
+}
+
+double noise_detectable(const struct quantity *quantity, double level) {
+    double mean = fabs(quantity->before.mean);
+    double relative = relative_variance(quantity);
+    double half_sample = continuity_correction(quantity);
+    struct error before = foreseen_error(&quantity->before, mean, relative);
+    // Growth brings noise of its own, so the answer is approached in rounds. With few runs that
+    // vary much, the noise outruns the growth.
+    double growth = 0;
+    while (growth <= LARGEST_GROWTH * (mean + half_sample)) {
+        struct error after = foreseen_error(&quantity->after, mean + growth, relative);
+        struct error error = error_of_difference(before, after);
+        double needed = errors_needed(level, error.freedom) * sqrt(error.variance) + half_sample;
+        if (needed <= growth * (1 + GROWTH_PRECISION))
+            return needed;
+        growth = needed;
+    }
+    return INFINITY;
 }
 
 double noise_least_p_value(const struct quantity *quantity) {

@@ -47,7 +47,8 @@ double noise_p_value(const struct quantity *quantity);
 // Returns a quantity's change, with its interval and p-value.
 struct verdict noise_judge(const struct quantity *quantity);
 
-// Returns about the smallest growth whose p-value would be at most `level` four times in five.
+// Returns about the smallest growth whose p-value would be at most `level` four times in five,
+// in new runs like these. Returns INFINITY if the runs are too few for any to be that sure.
 double noise_detectable(const struct quantity *quantity, double level);
 
 // Returns the p-value that a quantity would have with all its weight on one side, and no variation

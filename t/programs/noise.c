@@ -4,6 +4,9 @@
 //   noise critical CHANCE FREEDOM  prints the critical value
 //   noise trials COUNT RUNS SAMPLES VARIATION GROWTH
 //                                  prints the percentage of trials that trip --fail-above 1
+//   noise power COUNT RUNS SAMPLES VARIATION
+//                                  prints the percentage of trials that find the growth which an
+//                                  earlier trial, without any, said that it could detect
 //
 // A trial compares simulated runs of 200 functions with shares of 1/rank. Each share varies from
 // run to run by VARIATION, and that of the fifth, 3.4%, is multiplied by GROWTH on the second side.
@@ -100,6 +103,39 @@ static bool trips_gate(const struct scenario *scenario) {
     return trips;
 }
 
+// Returns the fifth function, as a judged ranking of one trial has it.
+static const struct function *judge_trial(const struct scenario *scenario, struct profile *profile,
+                                          struct ranking *ranking) {
+    struct diag diag = {0};
+    simulate(profile, scenario);
+    require(ranking_build(ranking, profile, RANK_SELF, &diag));
+    require(ranking_judge(ranking));
+    vec_each (function, &ranking->functions)
+        if (function->id == PLANTED)
+            return function;
+    abort();
+}
+
+// Where no growth is named as detectable, nothing counts as found.
+static bool finds_detectable_growth(struct scenario scenario) {
+    struct profile profile = {0};
+    struct ranking ranking;
+    const struct function *function = judge_trial(&scenario, &profile, &ranking);
+    weight_t growth;
+    bool is_named = function_detectable(&ranking, function, &growth);
+    scenario.growth = 1 + (double)growth / (double)function->before[RANK_SELF];
+    ranking_free(&ranking);
+    profile_free(&profile);
+    if (!is_named)
+        return false;
+
+    profile = (struct profile){0};
+    bool is_found = judge_trial(&scenario, &profile, &ranking)->is_significant[RANK_SELF];
+    ranking_free(&ranking);
+    profile_free(&profile);
+    return is_found;
+}
+
 static double number(const char *text) {
     return strtod(text, NULL);
 }
@@ -113,14 +149,16 @@ int main(int argc, char **argv) {
         printf("%.3f\n", student_critical(number(argv[2]), number(argv[3])));
         return 0;
     }
-    if (argc != 7 || strcmp(argv[1], "trials") != 0)
+    bool is_power = argc == 6 && !strcmp(argv[1], "power");
+    bool is_gate = argc == 7 && !strcmp(argv[1], "trials");
+    if (!is_power && !is_gate)
         return 2;
     int trials = (int)number(argv[2]);
     struct scenario scenario = {(size_t)number(argv[3]), number(argv[4]), number(argv[5]),
-                                number(argv[6])};
+                                is_gate ? number(argv[6]) : 1};
     int tripped = 0;
     for (int i = 0; i < trials; i++)
-        tripped += trips_gate(&scenario);
+        tripped += is_gate ? trips_gate(&scenario) : finds_detectable_growth(scenario);
     printf("%.1f\n", 100.0 * tripped / trials);
     return 0;
 }
