@@ -27,6 +27,18 @@ load helpers
     stackcollapse "$FIXTURES/stored-v1.svg" | is "# unit: ms" "main;idle 0 7" "main;work;read_[k] 1.5 0.25"
 }
 
+@test "the java palette knows dotted names, and tells them from native ones" {
+    # shellcheck disable=SC2016 # the dollars are Java's
+    for pair in green:{java.lang.Thread.run,App.main,'shop.Cart$Item.<init>','App$$Lambda/0x01.run','clojure.core$map.invoke'} \
+        red:{JVM_Sleep,JVM_Sleep.cold,io.part.0,libGL.so.1,Worker.1,python3.11} yellow:a.B::c 'orange:a.B_[k]'; do
+        echo "${pair#*:} 1" >in
+        for colors in java "${pair%%:*}"; do
+            flamesvg --static --colors "$colors" in | grep -o 'fill="rgb[^"]*"' | tail -n 1 >"$colors"
+        done
+        diff java "${pair%%:*}" || { echo "$pair" && false; }
+    done
+}
+
 @test "--static has neither data nor script, and other SVGs are refused" {
     lines "a 1" | flamesvg --static >static.svg
     lacks "<script" <static.svg

@@ -53,6 +53,37 @@ static bool in_java_package(struct str name) {
     return false;
 }
 
+static bool is_java_name_byte(char c) {
+    return is_word(c) || c == '$';
+}
+
+// Returns whether the text after a dot continues a native name, as in Parse.cold or Xlib.so.
+static bool is_native_suffix(struct str text) {
+    static const char *const suffixes[] = {"cold", "part",     "isra",       "constprop", "llvm",
+                                           "so",   "lto_priv", "localalias", "__uniq"};
+    struct str word = str_take(&text, is_java_name_byte);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (str_is(word, suffixes[i]))
+            return true;
+    return is_digit(str_at(word, 0));
+}
+
+// Flight recordings and thread dumps write package.Class.method, where the package may be missing.
+static bool is_dotted_java(struct str name) {
+    for (bool has_package = false;; has_package = true) {
+        struct str part = str_take(&name, is_java_name_byte);
+        if (!part.len)
+            return false;
+        bool is_capital = part.ptr[0] >= 'A' && part.ptr[0] <= 'Z';
+        if (str_has(part, "$$Lambda") || (has_package && (is_capital || str_has(part, "$"))))
+            return true;
+        if (!str_eat(&name, "."))
+            return false;
+        if (is_capital)
+            return !is_native_suffix(name);
+    }
+}
+
 static enum hue native_hue(struct str name) {
     if (str_ends(name, "_[k]"))
         return ORANGE;
@@ -71,7 +102,10 @@ static enum hue java_hue(struct str name) {
     bool is_java = str_ends(name, "_[j]") || in_java_package(name) || str_has(name, ":::");
     if (is_java)
         return GREEN;
-    return native_hue(name);
+    enum hue hue = native_hue(name);
+    if (hue == RED && is_dotted_java(name))
+        return GREEN;
+    return hue;
 }
 
 static enum hue perl_hue(struct str name) {
