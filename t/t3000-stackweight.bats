@@ -135,6 +135,11 @@ END
     misused "--live needs --key" stackweight --live get,put
 }
 
+@test "keys that are hexadecimal without 0x stay apart" {
+    events 'a|event=get p=0e12' 'b|event=get p=0e34' 'c|event=get p=01e2' 'd|event=get p=0100' \
+        'e|event=get p=0x1e' '|event=put p=30' | quietly stackweight --live get,put --key p | is "a 1" "b 1" "c 1" "d 1"
+}
+
 @test "--unit does not pass one unit off as another" {
     fails "the weights are in ns" capture off-cs.txt.gz --off-cpu --unit ms
     lines "# unit: ns" "a 1000" >in

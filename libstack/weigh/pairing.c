@@ -11,10 +11,19 @@ static bool any_matches(struct str alternatives, struct str event) {
     return false;
 }
 
+// Pointers and ids are often hexadecimal without 0x, so the e of 000e1234 starts no exponent.
+static bool parse_key(struct str value, weight_t *number) {
+    bool has_e = str_has(value, "e") || str_has(value, "E");
+    bool is_marked_hex = str_has(value, "x") || str_has(value, "X");
+    if (has_e && !is_marked_hex)
+        return false;
+    return weight_parse_field(value, number) == NUMBER_OK;
+}
+
 // 0x10 and 16 are one key.
 static void add_to_key(struct pairing *p, struct str value) {
     weight_t number;
-    bool is_number = weight_parse_field(value, &number) == NUMBER_OK;
+    bool is_number = parse_key(value, &number);
     if (is_number)
         weight_format(&p->key, number);
     else
