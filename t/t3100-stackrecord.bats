@@ -72,18 +72,74 @@ build_waiter() {
     fails "./missing: command not found" stackrecord -- ./missing
 }
 
+# Sets as_user to the words that run a command without root's privileges.
+needs_user() {
+    as_user=()
+    [ "$(id -u)" = 0 ] || return 0
+    as_user=(unshare --map-user=1000)
+    "${as_user[@]}" true || skip "the kernel refuses user namespaces"
+}
+
+# Does the same, and skips unless such a user may record.
+needs_recording_user() {
+    needs_user
+    [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "the kernel lets only root record"
+    record --no-bpf-event -- true
+}
+
+@test "an ordinary user gets stacks, and root gets the kernel's frames too" {
+    needs_recording_user
+    build_app
+    "${as_user[@]}" stackrecord -- ./app | weight ';main;burn' | at_least 5000000
+    "${as_user[@]}" stackrecord --dry-run --faults -- ./app >pipeline
+    "${as_user[@]}" sh pipeline | weight ';main' | at_least 1
+    [ "$(id -u)" != 0 ] || stackrecord --dry-run -- true | lacks --user-callchains
+}
+
 @test "missing privileges are explained" {
     mkdir fake
     lines '#!/bin/sh' 'echo "No permission to enable the event" >&2; exit 255' >fake/perf
     chmod +x fake/*
-    local as_user=()
-    if [ "$(id -u)" = 0 ]; then
-        as_user=(unshare --map-user=1000)
-        "${as_user[@]}" true || skip "the kernel refuses user namespaces"
-    fi
+    needs_user
     PATH=$PWD/fake:$PATH fails "--io needs root" "${as_user[@]}" stackrecord --io -- true
     PATH=$PWD/fake:$PATH fails "nothing was recorded" "${as_user[@]}" stackrecord -- true
     [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -gt 2 ] || run ! grep paranoid err
+}
+
+# Writes fake/perf, which adds its arguments to ./arguments, runs these commands, and then is perf.
+# shellcheck disable=SC2016 # the script's own dollars
+wrap_perf() {
+    mkdir -p fake
+    lines '#!/bin/sh' "perf=$(command -v perf)" 'echo "$*" >>arguments' "$@" 'exec "$perf" "$@"' >fake/perf
+    chmod +x fake/perf
+}
+
+# shellcheck disable=SC2016 # the script's own dollars
+@test "perf is spared its BPF events only if it knows the option" {
+    # Only root can list BPF programs, so those of this machine make no difference to a user.
+    needs_recording_user
+    wrap_perf
+    PATH=$PWD/fake:$PATH "${as_user[@]}" stackrecord --faults -- true | weight | at_least 1
+    has " --no-bpf-event " <arguments
+    wrap_perf 'case $* in' '*--no-bpf-event*) exit 129 ;;' \
+        '"record -h") "$perf" "$@" 2>&1 | grep -v bpf; exit ;;' 'esac'
+    PATH=$PWD/fake:$PATH "${as_user[@]}" stackrecord --faults -- true | weight | at_least 1
+}
+
+@test "a BPF program that was loaded before the recording keeps its name" {
+    needs_event cpu-clock
+    cc -O1 -o filter "$PROGRAMS/bpf-filter.c"
+    background ./filter
+    await ready
+    if grep -q refused ready || ! grep -q slow_filter /proc/kallsyms; then
+        skip "the kernel refuses to load or to name a BPF program"
+    fi
+    wrap_perf
+    PATH=$PWD/fake:$PATH stackrecord --keep kept -o folded -d 0.3 -p "$started"
+    lacks --no-bpf-event <arguments
+    kill "$started"
+    says 143 "" wait "$started"
+    stackcollapse kept | has _slow_filter
 }
 
 @test "a command that cannot be recorded is refused at once" {

@@ -154,17 +154,3 @@ bool find_program(const char *name, struct buf *path) {
     }
     return false;
 }
-
-bool program_prints(const char *command, const char *text) {
-    char line[BUFSIZ];
-    snprintf(line, sizeof line, "%s 2>&1 </dev/null", command);
-    FILE *output = popen(line, "re"); // NOLINT(cert-env33-c): the commands are our own literals
-    if (!output)
-        return false;
-    bool found = false;
-    while (fgets(line, sizeof line, output))
-        if (strstr(line, text))
-            found = true;
-    pclose(output);
-    return found;
-}

@@ -51,5 +51,3 @@ enum woken child_wait(struct child *child, int fd, int64_t deadline);
 
 // Sets `path` to the file that a shell would run for this name. Returns false if there is none.
 bool find_program(const char *name, struct buf *path);
-// Returns whether a command, whose words are parted by spaces, prints this text on either stream.
-bool program_prints(const char *command, const char *text);

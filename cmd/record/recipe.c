@@ -1,10 +1,10 @@
 #include "record/recipe.h"
 
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "record/child.h"
+#include "record/features.h"
 
 static const char *environment_or(const char *name, const char *otherwise) {
     const char *value = getenv(name);
@@ -29,7 +29,7 @@ static void add_pids(const pid_vec *pids, struct words *words) {
 
 void recipe_heaptrack(const struct recipe *recipe, struct words *words) {
     // Newer versions open a window afterwards, unless told not to.
-    if (program_prints("heaptrack --help", "--record-only"))
+    if (heaptrack_has_option("--record-only"))
         words_add(words, "--record-only");
     words_add(words, "-o");
     words_add(words, recipe->data);
@@ -71,14 +71,6 @@ static void add_events(const struct request *request, struct words *words) {
         words_split(words, "-e sched:sched_waking");
 }
 
-// Build-ids in map records tell a program from one that replaces it during the recording.
-static bool has_build_id_maps(void) {
-    struct utsname system;
-    if (uname(&system) != 0 || strverscmp(system.release, "5.12") < 0)
-        return false;
-    return program_prints("perf record -h", "--buildid-mmap");
-}
-
 void recipe_perf(const struct recipe *recipe, const struct words *options, struct words *words) {
     const struct request *request = recipe->request;
     if (request->jit) {
@@ -91,8 +83,10 @@ void recipe_perf(const struct recipe *recipe, const struct words *options, struc
     // Copied stacks come in bursts. Only root may lock a buffer large enough for them.
     if (!strcmp(request->unwinding, "dwarf") && geteuid() == 0)
         words_split(words, "-m 32M");
-    if (has_build_id_maps())
+    if (perf_has_build_id_maps())
         words_add(words, "--buildid-mmap");
+    if (perf_needs_user_callchains())
+        words_add(words, "--user-callchains");
     // Clock 1 is the monotonic one, which jitdumps use, and we do too.
     words_split(words, "-k 1 --call-graph");
     words_add(words, request->unwinding);

@@ -7,6 +7,7 @@
 
 #include "record/chatter.h"
 #include "record/child.h"
+#include "record/features.h"
 #include "record/recording.h"
 
 enum {
@@ -58,7 +59,7 @@ static void add_heaptrack(struct words *words) {
 static bool open_control(struct recorder *recorder, struct words *options, int *perf_end) {
     bool attaches = recorder->request->pids.len;
     bool needs_time = attaches || recorder->request->seconds > 0;
-    if (!needs_time || !program_prints("perf record -h", "--control"))
+    if (!needs_time || !perf_has_option("--control"))
         return true;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
@@ -88,6 +89,9 @@ static bool start(struct recorder *recorder) {
             recorder->messages = tmpfile();
         else
             words_add(&options, "--quiet");
+        // At its end, perf waits up to a second for the thread that watches for BPF programs.
+        if (perf_can_skip_bpf())
+            words_add(&options, "--no-bpf-event");
         recipe_perf(&recording->recipe, &options, &command);
     }
     struct child_streams streams = {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO};
