@@ -44,6 +44,20 @@ waker_of() {
     in_ms --off-cpu in later | is 'app;nap 2500' 'app;stall 3000' 'later;nap 1'
 }
 
+@test "a sleep from one input into the next gets a warning" {
+    leaves 1 1 'app;nap' >first
+    returns 9001 1 >second
+    warns "the time between inputs is counted for 1 sleep" in_ms --off-cpu first second
+    is 'app;nap 9000' <out
+}
+
+@test "--wall takes the CPU samples of each input, whatever their clock" {
+    for clock in cpu-clock task-clock; do
+        { at 1 "app;$clock" event=$clock tid=1 weight=2000000 && leaves 3 1 'app;nap' && returns 4 1; } >$clock
+    done
+    quietly in_ms --wall cpu-clock task-clock | is 'app;cpu-clock 2' 'app;nap;[off-cpu] 2' 'app;task-clock 2'
+}
+
 @test "a thread that slept throughout needs no other event" {
     leaves 1000 1 'app;accept' >in
     quietly in_ms --off-cpu --time 1,3 in | is 'app;accept 2000'

@@ -310,6 +310,7 @@ static void note_time(struct weigher *w, weight_t time) {
         s->input_name = w->input_name;
         s->first_time = time;
         s->last_time = time;
+        s->clock.len = 0;
     }
     s->last_time = MAX(s->last_time, time);
 }

@@ -108,6 +108,12 @@ bool off_cpu_report(struct weigher *w) {
                   " sleeps have no sample, and stand under " NO_STACK_NAME
                   "; sample every switch (-c 1), with a buffer that loses none (-m)",
                   w->input_name, s->stackless_intervals, s->intervals);
+    if (s->bridging_sleeps)
+        diag_warn(w->diag,
+                  "%s: the time between inputs is counted for %" PRIu64
+                  " sleep%s that began in an earlier one; unless they are parts of one recording, "
+                  "weigh each by itself",
+                  w->input_name, s->bridging_sleeps, plural(s->bridging_sleeps));
     if (is_wall(w) && s->pairs && !s->cpu_samples)
         diag_warn(w->diag,
                   "%s: there are no cpu-clock samples, so time on the CPU is missing; " WALL_CURE,

@@ -49,6 +49,8 @@ static bool add_sleep(struct weigher *w, struct thread *thread, weight_t end, bo
 bool sleep_end(struct weigher *w, struct thread *thread, weight_t time) {
     struct switches *s = w->state;
     s->pairs++;
+    if (thread->has_input_end)
+        s->bridging_sleeps++;
     return add_sleep(w, thread, time, false);
 }
 

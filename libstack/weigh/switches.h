@@ -42,7 +42,7 @@ struct switches {
     struct map threads;           // by id, as a weight_t
     struct wakers wakers;         // for --wakers
     id_vec frames;                // the stack of a sleep and its waker, in the making
-    struct buf clock;             // the name of the event that samples time on the CPU
+    struct buf clock;             // the name of the event that samples this input's CPU time
     const char *input_name;       // the input of the latest event
     weight_t first_time;          // the time of that input's first event
     weight_t last_time;           // the latest time in it
@@ -51,7 +51,8 @@ struct switches {
     bool has_samples;             // some switch was sampled
     bool has_stacks;              // some sample had more than the thread's name
     uint64_t pairs;               // switches out that were followed by a switch in
-    uint64_t open_sleeps;         // those that lasted until the end
+    uint64_t bridging_sleeps;     // those of them whose two ends were in different inputs
+    uint64_t open_sleeps;         // switches out that lasted until the end
     uint64_t intervals;           // sleeps of both kinds within --time
     uint64_t stackless_intervals; // those of them without a stack
     uint64_t cpu_samples;         // samples of `clock`
