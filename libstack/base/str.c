@@ -95,6 +95,15 @@ bool str_to_hex(struct str s, uint64_t *value) {
     return s.len > 0;
 }
 
+bool str_chop_line_number(struct str *s, uint64_t *number) {
+    struct str rest = *s;
+    struct str digits = str_take_back(&rest, is_digit);
+    if (!digits.len || !str_chop(&rest, ":") || !str_to_u64(digits, number))
+        return false;
+    *s = rest;
+    return true;
+}
+
 // The length of the UTF-8 sequence that starts with this byte above ASCII, or 0 if none does.
 static size_t sequence_length(uint32_t lead) {
     if (lead < 0xc0)
@@ -129,6 +138,17 @@ size_t str_decode_utf8(struct str s, uint32_t *code_point) {
         return 0;
     *code_point = code;
     return size;
+}
+
+bool str_is_utf8(struct str s) {
+    while (s.len) {
+        uint32_t code;
+        size_t size = str_decode_utf8(s, &code);
+        if (!size)
+            return false;
+        s = str_from(s, size);
+    }
+    return true;
 }
 
 size_t str_find_opening(struct str s) {

@@ -247,5 +247,12 @@ bool str_to_i64(struct str s, int64_t *value);
 // Does the same for hexadecimal digits, with or without "0x".
 bool str_to_hex(struct str s, uint64_t *value);
 
+// Removes a final colon and decimal number, as in "app.c:12". Returns false, and changes nothing,
+// if the string does not end so.
+bool str_chop_line_number(struct str *s, uint64_t *number);
+
 // Decodes the UTF-8 character at the start of s. Returns its length, or 0 if it is not valid.
 size_t str_decode_utf8(struct str s, uint32_t *code_point);
+
+// Returns whether all of a string is valid UTF-8.
+bool str_is_utf8(struct str s);

@@ -1,6 +1,7 @@
 #include "counters/report.h"
 
 #include "base/csv.h"
+#include "base/time_units.h"
 #include "counters/samples.h"
 #include "counters/summary.h"
 
@@ -23,7 +24,6 @@ static void add_cell(struct buf *out, struct str text, char end) {
 }
 
 static bool add_to_summary(struct state *s, const struct trace_event *event) {
-    enum { US_TO_NS = 3 }; // a power of ten
     int64_t ns = 0;
     json_scaled(event->time, US_TO_NS, &ns);
     struct str pid = json_text(event->pid, &s->scratch);

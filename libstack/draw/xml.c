@@ -4,7 +4,9 @@
 #include <iconv.h>
 #include <math.h>
 
-enum { DELETE = 0x7f, REPLACEMENT = 0xfffd };
+#include "base/unicode.h"
+
+enum { DELETE = 0x7f };
 enum { LONGEST_UTF8 = 4 }; // bytes of one character
 
 static bool run_converter(iconv_t converter, struct buf *out, struct str text) {
@@ -76,7 +78,7 @@ static bool is_forbidden(uint32_t code) {
 
 static void add_character(struct buf *out, uint32_t code, bool ascii_only) {
     if (is_forbidden(code))
-        code = REPLACEMENT;
+        code = REPLACEMENT_CHARACTER;
     if (code == '&')
         buf_text(out, "&amp;");
     else if (code == '<')
@@ -91,19 +93,8 @@ static void add_character(struct buf *out, uint32_t code, bool ascii_only) {
         buf_utf8(out, code);
 }
 
-static bool is_utf8(struct str text) {
-    while (text.len) {
-        uint32_t code;
-        size_t size = str_decode_utf8(text, &code);
-        if (!size)
-            return false;
-        text = str_from(text, size);
-    }
-    return true;
-}
-
 struct str xml_as_utf8(struct str text, const char *encoding, struct buf *scratch) {
-    if (!encoding || is_utf8(text))
+    if (!encoding || str_is_utf8(text))
         return text;
     if (!convert(scratch, text, encoding))
         return text;
@@ -120,7 +111,7 @@ void xml_text(struct buf *out, struct str text, const char *encoding) {
         uint32_t code;
         size_t size = str_decode_utf8(text, &code);
         if (!size) {
-            code = REPLACEMENT;
+            code = REPLACEMENT_CHARACTER;
             size = 1;
         }
         add_character(out, code, encoding != NULL);

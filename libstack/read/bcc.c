@@ -7,13 +7,14 @@
 //   memleak                           the weight, frames
 //
 // Read from the bottom, each is in the order of a folded stack.
+#include "base/time_units.h"
 #include "read/bcc_line.h"
 #include "read/line_loop.h"
 #include "read/reader.h"
 #include "read/tracer.h"
 #include "symbol/tidy.h"
 
-enum { LINES_TO_SNIFF = 2000, NS_PER_US = 1000 };
+enum { LINES_TO_SNIFF = 2000 };
 
 // What a tool's weights mean.
 struct measure {

@@ -179,8 +179,7 @@ static bool append_stack(struct state *s, const struct key_stack *stack) {
         s->name.len = 0;
         symbol_tidy(&s->name, line.symbol);
         struct frame frame = {.function = buf_str(&s->name), .file = line.location};
-        str_to_u64(str_take_back(&frame.file, is_digit), &frame.line);
-        str_chop(&frame.file, ":");
+        str_chop_line_number(&frame.file, &frame.line);
         if (line.inlined)
             frame.flags |= FRAME_IS_INLINED;
         if (stack->in_kernel)

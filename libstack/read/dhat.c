@@ -2,6 +2,7 @@
 // some figures, and a stack from the leaf as indexes into `ftbl`, the table of frames.
 #include "read/json_document.h"
 #include "read/reader.h"
+#include "read/valgrind_frame.h"
 #include "symbol/tidy.h"
 
 enum { VERSION, MODE, HAS_LIFETIMES, HAS_ACCESSES, POINTS, OLD_POINTS, FRAMES, KEYS };
@@ -41,49 +42,20 @@ struct state {
     id_vec stack;
 };
 
-// Removes a final ":12", and returns whether there was one.
-static bool chop_number(struct str *text, uint64_t *number) {
-    struct str rest = *text;
-    struct str digits = str_take_back(&rest, is_digit);
-    if (!str_chop(&rest, ":") || !str_to_u64(digits, number))
-        return false;
-    *text = rest;
-    return true;
-}
-
-// Removes a final "(in OBJECT)", "(FILE:LINE)" or "(FILE:LINE:COLUMN)", and notes it in the frame.
-static void chop_place(struct str *text, struct frame *frame) {
-    if (str_last(*text) != ')')
-        return;
-    size_t opening = str_find_opening(*text);
-    if (opening == text->len || str_at(*text, opening - 1) != ' ')
-        return;
-    struct str place = str_from(*text, opening + 1);
-    place.len--;
-    if (str_eat(&place, "in ")) {
-        frame->object = place;
-    } else if (chop_number(&place, &frame->line)) {
-        chop_number(&place, &frame->line);
-        if (!str_is(place, "???"))
-            frame->file = place;
-    } else {
-        return;
-    }
-    *text = str_upto(*text, opening - 1);
-}
-
 // Returns the collector's id for text such as "0x109173: heavy (mem.c:5)", or NO_ID on failure.
 static uint32_t frame_of(struct state *s, struct str text) {
-    struct frame frame = {0};
-    if (str_eat(&text, "0x")) {
-        frame.address = str_take_hex(&text);
-        frame.flags = FRAME_HAS_ADDRESS;
+    bool has_address = str_eat(&text, "0x");
+    uint64_t address = 0;
+    if (has_address) {
+        address = str_take_hex(&text);
         str_eat(&text, ": ");
     }
-    chop_place(&text, &frame);
+    struct frame frame = valgrind_parse_frame(text);
+    frame.address = address;
+    if (has_address)
+        frame.flags = FRAME_HAS_ADDRESS;
     s->name.len = 0;
-    if (!str_is(text, "???"))
-        symbol_tidy(&s->name, text);
+    symbol_tidy(&s->name, frame.function);
     if (s->name.failed || s->text.failed)
         return NO_ID;
     frame.function = buf_str(&s->name);

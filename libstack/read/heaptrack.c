@@ -50,17 +50,14 @@ struct state {
     struct peak peak;     // by trace
 };
 
-// Later lines are numbered by their place, so a definition cannot be skipped.
-static bool refuse(struct state *s, const char *fault) {
-    return diag_fail(s->in->diag, "%s:%" PRIu64 ": %s", s->in->name, s->in->line, fault);
-}
-
+// Later lines are numbered by their place, so a damaged definition cannot be skipped.
 static bool take_index(struct state *s, struct str *line, size_t limit, size_t *index) {
     uint64_t number = 0;
     *index = 0;
     if (!str_to_hex(str_word(line), &number) || number >= limit)
-        return refuse(s, "the heaptrack file is damaged: an index is missing or out of range; "
-                         "record it again");
+        return refuse_line(s->in,
+                           "the heaptrack file is damaged: an index is missing or out of range; "
+                           "record it again");
     *index = number;
     return true;
 }
@@ -100,7 +97,7 @@ static bool add_address(struct state *s, struct str line) {
         frame.is_inlined = line.len > 0;
         depth++;
         if (depth > MAX_DEPTH)
-            return refuse(s, TOO_DEEP_TEXT);
+            return refuse_line(s->in, TOO_DEEP_TEXT);
         if (!native_push(s->collector, &frame, &s->names))
             return false;
     } while (line.len);
@@ -129,7 +126,7 @@ static bool add_trace(struct state *s, struct str line) {
         frames = frames_at(s, trace.address).depth;
     trace.depth = s->traces.at[trace.parent].depth + frames;
     if (trace.depth > MAX_DEPTH)
-        return refuse(s, TOO_DEEP_TEXT);
+        return refuse_line(s->in, TOO_DEEP_TEXT);
     return vec_push(&s->traces, trace);
 }
 
@@ -166,16 +163,17 @@ static bool add_change(struct state *s, struct str line, bool allocates) {
 static bool set_version(struct state *s, struct str line) {
     bool is_number = str_to_hex(str_word_back(&line), &s->version);
     if (!is_number || !s->version || s->version > NEWEST_VERSION)
-        return refuse(s, "only heaptrack's file formats 1 to 3 are known; use `heaptrack_print -F` "
-                         "for this one");
+        return refuse_line(
+            s->in, "only heaptrack's file formats 1 to 3 are known; use `heaptrack_print -F` "
+                   "for this one");
     return true;
 }
 
 // A second command means that the version line before it was swallowed by a cut line.
 static bool note_command(struct state *s) {
     if (s->has_command)
-        return refuse(
-            s,
+        return refuse_line(
+            s->in,
             "a second recording starts inside one that is cut short; give them as separate files");
     s->has_command = true;
     return true;
@@ -220,8 +218,8 @@ static bool accept_line(struct state *s, struct str line) {
         return true;
     case 'x':
     case 'm':
-        return refuse(s, "this is a raw heaptrack file, without symbols; pass it through "
-                         "heaptrack_interpret first");
+        return refuse_line(s->in, "this is a raw heaptrack file, without symbols; pass it through "
+                                  "heaptrack_interpret first");
     default:
         return skip_line(s, letter);
     }

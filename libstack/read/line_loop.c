@@ -8,3 +8,7 @@ bool read_each_line(struct input *in, struct collector *collector, line_handler 
             return false;
     return !in->failed;
 }
+
+bool refuse_line(const struct input *in, const char *fault) {
+    return diag_fail(in->diag, "%s:%" PRIu64 ": %s", in->name, in->line, fault);
+}

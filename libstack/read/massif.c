@@ -4,6 +4,7 @@
 #include "collect/native.h"
 #include "read/line_loop.h"
 #include "read/reader.h"
+#include "read/valgrind_frame.h"
 
 // Stands for the callers that massif left out as too small.
 #define BELOW_THRESHOLD_NAME "[below threshold]"
@@ -47,39 +48,21 @@ static bool refuse(struct state *s, uint64_t line, const char *fault) {
 
 // ---- The chosen tree ----
 
-// Removes "(FILE:LINE)" or "(in OBJECT)" from the end of a frame's text.
-static void take_place(struct str *text, struct native_frame *frame) {
-    if (str_last(*text) != ')')
-        return;
-    size_t opening = str_find_opening(*text);
-    if (!opening || opening == text->len || text->ptr[opening - 1] != ' ')
-        return;
-    struct str place = str_from(*text, opening + 1);
-    place.len--;
-    if (str_eat(&place, "in ")) {
-        frame->object = place;
-    } else {
-        struct str digits = str_take_back(&place, is_digit);
-        if (!str_chop(&place, ":") || !str_to_u64(digits, &frame->line))
-            return;
-        frame->file = place;
-    }
-    *text = str_trim_end(str_upto(*text, opening));
-}
-
 // 0xADDRESS: FUNCTION (PLACE), or "in 3 places, all below massif's threshold (1.00%)"
 static bool push_caller(struct state *s, struct str text) {
     if (str_starts(text, "in ") && str_has(text, "threshold"))
         return collector_push_function(s->collector, &s->path, STR(BELOW_THRESHOLD_NAME));
-    struct native_frame frame = {0};
-    if (str_eat(&text, "0x")) {
-        frame.address = str_split(&text, ':');
-        text = str_trim(text);
-    }
-    take_place(&text, &frame);
-    frame.symbol = text;
-    frame.is_tidy = str_is(text, "(below main)");
-    if (!text.len || str_is(text, "???"))
+    struct str address = STR("");
+    if (str_eat(&text, "0x"))
+        address = str_split(&text, ':');
+    struct frame parsed = valgrind_parse_frame(str_trim(text));
+    struct native_frame frame = {.address = address,
+                                 .symbol = parsed.function,
+                                 .object = parsed.object,
+                                 .file = parsed.file,
+                                 .line = parsed.line,
+                                 .is_tidy = str_is(parsed.function, "(below main)")};
+    if (!frame.symbol.len)
         frame.symbol = STR(UNKNOWN_NAME);
     size_t first = s->path.len;
     if (!native_push(s->collector, &frame, &s->path))

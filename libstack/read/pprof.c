@@ -2,12 +2,9 @@
 #include "read/pprof_sniff.h"
 #include "read/pprof_stacks.h"
 #include "read/reader.h"
+#include "syntax/pprof_fields.h"
 
 #define WRONG_VALUE_COUNT "a sample does not have one value for each sample type"
-
-enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT, VALUE_TYPE_FIELDS };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
-enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_FIELDS };
 
 struct state {
     struct pprof file;

@@ -1,20 +1,12 @@
 #include "read/pprof_sniff.h"
 
+#include "syntax/pprof_fields.h"
 #include "syntax/protobuf.h"
 
 enum { FIELDS_TO_SNIFF = 4, BYTES_TO_SNIFF = 64 };
 
-// What the numbers of a profile's fields say about their types.
-enum {
-    SAMPLE_TYPE_FIELD = 1,
-    LAST_TABLE_FIELD = 5, // those up to it are messages
-    STRING_FIELD = 6,
-    PERIOD_TYPE_FIELD = 11,
-    COMMENT_FIELD = 13, // packed or not
-    LAST_FIELD = 15,
-    LAST_TYPE_MEMBER = 3,
-    LAST_TABLE_MEMBER = 10,
-};
+// The highest numbers that we expect of a field in a sample type, and in the other messages.
+enum { LAST_TYPE_MEMBER = 3, LAST_TABLE_MEMBER = 10 };
 
 static bool is_text_byte(char c) {
     return (uint8_t)c >= '\t';
@@ -32,15 +24,15 @@ static bool is_message(const struct wire_field *field, uint64_t last_member) {
 }
 
 static bool is_profile_field(const struct wire_field *field) {
-    if (field->number == SAMPLE_TYPE_FIELD || field->number == PERIOD_TYPE_FIELD)
+    if (field->number == PROFILE_SAMPLE_TYPE || field->number == PROFILE_PERIOD_TYPE)
         return is_message(field, LAST_TYPE_MEMBER);
-    if (field->number <= LAST_TABLE_FIELD)
+    if (field->number <= PROFILE_FUNCTION)
         return is_message(field, LAST_TABLE_MEMBER);
-    if (field->number == STRING_FIELD)
+    if (field->number == PROFILE_STRING)
         return field->type == WIRE_BYTES;
-    if (field->number == COMMENT_FIELD)
+    if (field->number == PROFILE_COMMENT) // packed or not
         return true;
-    return field->number <= LAST_FIELD && field->type == WIRE_VARINT;
+    return field->number < PROFILE_FIELDS && field->type == WIRE_VARINT;
 }
 
 // The input has to start with the right kinds of field, and not be text.
@@ -53,7 +45,7 @@ enum verdict pprof_sniff(struct str head) {
     while (count < FIELDS_TO_SNIFF && wire_next(&head, &field)) {
         if (!is_profile_field(&field))
             return VERDICT_NO;
-        if (field.number == SAMPLE_TYPE_FIELD && field.bytes.len)
+        if (field.number == PROFILE_SAMPLE_TYPE && field.bytes.len)
             has_sample_type = true;
         count++;
     }

@@ -2,19 +2,14 @@
 
 #include <assert.h>
 
-#include "collect/native.h"
+#include "read/code_place.h"
 #include "symbol/tidy.h"
-
-enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_FIELDS };
 
 // Where a location lies. Without a mapping, all but the addresses are empty.
 struct place {
-    uint64_t address;
-    uint64_t offset; // in the mapped file
-    bool is_mapped;
+    struct code_place code;
     bool is_in_program; // which is the first mapping
-    struct str path;
-    struct str build_id; // in hex
+    struct build_id build_id;
 };
 
 // The file's patterns have to match a whole name.
@@ -50,7 +45,7 @@ static bool find_place(const struct pprof *p, struct str message, bool required,
     if (!pprof_scalars(p, message, location, LOCATION_FIELDS))
         return false;
     uint64_t address = location[LOCATION_ADDRESS];
-    *place = (struct place){.address = address, .offset = address};
+    *place = (struct place){.code = {.address = address, .offset = address}};
     uint64_t id = location[LOCATION_MAPPING];
     if (!id)
         return true;
@@ -61,22 +56,17 @@ static bool find_place(const struct pprof *p, struct str message, bool required,
     uint64_t mapping[MAPPING_FIELDS] = {0};
     if (!pprof_look_up(p, &p->mappings, message, id, mapping, MAPPING_FIELDS))
         return false;
-    place->is_mapped = true;
+    struct str build_id;
+    if (!pprof_string(p, message, mapping[MAPPING_FILE], &place->code.path) ||
+        !pprof_string(p, message, mapping[MAPPING_BUILD_ID], &build_id))
+        return false;
+    place->code.is_mapped = true;
+    place->code.offset = address - mapping[MAPPING_START] + mapping[MAPPING_OFFSET];
+    place->code.label = str_basename(place->code.path);
     place->is_in_program = index == 0;
-    place->offset = address - mapping[MAPPING_START] + mapping[MAPPING_OFFSET];
-    return pprof_string(p, message, mapping[MAPPING_FILE], &place->path) &&
-           pprof_string(p, message, mapping[MAPPING_BUILD_ID], &place->build_id);
-}
-
-// Describes all that the frames at a place have in common.
-static struct frame frame_at(const struct place *place, const struct code_site *site) {
-    struct frame frame = {.object = place->path};
-    if (native_is_kernel(place->path))
-        frame.flags = FRAME_IN_KERNEL;
-    else if (native_is_jit(place->path))
-        frame.flags = FRAME_IN_JIT;
-    code_site_apply(site, &frame);
-    return frame;
+    if (str_all(build_id, is_hex))
+        place->build_id = code_parse_build_id(build_id);
+    return true;
 }
 
 static bool check_prune(const struct pprof_stacks *s, struct str name, bool *prunes) {
@@ -136,64 +126,29 @@ static bool add_line(struct pprof_stacks *s, struct str message, struct frame fr
     return vec_push(&s->prunes, prunes);
 }
 
-static struct build_id parse_build_id(struct str digits) {
-    struct build_id id = {0};
-    if (!str_all(digits, is_hex))
-        return id;
-    while (id.size < LONGEST_BUILD_ID && digits.len >= 2) {
-        struct str pair = str_upto(digits, 2);
-        id.bytes[id.size++] = (uint8_t)str_take_hex(&pair);
-        digits = str_from(digits, 2);
-    }
-    return id;
-}
-
 // Returns whether a place lies in the file that --binary names, which may be NULL.
 static bool is_in_given_binary(const struct place *place, const char *given) {
     if (!given)
         return false;
-    if (!place->is_mapped || place->is_in_program)
+    if (!place->code.is_mapped || place->is_in_program)
         return true;
-    return str_eq(str_basename(place->path), str_basename(str_of(given)));
-}
-
-static bool check_given_binary(const struct binary *binary, const char *given, struct diag *diag) {
-    if (binary->located == LOCATE_MISSING)
-        return diag_fail(diag, "%s: cannot open as an ELF file; check --binary", given);
-    if (binary->located)
-        return diag_fail(diag, "%s: this is not the build that was profiled; its build-id differs",
-                         given);
-    return true;
+    return str_eq(str_basename(place->code.path), str_basename(str_of(given)));
 }
 
 // Sets `binary` to the opened file of a place, or to NULL if the place has none.
 static bool open_binary(struct pprof_stacks *s, struct binary_set *set, const struct place *place,
                         struct binary **binary) {
     struct collector *c = s->file->collector;
-    const char *given = collector_reading(c)->binary;
-    bool is_given = is_in_given_binary(place, given);
+    if (is_in_given_binary(place, collector_reading(c)->binary)) {
+        *binary = code_open_given(c, set, place->build_id);
+        return *binary != NULL;
+    }
     *binary = NULL;
-    if (!is_given && !str_starts(place->path, "/"))
+    if (!str_starts(place->code.path, "/"))
         return true;
-    struct str path = is_given ? str_of(given) : place->path;
-    struct binary_identity identity = {.build_id = parse_build_id(place->build_id)};
-    *binary = binary_set_add(set, path, identity);
-    if (!*binary || !binary_open(*binary))
-        return false;
-    return !is_given || check_given_binary(*binary, given, collector_diag(c));
-}
-
-// Returns the site of a place in its binary, which may be NULL.
-static struct code_site site_of(const struct pprof_stacks *s, const struct binary *binary,
-                                const struct place *place) {
-    if (!binary || !place->address || !collector_needs_offsets(s->file->collector))
-        return (struct code_site){0};
-    struct code_site site = code_site_in(binary, place->offset);
-    if (!place->is_mapped && !binary_offset(binary, place->address, &site.offset))
-        site.has_offset = false;
-    if (binary->located == LOCATED)
-        site.path = str_of(binary->identity.path);
-    return site;
+    struct binary_identity identity = {.build_id = place->build_id};
+    *binary = binary_set_add(set, place->code.path, identity);
+    return *binary && binary_open(*binary);
 }
 
 // Without a build-id, only its having the location's function there speaks for a binary.
@@ -228,7 +183,7 @@ static bool find_named_site(struct pprof_stacks *s, const struct place *place,
     struct binary *binary;
     if (!open_binary(s, &s->unneeded, place, &binary))
         return false;
-    *site = site_of(s, binary, place);
+    *site = code_place_site(s->file->collector, &place->code, binary);
     if (!site->has_offset || binary->identity.build_id.size)
         return true;
     return confirm_site(s, binary, outermost_line, site);
@@ -251,7 +206,7 @@ static bool add_lines(struct pprof_stacks *s, struct str message, message_vec *l
     struct code_site site = {0};
     if (lines->len && !find_named_site(s, &place, vec_last(lines), &site))
         return false;
-    struct frame frame = frame_at(&place, &site);
+    struct frame frame = code_place_frame(&place.code, &site);
     size_t first = s->frames.len;
     for (size_t i = lines->len; i > 0; i--) {
         if (s->frames.len > first)
@@ -262,40 +217,6 @@ static bool add_lines(struct pprof_stacks *s, struct str message, message_vec *l
     return true;
 }
 
-// Adds nothing if the binary is not at hand, or does not know the place.
-static bool add_from_binary(struct pprof_stacks *s, struct binary *binary,
-                            const struct place *place, const struct code_site *site) {
-    struct collector *c = s->file->collector;
-    uint64_t address = place->address;
-    if (place->is_mapped && !binary_address(binary, place->offset, &address))
-        return true;
-    struct detail detail = {collector_needs_inlines(c, true), collector_needs_lines(c)};
-    if (!binary_describe(binary, address, detail, &s->sources))
-        return false;
-    if (!s->sources.len)
-        return true;
-    struct native_frame frame = {.object = place->path, .site = site};
-    return native_push_sources(c, frame, s->sources.at, s->sources.len, &s->frames);
-}
-
-// Adds a frame such as "libc.so.6+0x2724a".
-static bool add_nameless(struct pprof_stacks *s, const struct place *place,
-                         const struct code_site *site) {
-    struct frame frame = frame_at(place, site);
-    frame.flags |= FRAME_HAS_ADDRESS;
-    frame.address = place->address;
-    s->scratch.len = 0;
-    if (place->path.len) {
-        frame.address = place->offset;
-        buf_printf(&s->scratch, "%.*s+", STR_ARG(str_basename(place->path)));
-    }
-    buf_printf(&s->scratch, "0x%" PRIx64, frame.address);
-    if (s->scratch.failed)
-        return false;
-    frame.function = buf_str(&s->scratch);
-    return collector_push(s->file->collector, &s->frames, &frame);
-}
-
 // Adds the frames of a location for which the file names no function.
 static bool add_address(struct pprof_stacks *s, struct str message) {
     struct place place;
@@ -304,11 +225,7 @@ static bool add_address(struct pprof_stacks *s, struct str message) {
     struct binary *binary;
     if (!open_binary(s, &s->binaries, &place, &binary))
         return false;
-    struct code_site site = site_of(s, binary, &place);
-    size_t first = s->frames.len;
-    if (binary && !add_from_binary(s, binary, &place, &site))
-        return false;
-    if (s->frames.len == first && !add_nameless(s, &place, &site))
+    if (!code_place_push(s->file->collector, &place.code, binary, &s->sources, &s->frames))
         return false;
     return vec_extend(&s->prunes, s->frames.len);
 }

@@ -80,13 +80,13 @@ static bool index_field(struct pprof *p, const struct wire_field *field) {
 
 // Go writes its strings last, so a file that is cut among them may lack only some that are unused.
 static bool check_strings(const struct pprof *p, const struct pprof_table *table,
-                          size_t first_field, size_t field_count) {
+                          size_t first_field, size_t last_field) {
     vec_each (message, &table->messages) {
-        uint64_t fields[MAPPING_FIELDS];
+        uint64_t fields[MAPPING_FIELDS]; // a function has fewer
         struct str text;
-        if (!pprof_scalars(p, *message, fields, field_count))
+        if (!pprof_scalars(p, *message, fields, COUNT_OF(fields)))
             return false;
-        for (size_t i = first_field; i < field_count; i++)
+        for (size_t i = first_field; i <= last_field; i++)
             if (!pprof_string(p, *message, fields[i], &text))
                 return false;
     }
@@ -114,8 +114,8 @@ bool pprof_index(struct pprof *p) {
         return pprof_damaged(p, rest, "it is truncated, or is not protobuf");
     if (!p->strings.len || !p->sample_types.len)
         return pprof_damaged(p, rest, "it is truncated before its strings or sample types");
-    return check_strings(p, &p->mappings, MAPPING_FILE, MAPPING_FIELDS) &&
-           check_strings(p, &p->functions, FUNCTION_NAME, FUNCTION_FIELDS);
+    return check_strings(p, &p->mappings, MAPPING_FILE, MAPPING_BUILD_ID) &&
+           check_strings(p, &p->functions, FUNCTION_NAME, FUNCTION_FILE);
 }
 
 void pprof_free(struct pprof *p) {

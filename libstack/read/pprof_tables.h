@@ -2,27 +2,8 @@
 #pragma once
 
 #include "collect/collector.h"
+#include "syntax/pprof_fields.h"
 #include "syntax/protobuf.h"
-
-// The fields of the outermost message.
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE,
-    PROFILE_MAPPING,
-    PROFILE_LOCATION,
-    PROFILE_FUNCTION,
-    PROFILE_STRING,
-    PROFILE_DROP_FRAMES,
-    PROFILE_KEEP_FRAMES,
-    PROFILE_PERIOD = 12,
-    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
-    PROFILE_FIELDS = 16,
-};
-
-// The fields that we read of the messages in the tables. Each list ends with one past the last.
-enum { MAPPING_START = 2, MAPPING_OFFSET = 4, MAPPING_FILE, MAPPING_BUILD_ID, MAPPING_FIELDS };
-enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_FIELDS };
-enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_FIELDS };
 
 // Messages by their ids, which need not be dense.
 struct pprof_table {

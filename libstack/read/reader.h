@@ -5,6 +5,9 @@
 #include "model/detect.h"
 #include "model/lines.h"
 
+// The frame that stands for those which a profiler left out of a stack.
+#define TRUNCATED_NAME "[truncated]"
+
 // The code for one format. Its name and its signs are in the format's row.
 struct reader {
     // Reads the whole input into the collector. It is NULL for a format that is only refused.

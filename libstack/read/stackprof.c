@@ -1,6 +1,7 @@
 // The JSON of Ruby's stackprof. Its `raw` array is a series of runs of equal samples: a depth, so
 // many frame ids from the root, and a count. Newer versions add `raw_lines`, which has the same
 // layout with lines in place of ids. The arrays of times have an element for each sample.
+#include "base/time_units.h"
 #include "read/json_document.h"
 #include "read/reader.h"
 
@@ -20,11 +21,8 @@ static const char *const keys[KEYS] = {
 enum { FRAME_NAME, FRAME_FILE, FRAME_LINE, FRAME_KEYS };
 static const char *const frame_keys[FRAME_KEYS] = {"name", "file", "line"};
 
-enum {
-    MICROSECOND_PLACES = 3,
-    MICROSECOND = 1000,
-    TOLERATED_MISSES = 20, // one missed sample in so many is not worth a warning
-};
+// One missed sample in so many is not worth a warning.
+enum { TOLERATED_MISSES = 20 };
 
 // What the interval counts in each mode.
 static const struct mode {
@@ -32,8 +30,8 @@ static const struct mode {
     const char *unit;
     int scale; // turns the interval into that unit; 0 if the mode has no interval
 } modes[] = {
-    {"cpu", "ns", MICROSECOND},
-    {"wall", "ns", MICROSECOND},
+    {"cpu", "ns", NS_PER_US},
+    {"wall", "ns", NS_PER_US},
     {"object", "objects", 1},
     {"custom", "samples", 0},
 };
@@ -105,7 +103,7 @@ static bool declare_metric(struct state *s) {
     if (!mode)
         return json_refuse(s->doc, "stackprof's mode must be cpu, wall, object or custom");
     struct str raw_interval = s->doc->members[INTERVAL];
-    bool is_timed = mode->scale == MICROSECOND;
+    bool is_timed = mode->scale == NS_PER_US;
     weight_t period = WEIGHT_ONE;
     if (is_timed || (mode->scale && raw_interval.len)) {
         uint64_t interval;
@@ -125,7 +123,7 @@ static bool declare_metric(struct state *s) {
 static bool next_time(struct state *s) {
     struct str raw;
     int64_t time;
-    if (!json_element(&s->times, &raw) || !json_scaled(raw, MICROSECOND_PLACES, &time)) {
+    if (!json_element(&s->times, &raw) || !json_scaled(raw, US_TO_NS, &time)) {
         s->times = json_inside(STR(""), '[');
         return false;
     }

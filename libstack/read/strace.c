@@ -1,14 +1,13 @@
 // strace -k: a line for each call, then " > /object(symbol+0x10) [0xf7a70]" for each frame.
 #include "base/map.h"
+#include "base/time_units.h"
 #include "collect/native.h"
 #include "read/line_loop.h"
 #include "read/reader.h"
 #include "read/strace_line.h"
 
 enum { LINES_TO_SNIFF = 200, MOST_KNOWN_FRAMES = 1 << 16 };
-#define DAY_NS ((int64_t)86400 * 1000000000)
-// The root that stands for the frames beyond strace's limit.
-#define TRUNCATED_NAME "[truncated]"
+#define DAY_NS ((int64_t)86400 * NS_PER_SECOND)
 
 // The first half of a call that another thread interrupted. Some versions print the stack there.
 struct unfinished {
@@ -86,7 +85,7 @@ static bool add_remembered_frame(struct state *s, struct str text) {
 // Takes what follows "> ".
 static bool accept_frame(struct state *s, struct str text) {
     if (s->frames.len >= MAX_DEPTH)
-        return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name, s->in->line);
+        return refuse_line(s->in, TOO_DEEP_TEXT);
     bool belongs_to_call = strace_is_call(s->pending);
     if (str_is(text, STRACE_TOO_MANY_FRAMES)) {
         if (belongs_to_call)

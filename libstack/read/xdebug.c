@@ -135,7 +135,7 @@ static bool enter(struct state *s, struct record record, struct str fields) {
     if (!close_calls(s, record.level))
         return false;
     if (s->open.len == MAX_DEPTH)
-        return diag_fail(s->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, s->in->name, s->in->line);
+        return refuse_line(s->in, TOO_DEEP_TEXT);
     struct open_call call = {.level = record.level, .number = record.number, .start = s->now};
     call.function = add_function(s, str_split(&fields, '\t'));
     if (call.function == NO_ID)

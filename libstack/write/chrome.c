@@ -1,9 +1,8 @@
 // Chrome trace JSON, for Perfetto. It draws spans, whose only weight is their length. Timed samples
 // that weigh something else become instants, and the trace's table of samples has their weights.
+#include "base/time_units.h"
 #include "syntax/json.h"
 #include "write/track.h"
-
-enum { NS_PER_US = 1000 };
 
 struct trace {
     const struct export_job *job;

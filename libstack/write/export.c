@@ -117,21 +117,10 @@ bool export_check_times(const struct export_job *job) {
                      untimed, job->log->samples.len);
 }
 
-static bool is_utf8(struct str text) {
-    while (text.len) {
-        uint32_t code;
-        size_t size = str_decode_utf8(text, &code);
-        if (!size)
-            return false;
-        text = str_from(text, size);
-    }
-    return true;
-}
-
 static size_t count_not_utf8(const struct intern *names) {
     size_t count = 0;
     vec_each (name, &names->keys)
-        if (!is_utf8(*name))
+        if (!str_is_utf8(*name))
             count++;
     return count;
 }

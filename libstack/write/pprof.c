@@ -1,27 +1,8 @@
 // pprof's gzipped protobuf. Samples with the same stack, place and labels are summed.
 #include "model/metric.h"
+#include "syntax/pprof_fields.h"
 #include "write/export.h"
 #include "write/wire.h"
-
-// The numbers of the fields in profile.proto.
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE,
-    PROFILE_MAPPING,
-    PROFILE_LOCATION,
-    PROFILE_FUNCTION,
-    PROFILE_STRING,
-    PROFILE_DURATION = 10,
-    PROFILE_PERIOD_TYPE,
-    PROFILE_PERIOD,
-};
-enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
-enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
-enum { MAPPING_ID = 1, MAPPING_HAS_FUNCTIONS = 7 };
-enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 
 enum { ONLY_MAPPING = 1 };
 

@@ -1,13 +1,13 @@
 // The CPU profiles of gperftools. They are words of the profiled machine: a header, records of a
 // count, a depth and addresses, and a closing record. The mapped libraries follow as text.
 #include "base/damage.h"
+#include "base/time_units.h"
 #include "read/by_address/records.h"
 #include "read/reader.h"
 
 // The words of the header. Its length is the number of words that follow that word.
 enum { HEADER_ZERO, HEADER_LENGTH, HEADER_VERSION, HEADER_PERIOD, HEADER_PADDING, HEADER_WORDS };
 enum { SAMPLES, CPU, METRICS };
-enum { NS_PER_US = 1000 };
 
 struct state {
     struct input *in;

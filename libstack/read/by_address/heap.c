@@ -31,10 +31,6 @@ struct state {
     size_t metric_count; // how many of the counts mean something
 };
 
-static bool refuse(struct state *s, const char *fault) {
-    return diag_fail(s->in->diag, "%s:%" PRIu64 ": %s", s->in->name, s->in->line, fault);
-}
-
 // Notes a damaged line, and forgets any addresses that still lack their counts.
 static bool skip_record(struct state *s, const char *fault) {
     struct address_records *records = &s->records;
@@ -158,8 +154,9 @@ static bool emit_profile(struct state *s) {
 
 static bool finish_profile(struct state *s) {
     if (s->part == PART_PREAMBLE)
-        return refuse(s, "there is no header of a jemalloc or gperftools heap profile; check "
-                         "--format");
+        return refuse_line(s->in,
+                           "there is no header of a jemalloc or gperftools heap profile; check "
+                           "--format");
     if (!damage_report(&s->damage, "this is not a heap profile of jemalloc or gperftools"))
         return false;
     if (s->part != PART_LIBRARIES &&
@@ -176,7 +173,7 @@ static bool read_header(struct state *s, struct str line) {
     s->is_jemalloc = !str_eat(&line, "heap profile:");
     uint64_t totals[COUNTS];
     if (!s->is_jemalloc && !(take_counts(&line, totals) && str_eat(&line, "@")))
-        return refuse(s, "the heap profile's header is damaged; copy the file again");
+        return refuse_line(s->in, "the heap profile's header is damaged; copy the file again");
     struct str kind = str_trim(line);
     bool is_complete = str_is(kind, "heapprofile");
     // tcmalloc's own samples only repeat the first two counts in the other two.
@@ -185,8 +182,9 @@ static bool read_header(struct state *s, struct str line) {
         return true;
     if (str_eat(&kind, "heap_v2/") && str_to_u64(kind, &s->rate))
         return true;
-    return refuse(s, "this kind of heap profile is sampled in an unknown way; convert it with "
-                     "go tool pprof -proto PROGRAM FILE");
+    return refuse_line(s->in,
+                       "this kind of heap profile is sampled in an unknown way; convert it with "
+                       "go tool pprof -proto PROGRAM FILE");
 }
 
 // Files may have been joined, and each has its own libraries.
@@ -212,8 +210,9 @@ static bool accept_line(void *state, struct str line) {
     if (str_starts(line, "heap_v2/") || str_starts(line, "heap profile:"))
         return start_profile(s, line);
     if (str_is(line, "--- symbol"))
-        return refuse(s, "this is the output of jeprof or pprof --raw; give the profile itself, or "
-                         "convert this with jeprof --collapsed FILE");
+        return refuse_line(
+            s->in, "this is the output of jeprof or pprof --raw; give the profile itself, or "
+                   "convert this with jeprof --collapsed FILE");
     if (s->part == PART_PREAMBLE)
         return damage_note(&s->damage, s->in->line, "text stands before the profile's header");
     if (s->in->line_cut && s->part == PART_STACKS)

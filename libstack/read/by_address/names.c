@@ -2,15 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "collect/native.h"
-
-// An address, and what the list of libraries says of it.
-struct place {
-    uint64_t address;
-    uint64_t offset; // in the mapped file; without one, the address again
-    struct str path; // empty if it is in no mapped file
-    struct binary_identity identity;
-};
+#include "read/code_place.h"
 
 void address_names_init(struct address_names *names, struct collector *collector,
                         const struct libraries *libraries) {
@@ -53,87 +45,41 @@ static enum code_owner owner_of(struct str symbol) {
     return OWNER_PROGRAM;
 }
 
-// Sets `binary` to the opened file of a place, or to NULL if the place has none.
-static bool open_binary(struct address_names *names, const struct place *place,
+// Sets `binary` to the opened file of a library, or to NULL if it has none.
+static bool open_binary(struct address_names *names, const struct library *library,
                         struct binary **binary) {
-    const char *given = collector_reading(names->collector)->binary;
-    bool is_given = given && str_eq(place->path, names->replaced);
+    bool is_given =
+        collector_reading(names->collector)->binary && str_eq(library->path, names->replaced);
+    if (is_given) {
+        *binary = code_open_given(names->collector, &names->binaries, (struct build_id){0});
+        return *binary != NULL;
+    }
     *binary = NULL;
-    if (!is_given && !str_starts(place->path, "/"))
+    if (!str_starts(library->path, "/"))
         return true;
-    if (is_given)
-        *binary = binary_set_add(&names->binaries, str_of(given), (struct binary_identity){0});
-    else
-        *binary = binary_set_add(&names->binaries, place->path, place->identity);
-    if (!*binary || !binary_open(*binary))
-        return false;
-    if (is_given && (*binary)->located != LOCATED)
-        return diag_fail(collector_diag(names->collector),
-                         "%s: cannot open as an ELF file; check --binary", given);
-    return true;
-}
-
-static struct code_site site_of(const struct binary *binary, const struct place *place) {
-    struct code_site site = code_site_in(binary, place->offset);
-    if (!place->path.len && !binary_offset(binary, place->address, &site.offset))
-        site.has_offset = false;
-    if (binary->located == LOCATED)
-        site.path = str_of(binary->identity.path);
-    return site;
-}
-
-// Fills `sources`, unless the binary is not at hand or does not know the place.
-static bool describe(struct address_names *names, struct binary *binary,
-                     const struct place *place) {
-    struct collector *c = names->collector;
-    uint64_t address = place->address;
-    if (place->path.len && !binary_address(binary, place->offset, &address))
-        return true;
-    struct detail detail = {collector_needs_inlines(c, true), collector_needs_lines(c)};
-    return binary_describe(binary, address, detail, &names->sources);
-}
-
-// Adds a frame such as "libc.so.6+0x2724a".
-static bool add_nameless(struct address_names *names, const struct place *place,
-                         const struct code_site *site) {
-    struct frame frame = {
-        .object = place->path, .address = place->offset, .flags = FRAME_HAS_ADDRESS};
-    code_site_apply(site, &frame);
-    names->scratch.len = 0;
-    if (place->path.len)
-        buf_printf(&names->scratch, "%.*s+", STR_ARG(str_basename(place->path)));
-    buf_printf(&names->scratch, "0x%" PRIx64, place->offset);
-    if (names->scratch.failed)
-        return false;
-    frame.function = buf_str(&names->scratch);
-    return collector_push(names->collector, &names->frames, &frame);
+    struct binary_identity identity = {.device = library->device, .inode = library->inode};
+    *binary = binary_set_add(&names->binaries, library->path, identity);
+    return *binary && binary_open(*binary);
 }
 
 static bool add_frames(struct address_names *names, uint64_t address, enum code_owner *owner) {
-    struct place place = {.address = address, .offset = address};
+    static const struct library nowhere = {0};
     const struct library *library = libraries_find(names->libraries, address);
-    if (library) {
-        place.offset = address - library->start + library->offset;
-        place.path = library->path;
-        place.identity.device = library->device;
-        place.identity.inode = library->inode;
-    }
+    if (!library)
+        library = &nowhere;
+    struct code_place place = {.address = address,
+                               .offset = address - library->start + library->offset,
+                               .is_mapped = library != &nowhere,
+                               .path = library->path,
+                               .label = str_basename(library->path)};
     struct binary *binary;
-    if (!open_binary(names, &place, &binary))
+    if (!open_binary(names, library, &binary))
         return false;
-    struct code_site site = {0};
-    if (binary && collector_needs_offsets(names->collector))
-        site = site_of(binary, &place);
-    names->sources.len = 0;
-    if (binary && !describe(names, binary, &place))
+    if (!code_place_push(names->collector, &place, binary, &names->sources, &names->frames))
         return false;
-    if (!names->sources.len)
-        return add_nameless(names, &place, &site);
-
-    *owner = owner_of(names->sources.at[0].function);
-    struct native_frame frame = {.object = place.path, .site = &site};
-    return native_push_sources(names->collector, frame, names->sources.at, names->sources.len,
-                               &names->frames);
+    if (names->sources.len)
+        *owner = owner_of(names->sources.at[0].function);
+    return true;
 }
 
 bool address_names_find(struct address_names *names, uint64_t address,
@@ -186,5 +132,4 @@ void address_names_free(struct address_names *names) {
     vec_free(&names->known);
     vec_free(&names->frames);
     vec_free(&names->sources);
-    buf_free(&names->scratch);
 }

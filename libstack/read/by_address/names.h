@@ -28,7 +28,6 @@ struct address_names {
     VEC(struct named_address) known;   // the results so far
     id_vec frames;                     // a run for each address, outermost first
     source_vec sources;                // scratch for a look-up
-    struct buf scratch;                // scratch for a name
 };
 
 // Starts with no address known. The libraries are borrowed.

@@ -1,12 +1,11 @@
 // Files of callgrind and cachegrind, and of the profilers that write their format. A file has
 // parts, each with a header of "key: value" lines and a body.
 #include "base/damage.h"
+#include "base/time_units.h"
 #include "read/callgrind/body.h"
 #include "read/callgrind/routes.h"
 #include "read/line_loop.h"
 #include "read/reader.h"
-
-enum { NS_PER_US = 1000, NS_PER_MS = 1000000 };
 
 // An event as a file spells it, and the metric that it becomes.
 struct known_event {
@@ -41,10 +40,6 @@ struct state {
     bool is_from_valgrind; // the file describes caches, as both callgrind and cachegrind do
     bool is_closed;        // the line with which the part's producer ends it has come
 };
-
-static bool refuse(struct state *s, const char *fault) {
-    return diag_fail(s->in->diag, "%s:%" PRIu64 ": %s", s->in->name, s->in->line, fault);
-}
 
 static bool finish_part(struct state *s) {
     if (!s->has_body)
@@ -92,7 +87,7 @@ static bool read_events(struct state *s, struct str names) {
     size_t count = 0;
     for (; names.len; count++) {
         if (count == MOST_EVENTS)
-            return refuse(s, "there are more events than the limit of 64; record fewer");
+            return refuse_line(s->in, "there are more events than the limit of 64; record fewer");
         uint32_t id = intern_add(&s->event_names, str_word(&names));
         if (id == NO_ID)
             return false;
@@ -115,7 +110,8 @@ static bool read_positions(struct state *s, struct str names) {
     while (names.len) {
         struct str name = str_word(&names);
         if (!str_is(name, "instr") && !str_is(name, "bb") && !str_is(name, "line"))
-            return refuse(s, "only the positions instr, bb and line are known; record it again");
+            return refuse_line(s->in,
+                               "only the positions instr, bb and line are known; record it again");
         s->body.positions++;
     }
     return true;
@@ -183,7 +179,8 @@ static bool read_header(struct state *s, struct str key, struct str value) {
     if (str_is(key, "positions"))
         return read_positions(s, value);
     if (str_is(key, "version") && !is_one_of(str_at(value, 0), "01"))
-        return refuse(s, "only version 1 of callgrind's format is known; use callgrind_annotate");
+        return refuse_line(s->in,
+                           "only version 1 of callgrind's format is known; use callgrind_annotate");
     if (str_is(key, "event"))
         read_long_name(s, value);
     else if (str_is(key, "creator"))
@@ -253,7 +250,7 @@ static void warn_of_caveats(const struct state *s) {
                   "recorded; self weights are exact, and a larger --separate-callers helps",
                   s->in->name);
     if (s->caveats.has_gaps)
-        diag_warn(s->in->diag, "%s: [truncated] stands for the calls beyond a depth of %d",
+        diag_warn(s->in->diag, "%s: " TRUNCATED_NAME " stands for the calls beyond a depth of %d",
                   s->in->name, DEEPEST_ROUTE);
 }
 

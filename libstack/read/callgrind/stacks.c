@@ -3,10 +3,8 @@
 #include <math.h>
 
 #include "read/callgrind/routes.h"
+#include "read/reader.h"
 #include "symbol/tidy.h"
-
-// Stands for the calls that a route leaves out.
-#define GAP_NAME "[truncated]"
 
 struct builder {
     const struct part *part;
@@ -113,7 +111,7 @@ static bool build_stack(struct builder *b, uint32_t site, const struct route *ro
         return false;
     if (route->has_gap) {
         b->caveats->has_gaps = true;
-        if (!collector_push_function(b->collector, &b->frames, STR(GAP_NAME)))
+        if (!collector_push_function(b->collector, &b->frames, STR(TRUNCATED_NAME)))
             return false;
     }
     for (; route->parent != NO_ID; route = &b->routes.all.at[route->parent])

@@ -1,10 +1,9 @@
 // Parses the JSON of a CPU profile.
 #include "read/chrome/cpuprofile.h"
 
+#include "base/time_units.h"
 #include "syntax/json.h"
 
-// The powers of ten that turn the file's times into ns.
-enum { FROM_MICROSECONDS = 3, FROM_SECONDS = 9 };
 // The number that each layout gives to a file's first line.
 enum { FLAT_FIRST_LINE = 0, NESTED_FIRST_LINE = 1 };
 
@@ -148,29 +147,15 @@ static bool add_samples(struct cpuprofile *p, struct str array) {
     return true;
 }
 
-static bool add_deltas(struct cpuprofile *p, struct str array) {
+// Appends an array of microseconds. `fault` is the damage to note if one is no number.
+static bool add_times(struct cpuprofile *p, time_vec *times, struct str array, const char *fault) {
     struct json list = json_inside(array, '[');
     struct str item;
     while (json_element(&list, &item)) {
         int64_t ns;
-        if (!json_scaled(item, FROM_MICROSECONDS, &ns))
-            cpuprofile_note_fault(p, "a time delta is not a number");
-        else if (!vec_push(&p->deltas, ns))
-            return false;
-    }
-    return true;
-}
-
-static bool add_timestamps(struct cpuprofile *p, struct str array) {
-    struct json list = json_inside(array, '[');
-    struct str item;
-    while (json_element(&list, &item)) {
-        int64_t ns;
-        if (!json_scaled(item, FROM_MICROSECONDS, &ns)) {
-            cpuprofile_note_fault(p, "a timestamp is not a number");
-            break;
-        }
-        if (!vec_push(&p->timestamps, ns))
+        if (!json_scaled(item, US_TO_NS, &ns))
+            cpuprofile_note_fault(p, fault);
+        else if (!vec_push(times, ns))
             return false;
     }
     return true;
@@ -183,11 +168,11 @@ bool cpuprofile_add_member(struct cpuprofile *p, struct collector *c, struct str
     if (str_is(key, "samples"))
         return add_samples(p, value);
     if (str_is(key, "timeDeltas"))
-        return add_deltas(p, value);
+        return add_times(p, &p->deltas, value, "a time delta is not a number");
     if (str_is(key, "lines") && collector_needs_offsets(c))
         return cpuprofile_add_lines(p, value);
     if (str_is(key, "timestamps"))
-        return add_timestamps(p, value);
+        return add_times(p, &p->timestamps, value, "a timestamp is not a number");
     if (str_is(key, "cpuProfile"))
         return cpuprofile_add_object(p, c, value);
     if (str_is(key, "head") && str_starts(value, "{")) {
@@ -196,11 +181,11 @@ bool cpuprofile_add_member(struct cpuprofile *p, struct collector *c, struct str
     }
     // The layout, and so the unit, may not be known yet.
     if (str_is(key, "startTime")) {
-        json_scaled(value, FROM_MICROSECONDS, &p->start_time);
-        json_scaled(value, FROM_SECONDS, &p->nested_start);
+        json_scaled(value, US_TO_NS, &p->start_time);
+        json_scaled(value, SECONDS_TO_NS, &p->nested_start);
     }
     if (str_is(key, "endTime"))
-        json_scaled(value, FROM_SECONDS, &p->nested_end);
+        json_scaled(value, SECONDS_TO_NS, &p->nested_end);
     return true;
 }
 

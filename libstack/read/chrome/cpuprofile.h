@@ -19,19 +19,22 @@ struct line_ticks {
     uint32_t dealt; // So many have been given this line so far.
 };
 
+// An array of times or of lengths of time, in ns.
+typedef VEC(int64_t) time_vec;
+
 // A profile, as far as it has been read. All times are in ns. The zero value is empty.
 struct cpuprofile {
     struct intern ids;            // It numbers the nodes by their ids in the file, as int64_t.
     VEC(struct v8_node) nodes;    // They are in the order of those numbers.
     id_vec samples;               // This has the node of each sample.
-    VEC(int64_t) deltas;          // This has each sample's time since the one before.
+    time_vec deltas;              // This has each sample's time since the one before.
     id_vec lines;                 // This has the line of each sample or 0, and may end early.
     VEC(struct line_ticks) ticks; // These are the nodes' positionTicks.
     int64_t start_time;           // The first delta counts from then.
     bool nested;                  // It has the older layout, a tree under `head`.
     int64_t nested_start;         // This is startTime read as seconds, as that layout has it.
     int64_t nested_end;           // This is endTime, read likewise.
-    VEC(int64_t) timestamps;      // That layout has these instead of deltas.
+    time_vec timestamps;          // That layout has these instead of deltas.
     const char *fault;            // This is the first thing found wrong, or NULL.
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/damage.h"
+#include "base/time_units.h"
 #include "read/chrome/cpuprofile.h"
 #include "read/chrome/spans.h"
 #include "syntax/trace.h"
@@ -12,9 +13,6 @@ struct owner {
     uint32_t name;    // This is NO_ID until metadata gives one.
     struct str id;    // This is its pid or tid.
 };
-
-// A trace gives times in microseconds, which become ns when scaled by this power of ten.
-enum { US_TO_NS = 3 };
 
 // What a track holds.
 enum track_kind { TRACK_THREAD, TRACK_ASYNC, TRACK_PROFILE };

@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "read/line_loop.h"
+#include "read/reader.h"
 #include "symbol/tidy.h"
 
 void dump_init(struct dump *d, struct input *in, struct collector *collector) {
@@ -112,7 +114,7 @@ bool dump_push(struct dump *d, const struct frame *frame) {
         return true;
     d->thread.depth++;
     if (d->thread.depth > MAX_DEPTH)
-        return diag_fail(d->in->diag, "%s:%" PRIu64 ": " TOO_DEEP_TEXT, d->in->name, d->in->line);
+        return refuse_line(d->in, TOO_DEEP_TEXT);
     return collector_push(d->collector, &d->frames, frame);
 }
 
@@ -146,7 +148,7 @@ bool dump_push_native(struct dump *d, struct frame frame) {
 }
 
 bool dump_push_gap(struct dump *d) {
-    return dump_push(d, &(struct frame){.function = STR("[truncated]")});
+    return dump_push(d, &(struct frame){.function = STR(TRUNCATED_NAME)});
 }
 
 bool dump_spoil(struct dump *d, const char *fault) {
@@ -165,8 +167,7 @@ bool dump_expect_number(struct dump *d, struct str digits) {
 }
 
 bool dump_parse_place(struct str text, struct frame *frame) {
-    struct str digits = str_take_back(&text, is_digit);
-    if (!str_chop(&text, ":") || !str_to_u64(digits, &frame->line))
+    if (!str_chop_line_number(&text, &frame->line))
         return false;
     frame->file = text;
     return true;

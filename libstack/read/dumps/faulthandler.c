@@ -1,8 +1,9 @@
 // The tracebacks of Python's faulthandler. A program's own output may lie between them.
+#include "base/unicode.h"
 #include "read/dumps/dump.h"
 #include "read/reader.h"
 
-enum { LAST_CODE_POINT = 0x10ffff, LAST_ASCII = 0x7f };
+enum { LAST_ASCII = 0x7f };
 
 struct state {
     struct dump dump;

@@ -2,10 +2,11 @@
 // log may lie between them.
 #include <time.h>
 
+#include "base/time_units.h"
 #include "read/dumps/dump.h"
 #include "read/reader.h"
 
-enum { NS_PER_SECOND = 1000000000, FIRST_YEAR = 1970, LAST_YEAR = 2200, TM_FIRST_YEAR = 1900 };
+enum { FIRST_YEAR = 1970, LAST_YEAR = 2200, TM_FIRST_YEAR = 1900 };
 
 static const char *const thread_states[] = {"RUNNABLE",      "BLOCKED", "WAITING",
                                             "TIMED_WAITING", "NEW",     "TERMINATED"};

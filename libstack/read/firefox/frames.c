@@ -88,16 +88,6 @@ static bool push_plain(struct firefox_frames *f, struct frame frame, id_vec *ids
     return collector_push(f->symbols->collector, ids, &frame);
 }
 
-// Removes ":12" from the end of a text.
-static bool chop_number(struct str *text, uint64_t *number) {
-    struct str rest = *text;
-    struct str digits = str_take_back(&rest, is_digit);
-    if (!str_chop(&rest, ":") || !str_to_u64(digits, number))
-        return false;
-    *text = rest;
-    return true;
-}
-
 // Parses "name (url:line:column)[source]", in which the column and the source are optional.
 static bool parse_script(struct str text, struct frame *frame) {
     if (str_chop(&text, "]")) {
@@ -106,10 +96,10 @@ static bool parse_script(struct str text, struct frame *frame) {
             return false;
     }
     uint64_t line;
-    if (!str_chop(&text, ")") || !chop_number(&text, &line))
+    if (!str_chop(&text, ")") || !str_chop_line_number(&text, &line))
         return false;
     uint64_t earlier;
-    if (chop_number(&text, &earlier))
+    if (str_chop_line_number(&text, &earlier))
         line = earlier;
     size_t opening = str_find_last(text, " (");
     if (opening >= text.len)
@@ -131,7 +121,7 @@ static bool parse_native(struct str text, struct native_frame *frame) {
         return false;
     frame->symbol = str_upto(text, opening);
     frame->object = str_split(&rest, ')');
-    if (str_eat(&rest, " (") && str_chop(&rest, ")") && chop_number(&rest, &frame->line))
+    if (str_eat(&rest, " (") && str_chop(&rest, ")") && str_chop_line_number(&rest, &frame->line))
         frame->file = rest;
     return true;
 }

@@ -1,7 +1,7 @@
 #include "read/firefox/libraries.h"
 
 #include "base/sort.h"
-#include "collect/native.h"
+#include "read/code_place.h"
 
 enum { LIB_START, LIB_END, LIB_OFFSET, LIB_PATH, LIB_NAME, LIB_CODE, LIB_BREAKPAD, LIB_MEMBERS };
 #define LIB_NAMES "start end offset path name codeId breakpadId"
@@ -44,15 +44,8 @@ struct firefox_library *firefox_library_at(const library_vec *libraries, uint64_
 }
 
 static struct build_id parse_id(struct str string) {
-    struct build_id id = {0};
     str_eat(&string, "\"");
-    struct str digits = str_take(&string, is_hex);
-    while (id.size < LONGEST_BUILD_ID && digits.len >= 2) {
-        struct str pair = str_upto(digits, 2);
-        id.bytes[id.size++] = (uint8_t)str_take_hex(&pair);
-        digits = str_from(digits, 2);
-    }
-    return id;
+    return code_parse_build_id(string);
 }
 
 // What its id says about a file's being a library.
@@ -81,17 +74,13 @@ static bool try_given(struct firefox_symbols *s, struct firefox_library *library
     const char *given = collector_reading(s->collector)->binary;
     if (!given)
         return true;
-    struct diag *diag = collector_diag(s->collector);
-    struct binary *binary = binary_set_add(&s->given, str_of(given), (struct binary_identity){0});
-    if (!binary || !binary_open(binary))
+    struct binary *binary = code_open_given(s->collector, &s->given, (struct build_id){0});
+    if (!binary)
         return false;
-    if (binary->located != LOCATED)
-        return diag_fail(diag, "%s: cannot open as an ELF file; check --binary", given);
     enum likeness likeness = compare_ids(library, &binary->file.build_id);
     bool is_namesake = str_eq(str_basename(path), str_basename(str_of(given)));
     if (is_namesake && likeness == LIKENESS_OTHER)
-        return diag_fail(diag, "%s: this is not the build that was profiled; its build-id differs",
-                         given);
+        return code_refuse_given(s->collector);
     if (is_namesake || likeness == LIKENESS_SAME) {
         library->binary = binary;
         s->used_given = true;
@@ -140,57 +129,21 @@ static bool open_library(struct firefox_symbols *s, struct firefox_library *libr
     return true;
 }
 
-// Adds a frame such as "libc.so.6+0x2724a".
-static bool push_nameless(struct firefox_symbols *s, struct str path, uint64_t address,
-                          const struct code_site *site, id_vec *frames) {
-    s->name.len = 0;
-    // Firefox leaves the program of a content process without a name.
-    struct str file = path.len ? str_basename(path) : STR(UNKNOWN_NAME);
-    buf_printf(&s->name, "%.*s+0x%" PRIx64, STR_ARG(file), address);
-    if (s->name.failed)
-        return false;
-    struct frame frame = {.function = buf_str(&s->name),
-                          .object = path,
-                          .address = address,
-                          .flags = FRAME_HAS_ADDRESS};
-    if (native_is_kernel(path))
-        frame.flags |= FRAME_IN_KERNEL;
-    else if (native_is_jit(path))
-        frame.flags |= FRAME_IN_JIT;
-    code_site_apply(site, &frame);
-    return collector_push(s->collector, frames, &frame);
-}
-
-static struct code_site site_of(const struct binary *binary, uint64_t address) {
-    uint64_t offset;
-    if (!binary_offset(binary, address, &offset))
-        return (struct code_site){0};
-    struct code_site site = code_site_in(binary, offset);
-    site.path = str_of(binary->identity.path);
-    return site;
-}
-
 bool firefox_push_address(struct firefox_symbols *s, struct firefox_library *library,
                           uint64_t address, id_vec *frames) {
-    struct collector *c = s->collector;
     struct str path = json_text(library->path, &s->path);
     if (s->path.failed)
         return false;
     if (!library->is_opened && !open_library(s, library, path))
         return false;
-    struct code_site site = {0};
-    if (!library->binary)
-        return push_nameless(s, path, address, &site, frames);
-
-    if (collector_needs_offsets(c))
-        site = site_of(library->binary, library->base + address);
-    struct detail detail = {collector_needs_inlines(c, true), collector_needs_lines(c)};
-    if (!binary_describe(library->binary, library->base + address, detail, &s->sources))
-        return false;
-    if (!s->sources.len)
-        return push_nameless(s, path, address, &site, frames);
-    struct native_frame frame = {.object = path, .site = &site};
-    return native_push_sources(c, frame, s->sources.at, s->sources.len, frames);
+    struct code_place place = {.address = library->base + address,
+                               .offset = address,
+                               .path = path,
+                               .label = str_basename(path)};
+    // Firefox leaves the program of a content process without a name.
+    if (!path.len)
+        place.label = STR(UNKNOWN_NAME);
+    return code_place_push(s->collector, &place, library->binary, &s->sources, frames);
 }
 
 void firefox_symbols_report(const struct firefox_symbols *s) {
@@ -209,5 +162,4 @@ void firefox_symbols_free(struct firefox_symbols *s) {
     binary_set_free(&s->given);
     vec_free(&s->sources);
     buf_free(&s->path);
-    buf_free(&s->name);
 }

@@ -29,7 +29,6 @@ struct firefox_symbols {
     bool used_given;             // whether a library turned out to be that file
     source_vec sources;          // the functions at the latest address
     struct buf path;             // the latest library's path
-    struct buf name;             // the latest name that was made up
 };
 
 // Appends the libraries of a `libs` array. Returns false if memory runs out.

@@ -2,13 +2,12 @@
 // the profiler's own page do. Tables may follow the samples that use them, so it is read whole.
 #include "read/reader.h"
 
+#include "base/time_units.h"
 #include "read/firefox/samples.h"
 
 enum {
     FIRST_VERSION_WITHOUT_RETURNS = 38, // from which a caller's address lies within its call
     NEWEST_VERSION = 75,                // of the processed format, as far as it is known here
-    MS_PLACES = 6,
-    NS_PER_US = 1000,
 };
 
 // The members of a thread. The object that threads share has some of them too.
@@ -135,7 +134,7 @@ static void read_meta(struct state *s, struct process *p, struct str meta, bool 
     p->thread.cpu_unit = cpu_unit_of(meta);
 
     int64_t start;
-    if (!json_scaled(json_get(meta, "startTime"), MS_PLACES, &start) || start < 0)
+    if (!json_scaled(json_get(meta, "startTime"), MS_TO_NS, &start) || start < 0)
         start = s->start;
     if (is_outermost)
         s->start = start;

@@ -3,11 +3,10 @@
 #include <assert.h>
 
 #include "base/sort.h"
+#include "base/time_units.h"
 
 enum { SAMPLE_STACK, SAMPLE_TIME, SAMPLE_DELTA, SAMPLE_WEIGHT, SAMPLE_CPU };
 #define SAMPLE_COLUMNS "stack time timeDeltas weight threadCPUDelta"
-
-enum { MS_PLACES = 6, NS_PER_MS = 1000000 };
 
 static const struct {
     const char *name;
@@ -25,9 +24,9 @@ static const struct {
 // `clock` is the time of the previous row, and becomes this one's.
 static bool read_time(const struct firefox_table *table, size_t row, int64_t *clock) {
     if (table->columns[SAMPLE_TIME].len)
-        return json_scaled(firefox_cell(table, SAMPLE_TIME, row), MS_PLACES, clock);
+        return json_scaled(firefox_cell(table, SAMPLE_TIME, row), MS_TO_NS, clock);
     int64_t delta;
-    if (!json_scaled(firefox_cell(table, SAMPLE_DELTA, row), MS_PLACES, &delta))
+    if (!json_scaled(firefox_cell(table, SAMPLE_DELTA, row), MS_TO_NS, &delta))
         return false;
     return !__builtin_add_overflow(*clock, delta, clock);
 }

@@ -3,8 +3,10 @@
 #include <assert.h>
 #include <limits.h>
 
+#include "base/time_units.h"
+
 enum { METADATA_RECORD = 0, POOLS_RECORD = 1 };
-enum { COMPRESSED_FLAG = 1, NS_PER_SECOND = 1000000000 };
+enum { COMPRESSED_FLAG = 1 };
 // The JDK's own types nest three deep. The limit stops a type that contains itself.
 enum { DEEPEST_STRUCT = 16 };
 

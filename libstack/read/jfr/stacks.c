@@ -1,5 +1,7 @@
 #include "read/jfr/stacks.h"
 
+#include "read/reader.h"
+
 // What a constant comes to, as a thread and as a stack trace.
 struct jfr_resolved {
     bool is_thread;
@@ -157,7 +159,7 @@ static bool resolve_trace(struct jfr_stacks *s, uint32_t constant, struct jfr_re
                 return false;
     }
     bool is_truncated = jfr_number(s->chunk, record.at[JFR_TRUNCATED]);
-    if (is_truncated && !collector_push_function(s->collector, &s->traces, STR("[truncated]")))
+    if (is_truncated && !collector_push_function(s->collector, &s->traces, STR(TRUNCATED_NAME)))
         return false;
     trace->depth = s->traces.len - trace->first;
     if (trace->depth)

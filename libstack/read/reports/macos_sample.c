@@ -29,8 +29,7 @@ static void take_place(struct str *text, struct native_frame *frame) {
         return;
     size_t bracket = str_find_last(*text, "]  ");
     struct str place = str_from(*text, bracket + strlen("]  "));
-    struct str line = str_take_back(&place, is_digit);
-    if (!str_chop(&place, ":") || !str_to_u64(line, &frame->line))
+    if (!str_chop_line_number(&place, &frame->line))
         return;
     frame->file = place;
     *text = str_upto(*text, bracket + 1);

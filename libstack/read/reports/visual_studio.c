@@ -1,9 +1,8 @@
 // The call tree that Visual Studio's profiler exports as CSV. Its columns depend on whether the
 // program was sampled or instrumented.
+#include "base/time_units.h"
 #include "read/reader.h"
 #include "read/reports/table.h"
-
-enum { NS_PER_MS = 1000000 };
 
 static const struct weight_column weights[] = {
     {"Exclusive Samples", "Inclusive Samples", "samples", "samples", NULL, WHOLE_NUMBER, 0},

@@ -1,8 +1,7 @@
 // VTune's top-down report as CSV. A function is indented by one space more than its caller.
+#include "base/time_units.h"
 #include "read/reader.h"
 #include "read/reports/table.h"
-
-enum { NS_PER_SECOND = 1000000000 };
 
 // The ":Total" columns are of no use as a check, being percentages or times without saying which.
 static const struct weight_column weights[] = {
