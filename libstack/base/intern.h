@@ -8,9 +8,9 @@
 
 // A set of numbered keys. The zero value is empty.
 struct intern {
-    VEC(struct str) keys;      // These copies, by id, are aligned to 8, end in NUL and never move.
+    VEC(struct str) keys;    // These copies, by id, are aligned to 8, end in NUL and never move.
     struct hash_slots slots; // These find their ids.
-    struct arena arena;        // This owns the bytes of the keys.
+    struct arena arena;      // This owns the bytes of the keys.
 };
 
 // Returns a key's hash. Any thread may compute it ahead of intern_add_hashed.

@@ -32,8 +32,8 @@ struct collected_frames {
 struct collector {
     const struct read_options *options;
     struct diag *diag;
-    struct profile *profile; // holds the names, and takes the samples unless `events` does
-    struct output *events;   // may be NULL
+    struct profile *profile;    // holds the names, and takes the samples unless `events` does
+    struct output *events;      // may be NULL
     struct stack_writer writer; // of their stacks
     struct metric_table metrics;
     struct collected_frames frames;

@@ -68,7 +68,8 @@ static void add_integer(struct buf *out, bool present, const char *key, int64_t 
     buf_i64(out, value);
 }
 
-void event_format(struct stack_writer *writer, struct buf *out, const struct intern *names, const struct event *event) {
+void event_format(struct stack_writer *writer, struct buf *out, const struct intern *names,
+                  const struct event *event) {
     stack_write(writer, out, names, event->stack);
     size_t tab = out->len;
     if (event->name.len) {

@@ -35,7 +35,8 @@ void field_add(struct buf *fields, struct str key, struct str value);
 void field_add_number(struct buf *fields, struct str key, weight_t value);
 
 // Appends an event's line, with its newline. `names` has the names of its frames.
-void event_format(struct stack_writer *writer, struct buf *out, const struct intern *names, const struct event *event);
+void event_format(struct stack_writer *writer, struct buf *out, const struct intern *names,
+                  const struct event *event);
 
 // One key=value pair. It points into the text that it was read from.
 struct field {

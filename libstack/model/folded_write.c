@@ -13,8 +13,8 @@ struct shared {
 };
 
 struct worker {
-    size_t start; // the place of its first row in the order
-    size_t end;   // and the place after its last
+    size_t start;  // the place of its first row in the order
+    size_t end;    // and the place after its last
     id_vec frames; // of the row at hand
     struct stack_writer writer;
     struct buf text;

@@ -23,10 +23,10 @@ struct sorter {
     const struct ranks *ranks;
     int rank_bits; // in a key; 0 stands for what is past the end of a stack
     size_t frames_per_key;
-    struct keyed *items;            // each with the number of a row
-    struct keyed *scratch;          // as many again
+    struct keyed *items;   // each with the number of a row
+    struct keyed *scratch; // as many again
     VEC(struct range) unsorted;
-    int threads;                    // for one range
+    int threads; // for one range
 };
 
 static uint64_t key_at(const struct sorter *s, struct stored_stack stack, size_t depth) {
@@ -55,7 +55,8 @@ static bool fill_keys(void *context) {
     // Most ranges are short, so the loads start before the first key is made.
     for (size_t i = 0; i < range.count + PREFETCH_DISTANCE; i++) {
         if (i + 2 * PREFETCH_DISTANCE < range.count)
-            __builtin_prefetch(profile_row(s->ranks->profile, items[i + 2 * PREFETCH_DISTANCE].value));
+            __builtin_prefetch(
+                profile_row(s->ranks->profile, items[i + 2 * PREFETCH_DISTANCE].value));
         if (i < range.count) {
             struct stored_stack soon = ranks_stack(s->ranks, items[i].value);
             __builtin_prefetch(stored_address(soon, ranks_index(s->ranks, soon, range.depth)));

@@ -96,8 +96,8 @@ static bool add_sorted(struct profile *profile, size_t *done) {
         size_t count = profile->rows.len;
         int order = 1;
         if (count)
-            order =
-                stored_compare(added->stack, profile_row(profile, count - 1)->stack, &profile->names);
+            order = stored_compare(added->stack, profile_row(profile, count - 1)->stack,
+                                   &profile->names);
         if (order < 0) {
             profile->is_unsorted = true;
             return true;

@@ -9,7 +9,7 @@
 
 // Additions that wait to be merged into a profile.
 struct row_queue {
-    struct rows rows; // their stacks point at their frames only while they are added
+    struct rows rows;  // their stacks point at their frames only while they are added
     struct buf frames; // those of all the stacks, stored in order
 };
 

@@ -103,7 +103,8 @@ size_t stored_common_depth(struct stored_stack a, struct stored_stack b) {
 size_t stored_common_leaves(struct stored_stack a, struct stored_stack b) {
     size_t limit = MIN(a.depth, b.depth);
     size_t count = 0;
-    while (count < limit && stored_frame(a, a.depth - 1 - count) == stored_frame(b, b.depth - 1 - count))
+    while (count < limit &&
+           stored_frame(a, a.depth - 1 - count) == stored_frame(b, b.depth - 1 - count))
         count++;
     return count;
 }

@@ -21,7 +21,8 @@ bool tree_sort(struct tree *tree, const struct profile *profile, bool from_leaf,
                          &tree->order);
 }
 
-static size_t shared_depth(const struct tree *tree, struct stored_stack one, struct stored_stack other) {
+static size_t shared_depth(const struct tree *tree, struct stored_stack one,
+                           struct stored_stack other) {
     if (tree->from_leaf)
         return stored_common_leaves(one, other);
     return stored_common_depth(one, other);

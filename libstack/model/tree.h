@@ -20,7 +20,7 @@ struct tree {
     bool from_leaf;                // the tree starts at the stacks' leaves, and shows callers
     id_vec order;                  // the numbers of the profile's rows, sorted
     id_vec shared;                 // by place in that order: the frames shared with the row before
-    id_vec least_shared; // the least of those in each TREE_BLOCK places
+    id_vec least_shared;           // the least of those in each TREE_BLOCK places
     VEC(weight_t) sums; // by place, over the rows before it: each column, and then the size
 };
 
