@@ -41,7 +41,7 @@ END
 agrees_with_jfr() {
     folded_by_jfr "$@" >wanted
     [ -s wanted ]
-    stackcollapse --strict --no-comm --srcline --metric "$1" live.jfr | grep -v '^# \| 0$' | LC_ALL=C sort | diff wanted -
+    stackcollapse -q --strict --no-comm --srcline --metric "$1" live.jfr | grep -v '^# \| 0$' | LC_ALL=C sort | diff wanted -
 }
 
 @test "the JDK's and async-profiler's samples have their threads, lines and frame types" {
@@ -75,6 +75,19 @@ agrees_with_jfr() {
     weight '^main;.truncated.;Flight.descend;' <orders | is 2
     stackcollapse --events --metric bakery.Order live.jfr | grep -c 'item="crêpe 🥞 with plenty of sugar" change=-3' | is 4
     quietly stackcollapse --events live.jfr | flamesvg | has Flight.knead
+}
+
+@test "what a thread allocated before the recording gets a warning" {
+    java -Xmn8m -XX:+UseSerialGC "$PROGRAMS/LateFlight.java" late.jfr 1000
+    warns "% of the bytes are on the first sample of a thread" stackcollapse late.jfr
+    weight <out | at_least 1100000000
+    quietly stackcollapse --time +0.000001, late.jfr | weight | near 200000000 15
+    quietly stackcollapse --count late.jfr | weight | at_least 100
+}
+
+@test "what cannot be done with Java's files is explained" {
+    fails "stackcollapse --srcline FILE | stacktop" stackannotate "$JDK"
+    echo '{"threadDump": {"processId": "7", "threadContainers": []}}' | fails "without -format=json" stackcollapse
 }
 
 @test "the metadata decides the layout, with plain or compressed integers and any encoding" {

@@ -43,6 +43,7 @@ build_minijit() {
     warns "needs a build with --enable-perf" stackcollapse perf.data
     stackcollapse --jit-dir . perf.data >folded
     ratio spinA spinB | near 3 15
+    stackannotate --jit-dir . --source --function spinA perf.data | has "JIT code has them only in a jitdump"
 }
 
 @test "Java with a perf map" {

@@ -47,6 +47,7 @@ struct builder {
     id_vec ids;              // of the current stack
     bool has_place;          // some site has a line or an address
     bool has_placed_caller;  // so has some caller
+    bool has_bare_line;      // some frame has a line, but no file
     bool has_own_text;       // some stack has only the names of its callers
 };
 
@@ -107,6 +108,8 @@ static bool take_frames_as_sources(struct builder *b, struct stack frames) {
         if (frame.file.len && frame.line) {
             source.file = frame.file;
             source.line = frame.line;
+        } else if (frame.line) {
+            b->has_bare_line = true;
         }
         if (!vec_push(&b->sources, source))
             return false;
@@ -244,6 +247,9 @@ static bool add_stacks(struct builder *b, bool with_stacks, struct diag *diag) {
 }
 
 static bool explain_no_places(const struct builder *b, struct diag *diag) {
+    if (b->has_bare_line)
+        return diag_fail(diag, "this profile has line numbers, but names no source files; rank its "
+                               "lines with: stackcollapse --srcline FILE | stacktop");
     if (b->has_own_text)
         return diag_fail(diag, "these stacks have no lines or addresses; give the recording "
                                "itself, or run: stackcollapse --events --locations FILE | "

@@ -2,6 +2,7 @@
 #include "annotate/listing.h"
 
 #include "base/terminal.h"
+#include "collect/native.h"
 
 // In columns of the terminal.
 enum { NUMBER_WIDTH = 6, INLINED_NAME_WIDTH = 40 };
@@ -210,12 +211,17 @@ static bool write_parts(const struct source_writer *w) {
     return true;
 }
 
+static const char *cure_for_lines(const struct hot_function *function) {
+    if (native_is_jit(function->object))
+        return "JIT code has them only in a jitdump with debug information";
+    return "build it with -g, or install its debug information";
+}
+
 bool source_listing_write(const struct listing *listing, const struct hot_function *function) {
     struct source_writer w = {listing, function, &listing->out->buf, false};
     listing_heading(listing, function);
     if (!function->lines.len) {
-        buf_text(w.out, "  no source: its lines are not known; build it with -g, or install its "
-                        "debug information\n");
+        buf_printf(w.out, "  no source: its lines are not known; %s\n", cure_for_lines(function));
         return true;
     }
 

@@ -97,6 +97,10 @@ void collector_clip(struct collector *c, int64_t *from, int64_t *to) {
         c->outside_window++;
 }
 
+bool collector_takes_all_weight(const struct collector *c) {
+    return !c->options->count && !c->options->list && !window_is_given(&c->window);
+}
+
 const struct reading_options *collector_reading(const struct collector *c) {
     return &c->options->reading;
 }

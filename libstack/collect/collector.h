@@ -111,6 +111,8 @@ enum grain {
 
 // Returns the grain that the options call for.
 enum grain collector_grain(const struct collector *c);
+// Returns whether samples keep their weights, and no --time leaves any out.
+bool collector_takes_all_weight(const struct collector *c);
 // Narrows a stretch of time to its part within --time. If there is none, `to` is not after `from`.
 void collector_clip(struct collector *c, int64_t *from, int64_t *to);
 

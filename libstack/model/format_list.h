@@ -132,6 +132,9 @@ FORMAT(dhat, .name = "dhat", .description = "a profile of valgrind's DHAT",
 FORMAT(no, .description = "the JSON of jfr print",
        .cure = "give the recording itself, which is the .jfr file",
        .signs = {JSON_KEYS("recording.events")})
+FORMAT(no, .description = "the JSON of a Java thread dump",
+       .cure = "run jcmd PID Thread.dump_to_file without -format=json",
+       .signs = {JSON_KEYS("threadDump.processId")})
 FORMAT(no, .description = "bpftrace's JSON",
        .cure = "run bpftrace without -f json",
        .signs = {JSON_KEYS("type data.probes")})

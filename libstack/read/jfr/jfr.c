@@ -100,6 +100,7 @@ static bool finish(const struct state *s) {
         return false;
     if (recording->has_merged_samples)
         collector_note_merged(recording->collector, "async-profiler");
+    first_samples_report(&recording->allocations, s->in);
     collector_explain_empty(recording->collector,
                             "no event of this type has been recorded; --list shows the types "
                             "that have stacks, and settings=profile records more");
@@ -119,6 +120,7 @@ static bool read_jfr(struct input *in, struct collector *collector) {
         ok = read_next(&s);
     ok = ok && finish(&s);
     buf_free(&s.recording.default_metric);
+    first_samples_free(&s.recording.allocations);
     return ok;
 }
 

@@ -284,6 +284,16 @@ static bool describe_sample(struct state *s, const struct sample *sample, struct
     return !s->text.failed;
 }
 
+// --time leaves first samples out, and --count does not weigh them.
+static bool note_allocation(struct state *s, const struct sample *sample,
+                            const struct event *event) {
+    if (type_of(s, sample)->measure->field != JFR_WEIGHT || !(event->has & HAS_TID))
+        return true;
+    if (!collector_takes_all_weight(s->recording->collector))
+        return true;
+    return first_samples_note(&s->recording->allocations, event->tid, sample->time, sample->weight);
+}
+
 static bool add_sample(struct state *s, const struct sample *sample) {
     struct collector *c = s->recording->collector;
     uint32_t type = s->chunk->events.at[sample->event].type;
@@ -294,7 +304,7 @@ static bool add_sample(struct state *s, const struct sample *sample) {
                           .weight = sample->weight * WEIGHT_ONE};
     if (collector_needs_stack(c, metric) && !describe_sample(s, sample, &event))
         return false;
-    return collector_add(c, metric, &event);
+    return note_allocation(s, sample, &event) && collector_add(c, metric, &event);
 }
 
 static bool add_all(struct state *s) {

@@ -4,6 +4,7 @@
 #include "base/damage.h"
 #include "collect/collector.h"
 #include "read/jfr/chunk.h"
+#include "read/jfr/first_samples.h"
 
 // What lasts from one chunk to the next.
 struct jfr_recording {
@@ -14,6 +15,7 @@ struct jfr_recording {
     struct buf default_metric;   // the name of the default type of event; empty until it is chosen
     uint64_t missing;            // the number of stacks and methods that their chunks lack
     bool has_merged_samples;     // whether one event that was taken stood for several samples
+    struct first_samples allocations; // the allocation samples that were taken
 };
 
 // Adds the samples of a chunk that is indexed and sound.
