@@ -86,8 +86,18 @@ on_terminal() {
 @test "the growth that could be detected is found about four times in five" {
     noise power 200 1 3000 0 | near 80 12
     noise power 100 5 3000 0 | near 85 12
-    noise power 100 8 3000 0.1 | near 80 12
+    noise power 400 8 3000 0.1 | near 80 12
     three_runs | stacktop | has "too few to say what they could detect in a function of 83.3%"
+}
+
+@test "the total has a verdict of its own, if there are several runs" {
+    lines "# runs: 3 3" "a 10 50 90 20 60 100" "b 90 51 12 90 51 12" >spread.diff
+    stacktop spread.diff >table
+    has "The total changed by +10 +/-2.27, which is more than noise." <table
+    has "Regressions in self weight: none" <table
+    three_runs | stacktop --markdown | has "which is within noise."
+    one_run | stacktop | lacks "The total changed"
+    { echo "# scaled: 2" && cat spread.diff; } | stacktop | lacks "The total changed"
 }
 
 @test "every key is judged by its own values" {

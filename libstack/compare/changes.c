@@ -83,6 +83,20 @@ void changes_totals(struct buf *out, const struct profile *profile, struct sides
     text_scaling(out, profile);
 }
 
+// Small costs in many functions may each be within noise, and still add up to a real change.
+void changes_total_verdict(struct buf *out, const struct ranking *r) {
+    // Scaling makes the totals equal, and one run says nothing of how much they vary.
+    if (r->profile->header.scale || !noise_covers_runs(r->profile))
+        return;
+    struct bounds interval;
+    bool is_significant = total_is_significant(r->profile, &interval);
+    buf_text(out, "The total changed by ");
+    text_figure(out, r->profile, r->total.after - r->total.before, true);
+    buf_text(out, " +/-");
+    text_figure(out, r->profile, text_rough((interval.high - interval.low) / 2), false);
+    buf_printf(out, ", which is %s noise.\n", is_significant ? "more than" : "within");
+}
+
 void changes_basis(struct buf *out, const struct profile *profile) {
     if (!noise_is_known(profile))
         return;

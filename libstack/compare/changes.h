@@ -35,6 +35,9 @@ void changes_own_share(struct buf *out, const struct ranking *ranking,
 // Gives a diff's totals. If it was scaled, these are the true ones, and a second line says so.
 void changes_totals(struct buf *out, const struct profile *profile, struct sides total);
 
+// Says whether the change in the total is real. Adds nothing without several unscaled runs a side.
+void changes_total_verdict(struct buf *out, const struct ranking *ranking);
+
 // Says what the noise is known from, and what that leaves out. Adds nothing if it is not known.
 void changes_basis(struct buf *out, const struct profile *profile);
 

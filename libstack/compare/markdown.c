@@ -130,6 +130,7 @@ bool markdown_write(const struct ranking *r, const struct text_style *style, str
     struct buf lines = {0};
     changes_totals(&lines, r->profile, r->total);
     changes_basis(&lines, r->profile);
+    changes_total_verdict(&lines, r);
     changes_sensitivity(&lines, r);
     add_paragraph(&out->buf, &lines);
     for (enum section section = 0; section < SECTIONS; section++) {

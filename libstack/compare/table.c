@@ -102,6 +102,7 @@ bool table_write(const struct ranking *r, const struct text_style *style, struct
         return write_plain(r, style, out);
     changes_totals(&out->buf, r->profile, r->total);
     changes_basis(&out->buf, r->profile);
+    changes_total_verdict(&out->buf, r);
     changes_sensitivity(&out->buf, r);
     for (enum section section = 0; section < SECTIONS; section++) {
         struct changes changes = changes_start(r, section, style);

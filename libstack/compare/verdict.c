@@ -145,17 +145,32 @@ bool function_detectable(const struct ranking *r, const struct function *f, weig
     return isfinite(detectable);
 }
 
-static struct quantity branch_quantity(const struct tree *tree, struct branch branch) {
-    const struct profile *profile = tree->profile;
-    struct quantity quantity = {
+// Returns a quantity with a profile's periods, and no runs yet.
+static struct quantity start_quantity(const struct profile *profile) {
+    return (struct quantity){
         .before.period = weight_to_double(profile->header.period.before),
         .after.period = weight_to_double(profile->header.period.after),
     };
-    for (size_t column = 0; column < profile_columns(profile); column++) {
-        bool is_before = column < profile->columns.before;
-        double value = weight_to_double(tree_column(tree, branch, column));
-        noise_add_run(is_before ? &quantity.before : &quantity.after, value);
-    }
+}
+
+static void add_run(struct quantity *quantity, const struct profile *profile, size_t column,
+                    weight_t value) {
+    bool is_before = column < profile->columns.before;
+    noise_add_run(is_before ? &quantity->before : &quantity->after, weight_to_double(value));
+}
+
+bool total_is_significant(const struct profile *profile, struct bounds *interval) {
+    struct quantity quantity = start_quantity(profile);
+    for (size_t column = 0; column < profile_columns(profile); column++)
+        add_run(&quantity, profile, column, profile_column_total(profile, column));
+    *interval = interval_of(quantity);
+    return noise_p_value(&quantity) <= NOISE_LEVEL;
+}
+
+static struct quantity branch_quantity(const struct tree *tree, struct branch branch) {
+    struct quantity quantity = start_quantity(tree->profile);
+    for (size_t column = 0; column < profile_columns(tree->profile); column++)
+        add_run(&quantity, tree->profile, column, tree_column(tree, branch, column));
     return quantity;
 }
 

@@ -24,6 +24,10 @@ struct bounds function_interval(const struct ranking *ranking, const struct func
 bool function_detectable(const struct ranking *ranking, const struct function *function,
                          weight_t *growth);
 
+// Returns whether the change in a profile's total is more than noise, which must be known, and sets
+// the interval of that change.
+bool total_is_significant(const struct profile *profile, struct bounds *interval);
+
 // Finds the level for the p-values of a tree's frames. Returns false if memory runs out.
 bool tree_find_level(const struct tree *tree, double *level);
 

@@ -268,7 +268,7 @@ bool profile_check_rows(const struct profile *profile, struct diag *diag) {
     return true;
 }
 
-static weight_t column_total(const struct profile *profile, size_t column) {
+weight_t profile_column_total(const struct profile *profile, size_t column) {
     weight_t total = 0;
     for (size_t i = 0; i < profile->rows.len; i++)
         weight_add(&total, profile_row(profile, i)->weights[column]);
@@ -280,7 +280,7 @@ bool profile_total(const struct profile *profile, struct sides *total, struct di
         return false;
     struct sides sums = {0};
     for (size_t column = 0; column < profile_columns(profile); column++) {
-        weight_t sum = column_total(profile, column);
+        weight_t sum = profile_column_total(profile, column);
         if (!weight_fits(sum))
             return diag_fail(diag, "the sum of all stacks" OVERFLOW_TEXT);
         if (column < profile->columns.before)

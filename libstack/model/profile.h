@@ -125,6 +125,9 @@ bool profile_restack(struct profile *profile, restack_fn *restack, void *context
 // Fails, with a description, if any weight of a row is out of range.
 bool profile_check_rows(const struct profile *profile, struct diag *diag);
 
+// Returns the sum of one column, which may be out of range.
+weight_t profile_column_total(const struct profile *profile, size_t column);
+
 // Sums all rows; for runs, `total` has the means. Fails, with a description, if the sum of a
 // column is out of range.
 bool profile_total(const struct profile *profile, struct sides *total, struct diag *diag);
