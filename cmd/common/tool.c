@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/pipeline.h"
+#include "common/heap.h"
 #include "common/signals.h"
 #include "common/version.h"
 
@@ -117,6 +118,7 @@ void tool_start(struct run *run, const struct tool *tool, int argc, char **argv)
     const struct option_spec *const tables[] = {tool->options, tool->sums_events ? metric : none,
                                                 common, NULL};
 
+    heap_prepare();
     messages_start(tool->name);
     occupy_closed_descriptors();
     signals_start(&run->diag);
