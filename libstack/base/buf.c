@@ -18,14 +18,26 @@ bool buf_grow(struct buf *buf, size_t extra) {
     return false;
 }
 
+bool buf_pad(struct buf *buf, size_t count) {
+    if (!buf_reserve(buf, count))
+        return false;
+    memset(buf->ptr + buf->len, 0, count);
+    return !buf->failed;
+}
+
 void buf_u64(struct buf *buf, uint64_t value) {
     char digits[20];
     char *end = digits + sizeof digits;
     char *first = end;
-    do {
-        *--first = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
+    // Each division waits for the one before, so one for two digits halves the time.
+    for (; value >= 100; value /= 100) {
+        unsigned pair = (unsigned)(value % 100);
+        *--first = (char)('0' + pair % 10);
+        *--first = (char)('0' + pair / 10);
+    }
+    *--first = (char)('0' + value % 10);
+    if (value >= 10)
+        *--first = (char)('0' + value / 10);
     buf_add(buf, str_span(first, end));
 }
 

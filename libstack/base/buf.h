@@ -53,6 +53,10 @@ static inline struct str buf_set(struct buf *buf, struct str text) {
     return buf_str(buf);
 }
 
+// Puts `count` zero bytes after the end, for code that reads whole blocks. The length stays.
+// Returns false if the buffer has failed.
+bool buf_pad(struct buf *buf, size_t count);
+
 // Appends an unsigned number in decimal.
 void buf_u64(struct buf *buf, uint64_t value);
 

@@ -4,8 +4,12 @@
 
 #include "base/avx2.h"
 
+#ifdef HAVE_AVX2_PATH
+#include <immintrin.h>
+#endif
+
 enum { FEWEST_BITS = 14, SLOTS_PER_LINE = 2, MOST_PROBES = 16 };
-enum { BLOCK = 32, BLOCKS_AT_ONCE = 4, BATCH = 64 };
+enum { BLOCK = 32, BATCH = 64 };
 
 // The word at this index holds the digits that vary most in the address of a perf frame.
 enum { ADDRESS_WORD = 9 };
@@ -13,8 +17,6 @@ enum { ADDRESS_WORD = 9 };
 // Odd numbers with well-mixed bits: a product's high bits depend on all bits of the other factor.
 #define WORD_MIXER 0xff51afd7ed558ccdu
 #define SLOT_MIXER 0x9e3779b97f4a7c15u
-
-typedef uint64_t block_t __attribute__((vector_size(BLOCK), aligned(1), may_alias));
 
 size_t known_lines_room(const struct known_lines *known) {
     return ((size_t)1 << known->bits) / SLOTS_PER_LINE;
@@ -27,7 +29,10 @@ bool known_lines_reset(struct known_lines *known, size_t count) {
         known->bits++;
     size_t slots = ((size_t)1 << known->bits) + MOST_PROBES; // so that probes never wrap
     known->slots = calloc(slots, sizeof *known->slots);
-    return known->slots != NULL;
+    if (!known->slots)
+        return false;
+    prefer_huge_pages(known->slots, slots * sizeof *known->slots);
+    return true;
 }
 
 void known_lines_free(struct known_lines *known) {
@@ -89,63 +94,72 @@ uint32_t known_lines_find(const struct known_lines *known, struct str line) {
     return NO_ID;
 }
 
-// For a block or more. The last blocks overlap.
-ALWAYS_INLINE bool equal_lines(const char *a, const char *b, size_t length) {
-    block_t differing = {0};
-    size_t at = 0;
-    size_t last = length - BLOCK;
-    do {
-#pragma GCC unroll 4
-        for (int i = 0; i < BLOCKS_AT_ONCE; i++) {
-            size_t offset = MIN(at, last);
-            differing |= *(const block_t *)(a + offset) ^ *(const block_t *)(b + offset);
-            at += BLOCK;
-        }
-    } while (at < length);
-    return !(differing[0] | differing[1] | differing[2] | differing[3]);
-}
+// Compares two lines of a block or more.
+typedef bool line_comparer(const char *a, const char *b, size_t length);
 
 // In three passes, so that the waits for slots and for their text overlap.
-ALWAYS_INLINE void find_batch(const struct known_lines *known, const char *text, size_t start,
-                              const uint32_t *ends, size_t count, uint32_t *ids) {
-    static const char short_line[BLOCK];
+ALWAYS_INLINE void find_batch(struct known_lines known, const char *text, size_t start,
+                              const uint32_t *ends, size_t count, uint32_t *ids,
+                              line_comparer *are_equal) {
     const struct known_line *slots[BATCH];
     size_t at = start;
     for (size_t i = 0; i < count; i++) {
-        size_t length = ends[i] - at;
-        slots[i] = slot_for(known, sample_of(length < BLOCK ? short_line : text + at, length));
+        // A short line gets the wrong slot, and so is missed.
+        slots[i] = slot_for(&known, sample_of(text + at, ends[i] - at));
         __builtin_prefetch(slots[i]);
         at = ends[i] + 1;
     }
     for (size_t i = 0; i < count; i++) {
-        uintptr_t line = (uintptr_t)text_of(slots[i]);
-        __builtin_prefetch((const void *)line);               // NOLINT(performance-no-int-to-ptr)
-        __builtin_prefetch((const void *)(line + 2 * BLOCK)); // NOLINT(performance-no-int-to-ptr)
+        // To prefetch a null pointer costs a walk of the page tables.
+        const char *line = text_of(slots[i]);
+        uintptr_t address = (uintptr_t)(line ? line : text);
+        __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
+        __builtin_prefetch(
+            (const void *)(address + 2 * BLOCK)); // NOLINT(performance-no-int-to-ptr)
     }
     at = start;
     for (size_t i = 0; i < count; i++) {
         size_t length = ends[i] - at;
         const char *line = text_of(slots[i]);
-        bool found = line && length >= BLOCK && slots[i]->length == length &&
-                     equal_lines(line, text + at, length);
+        bool found = line && slots[i]->length == length && length >= BLOCK &&
+                     are_equal(line, text + at, length);
         ids[i] = found ? slots[i]->id : NO_ID;
         at = ends[i] + 1;
     }
 }
 
 ALWAYS_INLINE void find_all(const struct known_lines *known, const char *text,
-                            const id_vec *newlines, uint32_t *ids) {
+                            const id_vec *newlines, uint32_t *ids, line_comparer *are_equal) {
     for (size_t first = 0; first < newlines->len; first += BATCH) {
         size_t start = first ? newlines->at[first - 1] + 1 : 0;
         size_t count = MIN(BATCH, newlines->len - first);
-        find_batch(known, text, start, newlines->at + first, count, ids + first);
+        find_batch(*known, text, start, newlines->at + first, count, ids + first, are_equal);
     }
 }
 
+static inline bool are_equal_portably(const char *a, const char *b, size_t length) {
+    return memcmp(a, b, length) == 0;
+}
+
 #ifdef HAVE_AVX2_PATH
+AVX2 static inline __m256i differing_bits(const char *a, const char *b, size_t at) {
+    return _mm256_loadu_si256((const void *)(a + at)) ^ _mm256_loadu_si256((const void *)(b + at));
+}
+
+// Lines of up to four blocks, which may overlap, take no branch on their length.
+AVX2 static inline bool are_equal_avx2(const char *a, const char *b, size_t length) {
+    size_t last = length - BLOCK;
+    __m256i differing = differing_bits(a, b, 0) | differing_bits(a, b, last);
+    differing |= differing_bits(a, b, MIN(BLOCK, last));
+    differing |= differing_bits(a, b, MIN(2 * BLOCK, last));
+    for (size_t at = 3 * BLOCK; at < last; at += 2 * BLOCK)
+        differing |= differing_bits(a, b, at) | differing_bits(a, b, MIN(at + BLOCK, last));
+    return _mm256_testz_si256(differing, differing);
+}
+
 AVX2 static void find_all_avx2(const struct known_lines *known, const char *text,
                                const id_vec *newlines, uint32_t *ids) {
-    find_all(known, text, newlines, ids);
+    find_all(known, text, newlines, ids, are_equal_avx2);
 }
 #endif
 
@@ -157,5 +171,5 @@ void known_lines_find_all(const struct known_lines *known, const char *text, con
         return;
     }
 #endif
-    find_all(known, text, newlines, ids);
+    find_all(known, text, newlines, ids, are_equal_portably);
 }

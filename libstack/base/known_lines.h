@@ -36,6 +36,9 @@ void known_lines_add(struct known_lines *known, struct str line, uint32_t id);
 // Returns a line's id, or NO_ID.
 uint32_t known_lines_find(const struct known_lines *known, struct str line);
 
+// So many bytes must be readable after the text that known_lines_find_all is given.
+enum { KNOWN_LINES_PADDING = 32 };
+
 // Stores in `ids` the id, or NO_ID, of each line of the text that `newlines` ends. It is much
 // faster than known_lines_find, and misses a few more.
 void known_lines_find_all(const struct known_lines *known, const char *text, const id_vec *newlines,

@@ -17,25 +17,45 @@ AVX2 static inline uint32_t equal_bytes(__m256i a, __m256i b) {
     return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b));
 }
 
+// Stores the positions of one block's hits, and returns their end. It stores `usual` at a time,
+// needed or not: a branch for each would be mispredicted.
+AVX2 ALWAYS_INLINE uint32_t *store_hits(uint32_t *out, uint64_t hits, size_t at, int usual) {
+    uint32_t *end = out + __builtin_popcountll(hits);
+    do {
+#pragma GCC unroll 4
+        for (int i = 0; i < usual; i++) {
+            *out++ = (uint32_t)(at + _tzcnt_u64(hits));
+            hits = _blsr_u64(hits); // clears the lowest bit
+        }
+    } while (hits);
+    return end;
+}
+
+// Searches whole blocks from index `at` up to `end`. There must be room for every byte.
+AVX2 ALWAYS_INLINE void search_blocks(const char *text, size_t at, size_t end, char byte, int usual,
+                                      id_vec *positions) {
+    __m256i wanted = _mm256_set1_epi8(byte);
+    uint32_t *out = positions->at + positions->len;
+    for (; at < end; at += BLOCK) {
+        uint64_t first_half = equal_bytes(load(text + at), wanted);
+        uint64_t second_half = equal_bytes(load(text + at + VECTOR), wanted);
+        out = store_hits(out, first_half | second_half << VECTOR, at, usual);
+    }
+    positions->len = (size_t)(out - positions->at);
+}
+
 // The vector paths return how far they came; the portable code does the rest.
 AVX2 static size_t positions_avx2(struct str text, char byte, id_vec *positions) {
-    __m256i wanted = _mm256_set1_epi8(byte);
+    enum { STRETCH = 32 * BLOCK, USUAL_LINES = 2, USUAL_OTHERS = 4 }; // hits in a block
+    size_t whole = text.len - text.len % BLOCK;
     size_t at = 0;
-    for (; at + BLOCK <= text.len; at += BLOCK) {
-        if (!vec_reserve(positions, BLOCK))
-            break;
-        uint64_t first_half = equal_bytes(load(text.ptr + at), wanted);
-        uint64_t second_half = equal_bytes(load(text.ptr + at + VECTOR), wanted);
-        uint64_t hits = first_half | second_half << VECTOR;
-        uint32_t *out = positions->at + positions->len;
-        positions->len += (size_t)__builtin_popcountll(hits);
-        // Four at a time, needed or not: a branch for each would be mispredicted.
-        do {
-            for (int i = 0; i < 4; i++) {
-                *out++ = (uint32_t)(at + _tzcnt_u64(hits));
-                hits = _blsr_u64(hits); // clears the lowest bit
-            }
-        } while (hits);
+    while (at < whole && vec_reserve(positions, STRETCH)) {
+        size_t end = MIN(at + STRETCH, whole);
+        if (byte == '\n')
+            search_blocks(text.ptr, at, end, byte, USUAL_LINES, positions);
+        else
+            search_blocks(text.ptr, at, end, byte, USUAL_OTHERS, positions);
+        at = end;
     }
     return at;
 }

@@ -44,10 +44,15 @@ struct str str_basename(struct str path) {
 }
 
 bool str_to_u64(struct str s, uint64_t *value) {
+    enum { SAFE_DIGITS = 19 }; // so many cannot overflow, and need no slow checks
     uint64_t sum = 0;
     for (size_t i = 0; i < s.len; i++) {
         if (!is_digit(s.ptr[i]))
             return false;
+        if (i < SAFE_DIGITS) {
+            sum = 10 * sum + (uint64_t)(s.ptr[i] - '0');
+            continue;
+        }
         if (__builtin_mul_overflow(sum, 10, &sum))
             return false;
         if (__builtin_add_overflow(sum, s.ptr[i] - '0', &sum))

@@ -23,7 +23,7 @@ void collector_free(struct collector *c) {
         return;
     metric_table_free(&c->metrics);
     frames_free(&c->frames);
-    stack_writer_free(&c->writer);
+    event_writer_free(&c->writer);
     buf_free(&c->fields);
     buf_free(&c->located_fields);
     free(c);

@@ -34,7 +34,7 @@ struct collector {
     struct diag *diag;
     struct profile *profile;    // holds the names, and takes the samples unless `events` does
     struct output *events;      // may be NULL
-    struct stack_writer writer; // of their stacks
+    struct event_writer writer; // formats them
     struct metric_table metrics;
     struct collected_frames frames;
     struct diff_guess diff;    // for our own text

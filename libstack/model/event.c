@@ -68,9 +68,15 @@ static void add_integer(struct buf *out, bool present, const char *key, int64_t 
     buf_i64(out, value);
 }
 
-void event_format(struct stack_writer *writer, struct buf *out, const struct intern *names,
+void event_writer_free(struct event_writer *writer) {
+    for (size_t i = 0; i < COUNT_OF(writer->by_thread); i++)
+        stack_writer_free(&writer->by_thread[i]);
+}
+
+void event_format(struct event_writer *writer, struct buf *out, const struct intern *names,
                   const struct event *event) {
-    stack_write(writer, out, names, event->stack);
+    size_t thread = (uint64_t)event->tid % COUNT_OF(writer->by_thread);
+    stack_write(&writer->by_thread[thread], out, names, event->stack);
     size_t tab = out->len;
     if (event->name.len) {
         buf_text(out, " event=");

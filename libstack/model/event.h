@@ -34,8 +34,17 @@ void field_add(struct buf *fields, struct str key, struct str value);
 // Does the same for a number.
 void field_add_number(struct buf *fields, struct str key, weight_t value);
 
+// What event_format keeps from one event to the next. The zero value is ready.
+struct event_writer {
+    // A stack is most like the one before it in the same thread. Threads share these by their ids.
+    struct stack_writer by_thread[16];
+};
+
+// Frees what a writer holds.
+void event_writer_free(struct event_writer *writer);
+
 // Appends an event's line, with its newline. `names` has the names of its frames.
-void event_format(struct stack_writer *writer, struct buf *out, const struct intern *names,
+void event_format(struct event_writer *writer, struct buf *out, const struct intern *names,
                   const struct event *event);
 
 // One key=value pair. It points into the text that it was read from.

@@ -3,7 +3,10 @@
 // Sets a numeric member and its flag. Returns false if the text is not a whole number.
 static bool set_integer(struct event *event, unsigned flag, int64_t *member, struct str text) {
     // Nearly all are plain decimals, which need no 128-bit division.
-    if (!str_all(text, is_digit) || !str_to_i64(text, member)) {
+    uint64_t plain;
+    if (str_to_u64(text, &plain) && plain <= INT64_MAX) {
+        *member = (int64_t)plain;
+    } else {
         weight_t value;
         if (weight_parse_field(text, &value) != NUMBER_OK || value % WEIGHT_ONE != 0)
             return false;

@@ -56,7 +56,7 @@ static void parse_runs(struct line_chunk *chunk, struct str text, struct parsed_
     parsed->is_wide = ends_in_number(*stack, &extra);
 }
 
-static bool parse_line(struct line_chunk *chunk, struct str text) {
+static bool parse_line(struct line_chunk *chunk, struct str text, bool may_have_tab) {
     str_eat(&text, BYTE_ORDER_MARK);
     if (!str_trim(text).len)
         return true;
@@ -71,13 +71,15 @@ static bool parse_line(struct line_chunk *chunk, struct str text) {
         if (!vec_reserve(&chunk->runs, chunk->width))
             return false;
         parse_runs(chunk, text, &parsed, &stack);
-    } else if (chunk->has_tabs && line_split_event(text, &stack, &line->fields)) {
+    } else if (may_have_tab && line_split_event(text, &stack, &line->fields)) {
         line->is_event = true;
     } else {
         parsed.kind = kind_of(line_split_folded(text, &stack, &line->weight, 1));
         line->has_before = ends_in_number(stack, &line->before);
     }
 
+    if (may_have_tab && !line->is_event)
+        chunk->has_tab_in_stack = true;
     size_t start = chunk->splitter.frames.len;
     if (parsed.kind == PARSED_STACK && !splitter_split(&chunk->splitter, stack))
         return false;
@@ -85,16 +87,27 @@ static bool parse_line(struct line_chunk *chunk, struct str text) {
     return vec_push(&chunk->lines, parsed);
 }
 
+// Most of a line repeats the previous stack, and need not be searched for a newline or a tab.
+static bool parse_next_line(struct line_chunk *chunk, struct str *rest) {
+    const char *start = rest->ptr;
+    *rest = str_from(*rest, splitter_repeated(&chunk->splitter, *rest).len);
+    struct str fresh = str_split(rest, '\n');
+    bool may_have_tab = chunk->has_tab_in_stack || str_index(fresh, '\t') < fresh.len;
+    return parse_line(chunk, str_span(start, str_end(fresh)), may_have_tab);
+}
+
 bool line_chunk_parse(struct line_chunk *chunk) {
-    struct str rest = buf_str(&chunk->text);
+    if (!buf_pad(&chunk->text, SPLITTER_PADDING))
+        return false;
     chunk->line_count = 0;
     chunk->lines.len = 0;
     chunk->runs.len = 0;
-    chunk->has_tabs = str_index(rest, '\t') < rest.len;
+    chunk->has_tab_in_stack = false;
     splitter_reset(&chunk->splitter);
+    struct str rest = buf_str(&chunk->text);
     while (rest.len) {
         chunk->line_count++;
-        if (!parse_line(chunk, str_split(&rest, '\n')))
+        if (!parse_next_line(chunk, &rest))
             return false;
     }
     return true;

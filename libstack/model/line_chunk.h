@@ -41,7 +41,7 @@ struct line_chunk {
 
     VEC(struct parsed_line) lines; // those that are not blank
     uint64_t line_count;           // of all its lines
-    bool has_tabs;                 // or no line needs searching for one
+    bool has_tab_in_stack;         // a line so far had a tab, but was no event
     VEC(weight_t) runs;            // the weights of all its stacks, if `width` is set
     struct splitter splitter;      // holds the frames of all its stacks
 };

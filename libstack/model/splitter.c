@@ -53,9 +53,17 @@ static uint32_t frame_start(const struct splitter *s, size_t frame) {
     return frame ? s->ends.at[frame - 1] + 1 : 0;
 }
 
+struct str splitter_repeated(struct splitter *s, struct str text) {
+    s->repeated = str_upto(text, scan_common_prefix(text, s->previous));
+    return s->repeated;
+}
+
 // The number of leading frames that `text` shares with the previous stack.
-static size_t shared_frames(const struct splitter *s, struct str text) {
-    size_t common = scan_common_prefix(text, s->previous);
+static size_t shared_frames(struct splitter *s, struct str text) {
+    if (s->repeated.ptr != text.ptr)
+        splitter_repeated(s, text);
+    size_t common = MIN(s->repeated.len, text.len);
+    s->repeated = (struct str){0};
     // Few frames differ in sorted text, so the search starts from the leaf.
     size_t shared = s->ends.len;
     while (shared > 0 && s->ends.at[shared - 1] >= common)
@@ -82,15 +90,15 @@ static bool has_spaced_separator(const struct splitter *s, struct str text, size
 }
 
 static bool intern_frames(struct splitter *s, struct str text, size_t shared) {
-    if (!vec_reserve(&s->frames, s->ends.len))
+    if (!name_cache_prepare(&s->cache) || !vec_reserve(&s->frames, s->ends.len))
         return false;
     uint32_t *frames = s->frames.at + s->frames.len;
     memcpy(frames, s->frames.at + s->previous_start, shared * sizeof *frames);
+    if (!name_cache_intern(&s->cache, &s->names, text.ptr, frame_start(s, shared),
+                           s->ends.at + shared, s->ends.len - shared, frames + shared))
+        return false;
     for (size_t i = shared; i < s->ends.len; i++) {
-        size_t start = frame_start(s, i);
-        uint32_t own = intern_add(&s->names, (struct str){text.ptr + start, s->ends.at[i] - start});
-        if (own == NO_ID)
-            return false;
+        uint32_t own = frames[i];
         frames[i] = own < s->published.len ? s->published.at[own] : own | UNPUBLISHED;
     }
     s->previous_start = s->frames.len;
@@ -110,9 +118,10 @@ bool splitter_split(struct splitter *s, struct str text) {
         return false;
     s->previous = text;
     if (has_spaced_separator(s, text, shared)) {
-        text = buf_set(&s->scratch, text);
-        if (s->scratch.failed)
+        buf_set(&s->scratch, text);
+        if (!buf_pad(&s->scratch, SPLITTER_PADDING))
             return false;
+        text = buf_str(&s->scratch);
         join_array_types(s->scratch.ptr, text.len);
         s->previous = (struct str){0};
         shared = 0;
@@ -145,12 +154,14 @@ void splitter_reset(struct splitter *s) {
     s->frames.len = 0;
     s->ends.len = 0;
     s->previous_start = 0;
+    s->repeated = (struct str){0};
     s->previous = (struct str){0};
 }
 
 void splitter_free(struct splitter *s) {
     vec_free(&s->frames);
     intern_free(&s->names);
+    name_cache_free(&s->cache);
     vec_free(&s->published);
     vec_free(&s->ends);
     buf_free(&s->scratch);

@@ -114,6 +114,8 @@ bool perf_chunk_parse(struct perf_chunk *chunk, const struct known_lines *known)
     chunk->records.len = 0;
     chunk->headers.len = 0;
     chunk->new_frames.len = 0;
+    if (!buf_pad(&chunk->text, KNOWN_LINES_PADDING))
+        return false;
     struct str text = buf_str(&chunk->text);
     if (!scan_positions(text, '\n', &chunk->newlines))
         return false;

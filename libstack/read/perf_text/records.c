@@ -5,6 +5,8 @@
 #include "read/perf_text/message.h"
 #include "read/perf_text/sample.h"
 
+enum { PREFETCH_DISTANCE = 3, PREFETCHED_FRAMES = 6 }; // a sample is three records
+
 static bool add_frames(struct text_state *s, const struct perf_chunk *chunk,
                        const struct text_record *record) {
     return text_add_frames(s, chunk->frames.at + record->index, record->count);
@@ -238,6 +240,18 @@ static bool accept_record(struct text_state *s, const struct perf_chunk *chunk,
     return true;
 }
 
+// The frames near a leaf vary most, and so are seldom in the processor's cache.
+static void prefetch_frames(const struct text_state *s, const struct perf_chunk *chunk,
+                            size_t index) {
+    if (index >= chunk->records.len || chunk->records.at[index].kind != PERF_FRAME)
+        return;
+    const struct text_record *record = &chunk->records.at[index];
+    const uint32_t *ids = chunk->frames.at + record->index;
+    for (uint32_t i = 0; i < PREFETCHED_FRAMES; i++)
+        __builtin_prefetch(&s->distinct.all.at[ids[MIN(i, record->count - 1)]]);
+    __asm__ volatile(""); // or the compiler finds that this function has no effect
+}
+
 static bool accept_records(struct text_state *s, struct perf_chunk *chunk) {
     vec_each (frame, &chunk->new_frames) {
         uint32_t id = text_frames_add(&s->distinct, frame->text);
@@ -245,9 +259,11 @@ static bool accept_records(struct text_state *s, struct perf_chunk *chunk) {
             return false;
         chunk->frames.at[frame->index] = id;
     }
-    vec_each (record, &chunk->records)
-        if (!accept_record(s, chunk, record))
+    for (size_t i = 0; i < chunk->records.len; i++) {
+        prefetch_frames(s, chunk, i + PREFETCH_DISTANCE);
+        if (!accept_record(s, chunk, &chunk->records.at[i]))
             return false;
+    }
     return true;
 }
 

@@ -48,12 +48,16 @@ bool text_start_sample(struct text_state *s, const struct sample_header *header,
         return false;
     s->frames.len = 0;
     s->field_lines.len = 0;
+    // To clear the large header too would take several times as long.
+    memset(sample, 0, offsetof(struct text_sample, header));
+    sample->open = true;
+    sample->line = line;
     if (header) {
-        *sample =
-            (struct text_sample){.open = true, .has_header = true, .line = line, .header = *header};
+        sample->has_header = true;
+        sample->header = *header;
         return true;
     }
-    *sample = (struct text_sample){.open = true, .line = line};
+    sample->header = (struct sample_header){0};
     if (s->seen_header)
         sample->fault = NO_HEADER_TEXT;
     return true;

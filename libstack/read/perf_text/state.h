@@ -27,7 +27,7 @@ struct text_sample {
     const char *fault;       // This says why it will be skipped, or is NULL.
     uint64_t line;           // Messages about it name this line.
     uint32_t classes[FRAME_CLASSES]; // These count its frames.
-    struct sample_header header;     // This is zero if it has none.
+    struct sample_header header;     // This is zero if it has none. It must come last.
 };
 
 // The reader's state for one input.
