@@ -7,7 +7,8 @@
 #include "model/packed_bytes.h"
 #include "model/packed_sections.h"
 
-enum { ROWS_PER_PART = 8192 };
+// Parts are small enough to keep all threads busy to the end.
+enum { ROWS_PER_PART = 8192, SLICE_SIZE = PACKED_PART_SIZE / 8 };
 // The bytes that a name's number may take.
 enum { LONGEST_ID = 5 };
 
@@ -75,8 +76,8 @@ static bool take_work(void *shared, void *worker) {
     packer->next_row = w->end;
     if (w->start < w->end)
         return true;
-    w->slice = str_upto(packer->untaken, PACKED_PART_SIZE);
-    packer->untaken = str_from(packer->untaken, PACKED_PART_SIZE);
+    w->slice = str_upto(packer->untaken, SLICE_SIZE);
+    packer->untaken = str_from(packer->untaken, SLICE_SIZE);
     return w->slice.len > 0;
 }
 

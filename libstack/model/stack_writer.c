@@ -45,15 +45,27 @@ static bool respell(struct stack_writer *writer, const struct intern *names, str
     writer->frames.len = shared;
     writer->ends.len = shared;
     writer->text.len = shared ? vec_last(&writer->ends) : 0;
+    size_t fresh = stack.depth - shared;
+    if (!vec_reserve(&writer->frames, fresh) || !vec_reserve(&writer->ends, fresh))
+        return false;
+    size_t end = writer->text.len;
     for (size_t i = shared; i < stack.depth; i++) {
-        buf_add(&writer->text, intern_key(names, stack.frames[i]));
-        buf_char(&writer->text, ';');
-        if (!vec_push(&writer->ends, writer->text.len))
-            return false;
-        if (!vec_push(&writer->frames, stack.frames[i]))
-            return false;
+        end += intern_key(names, stack.frames[i]).len + 1;
+        writer->ends.at[i] = end;
+        writer->frames.at[i] = stack.frames[i];
     }
-    return !writer->text.failed;
+    if (!buf_reserve(&writer->text, end - writer->text.len))
+        return false;
+    char *to = writer->text.ptr + writer->text.len;
+    for (size_t i = shared; i < stack.depth; i++) {
+        struct str name = intern_key(names, stack.frames[i]);
+        to = mempcpy(to, name.ptr, name.len);
+        *to++ = ';';
+    }
+    writer->frames.len = stack.depth;
+    writer->ends.len = stack.depth;
+    writer->text.len = end;
+    return true;
 }
 
 void stack_write(struct stack_writer *writer, struct buf *out, const struct intern *names,

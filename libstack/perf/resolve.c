@@ -29,7 +29,22 @@ bool resolver_describe_new(struct resolver *r) {
     return true;
 }
 
-void resolver_free(struct resolver *r) {
-    vec_free(&r->new_places);
-    vec_free(&r->scratch);
+struct resolver *resolvers_own(struct resolvers *all, struct places *places) {
+    pthread_t self = pthread_self();
+    pthread_mutex_lock(&all->lock);
+    struct resolver *own = map_ensure(&all->by_thread, STR_OBJECT(self), sizeof *own);
+    pthread_mutex_unlock(&all->lock);
+    if (own)
+        own->places = places;
+    return own;
+}
+
+void resolvers_free(struct resolvers *all) {
+    struct resolver *r = map_next(&all->by_thread, NULL);
+    for (; r; r = map_next(&all->by_thread, r)) {
+        vec_free(&r->new_places);
+        vec_free(&r->scratch);
+    }
+    map_free(&all->by_thread);
+    pthread_mutex_destroy(&all->lock);
 }

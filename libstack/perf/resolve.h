@@ -2,6 +2,7 @@
 // that the shared table and its lock are seldom needed.
 #pragma once
 
+#include "base/map.h"
 #include "perf/places.h"
 
 enum { PLACE_CACHE_BITS = 16, JIT_CACHE_BITS = 12 };
@@ -52,7 +53,16 @@ static inline uint32_t resolve(struct resolver *r, const struct space *space, ui
     return resolve_uncached(r, space, address, returns);
 }
 
+// The resolvers of all threads. Each thread has only one, whose cache thus stays warm.
+struct resolvers {
+    pthread_mutex_t lock; // of the table
+    struct map by_thread; // struct resolver, by the pthread_t of its user
+};
+
+// Returns the calling thread's resolver, or NULL if memory runs out.
+struct resolver *resolvers_own(struct resolvers *all, struct places *places);
+// Frees the resolvers of all threads.
+void resolvers_free(struct resolvers *all);
+
 // Describes the new places, except those whose object another thread is reading just now.
 bool resolver_describe_new(struct resolver *r);
-// Frees what the resolver holds.
-void resolver_free(struct resolver *r);

@@ -327,7 +327,7 @@ void order_fill_piece(struct perf_reader *reader, struct piece *piece) {
     order_empty_piece(piece);
     while (!ordering->ended && !ordering->failed && !is_ready(&filling))
         ordering->failed = !accept_next(&filling);
-    piece->resolver.places = reader->places;
+    piece->known_places = reader->places;
 }
 
 void ordering_free(struct ordering *ordering) {

@@ -12,16 +12,19 @@ static bool take_piece(void *shared, void *worker) {
 }
 
 static bool unwind_piece(const void *shared, void *worker) {
-    (void)shared;
+    const struct perf_reader *reader = shared;
     struct piece *piece = worker;
+    struct resolver *resolver = resolvers_own(reader->resolvers, piece->known_places);
+    if (!resolver)
+        return false;
     vec_each (job, &piece->jobs) {
         job->chain = (struct chain_result){0};
         if (!job->event || !job->event->needs_stack)
             continue;
-        if (!chain_build(&piece->resolver, &job->source, &piece->places, &job->chain))
+        if (!chain_build(resolver, &job->source, &piece->places, &job->chain))
             return false;
     }
-    return resolver_describe_new(&piece->resolver);
+    return resolver_describe_new(resolver);
 }
 
 static bool commit_piece(void *shared, void *worker) {
@@ -33,7 +36,6 @@ static void release_piece(void *worker) {
     order_empty_piece(piece);
     vec_free(&piece->jobs);
     vec_free(&piece->places);
-    resolver_free(&piece->resolver);
 }
 
 // The JIT's and the kernel's reports know more of their unknown frames than the health's does.
@@ -98,8 +100,11 @@ static bool read_all(struct perf_reader *reader) {
 }
 
 static bool read_recording(struct input *in, struct collector *collector) {
-    struct perf_reader reader = {
-        .in = in, .collector = collector, .collector_lock = PTHREAD_MUTEX_INITIALIZER};
+    struct resolvers resolvers = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    struct perf_reader reader = {.in = in,
+                                 .collector = collector,
+                                 .collector_lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .resolvers = &resolvers};
     struct binary_set *kept = collector_reading(collector)->kept_binaries;
     if (kept) {
         binary_set_free(kept);
@@ -111,6 +116,7 @@ static bool read_recording(struct input *in, struct collector *collector) {
         reader.ordering.machine.binaries = (struct binary_set){0};
     }
     naming_free(&reader.naming);
+    resolvers_free(&resolvers);
     places_free(reader.places);
     ordering_free(&reader.ordering);
     pthread_mutex_destroy(&reader.collector_lock);

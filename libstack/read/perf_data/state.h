@@ -30,12 +30,12 @@ struct job {
     struct chain_result chain;         // set by the second stage
 };
 
-// What one thread works on at a time. It is large, and starts as zeros.
+// What one thread works on at a time. It starts as zeros.
 struct piece {
     VEC(struct job) jobs;
     struct arena records; // copies of those records that the recording does not keep in place
     id_vec places;        // of all jobs, back to back, each leaf first
-    struct resolver resolver;
+    struct places *known_places; // the reader's, as they were when the piece was filled
 };
 
 // What belongs to the first stage alone.
@@ -80,6 +80,7 @@ struct perf_reader {
     struct str tracing_data;
 
     struct ordering ordering;
+    struct resolvers *resolvers; // the second stage's
     struct naming naming;
 };
 
