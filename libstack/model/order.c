@@ -45,6 +45,13 @@ static void merge_runs(const struct ranks *ranks, struct sorted_run *runs, size_
     }
 }
 
+static void merge_known_runs(const struct ranks *ranks, uint32_t *order) {
+    const struct profile *profile = ranks->profile;
+    struct sorted_run runs[] = {{0, profile->second_run}, {profile->second_run, profile->rows.len}};
+    bool has_second = profile->second_run < profile->rows.len;
+    merge_runs(ranks, runs, has_second ? 2 : 1, order);
+}
+
 static bool sort_rows(const struct ranks *ranks, int threads, uint32_t *order) {
     // Rows from a sorted file or two only need merging.
     struct sorted_run runs[MOST_RUNS];
@@ -61,13 +68,15 @@ bool profile_order(const struct profile *profile, enum row_order kind, int threa
         return false;
     for (size_t i = 0; i < count; i++)
         order->at[i] = (uint32_t)i;
-    bool is_in_order = kind == ORDER_BYTEWISE && !profile->is_unsorted;
+    bool is_in_order = kind == ORDER_BYTEWISE && profile->arrival == ARRIVED_SORTED;
     if (profile->unmerged || count < 2 || is_in_order)
         return true;
 
     struct ranks ranks;
     bool ok = ranks_build(&ranks, profile, kind);
-    if (ok && kind == ORDER_BY_FRAME && !profile->is_unsorted)
+    if (ok && kind == ORDER_BYTEWISE && profile->arrival == ARRIVED_TWO_RUNS)
+        merge_known_runs(&ranks, order->at);
+    else if (ok && kind == ORDER_BY_FRAME && profile->arrival == ARRIVED_SORTED)
         ok = regroup_rows(&ranks, order->at);
     else if (ok)
         ok = sort_rows(&ranks, threads, order->at);

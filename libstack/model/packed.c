@@ -17,6 +17,7 @@ struct packer {
     const struct tree *tree;
     const struct packed_contents *contents;
     struct output *out;
+    int threads;
     id_vec numbers;      // by name: its place among the used names, in bytewise order
     weight_t step;       // divides every weight
     size_t next_row;     // the first that no worker has taken
@@ -27,7 +28,7 @@ struct packer {
 struct worker {
     size_t start;        // the first of its rows
     size_t end;          // the row after its last
-    struct str slice;    // of the sections, once all rows are taken
+    struct str slice;    // or else its part of the sections
     struct buf bytes;    // those rows, packed, or that slice
     struct buf deflated; // one part of the bytes
     struct buf text;     // the elements of all parts
@@ -68,20 +69,16 @@ static void add_row(struct buf *out, const struct packer *packer, size_t index) 
     pack_signed(out, sides.after, packer->step);
 }
 
-static bool take_work(void *shared, void *worker) {
+static bool take_rows(void *shared, void *worker) {
     struct packer *packer = shared;
     struct worker *w = worker;
     w->start = packer->next_row;
     w->end = MIN(w->start + ROWS_PER_PART, packer->tree->order.len);
     packer->next_row = w->end;
-    if (w->start < w->end)
-        return true;
-    w->slice = str_upto(packer->untaken, SLICE_SIZE);
-    packer->untaken = str_from(packer->untaken, SLICE_SIZE);
-    return w->slice.len > 0;
+    return w->start < w->end;
 }
 
-static bool pack_work(const void *shared, void *worker) {
+static bool pack_rows(const void *shared, void *worker) {
     const struct packer *packer = shared;
     struct worker *w = worker;
     w->bytes.len = 0;
@@ -89,8 +86,21 @@ static bool pack_work(const void *shared, void *worker) {
         tree_prefetch(packer->tree, i);
         add_row(&w->bytes, packer, i);
     }
-    if (w->start == w->end)
-        buf_add(&w->bytes, w->slice);
+    return wrap_parts(w);
+}
+
+static bool take_slice(void *shared, void *worker) {
+    struct packer *packer = shared;
+    struct worker *w = worker;
+    w->slice = str_upto(packer->untaken, SLICE_SIZE);
+    packer->untaken = str_from(packer->untaken, SLICE_SIZE);
+    return w->slice.len > 0;
+}
+
+static bool pack_slice(const void *shared, void *worker) {
+    (void)shared;
+    struct worker *w = worker;
+    buf_set(&w->bytes, w->slice);
     return wrap_parts(w);
 }
 
@@ -172,29 +182,42 @@ static bool add_head(struct buf *out, struct packer *packer) {
     return true;
 }
 
-static bool prepare_sections(struct packer *packer) {
+static bool prepare_sections(void *shared) {
+    struct packer *packer = shared;
     struct packed_context context = {packer->tree, packer->contents, packer->step};
-    if (!packed_add_sections(&packer->sections, &context))
+    return packed_add_sections(&packer->sections, &context);
+}
+
+static bool write_rows(void *shared) {
+    static const struct pipeline rows = {sizeof(struct worker), take_rows, pack_rows, write_parts,
+                                         release_worker};
+    struct packer *packer = shared;
+    struct worker head = {0};
+    bool ok = add_head(&head.bytes, packer) && wrap_parts(&head) && write_parts(packer, &head);
+    release_worker(&head);
+    return ok && pipeline_run(&rows, packer, packer->threads);
+}
+
+static bool write_rows_and_sections(struct packer *packer) {
+    static const struct pipeline slices = {sizeof(struct worker), take_slice, pack_slice,
+                                           write_parts, release_worker};
+    if (!packed_has_sections(packer->contents))
+        return write_rows(packer);
+    if (!run_both(write_rows, packer, prepare_sections, packer, packer->threads))
         return false;
     packer->untaken = buf_str(&packer->sections);
-    return true;
+    return pipeline_run(&slices, packer, packer->threads);
 }
 
 bool packed_write(const struct tree *tree, const struct packed_contents *contents, int threads,
                   struct output *out) {
-    static const struct pipeline pipeline = {sizeof(struct worker), take_work, pack_work,
-                                             write_parts, release_worker};
     assert(!tree->from_leaf);
     assert(tree->order.len == tree->profile->rows.len);
-    struct packer packer = {.tree = tree, .contents = contents, .out = out};
-    struct worker head = {0};
+    struct packer packer = {.tree = tree, .contents = contents, .out = out, .threads = threads};
     int version = packed_has_sections(contents) ? PACKED_WITH_SECTIONS : PACKED_ROWS_ONLY;
     buf_printf(&out->buf, PACKED_OPENING "%d\">\n", version);
-    bool ok = survey(&packer) && prepare_sections(&packer) && add_head(&head.bytes, &packer) &&
-              wrap_parts(&head) && write_parts(&packer, &head) &&
-              pipeline_run(&pipeline, &packer, threads);
+    bool ok = survey(&packer) && write_rows_and_sections(&packer);
     buf_text(&out->buf, PACKED_CLOSING "\n");
-    release_worker(&head);
     vec_free(&packer.numbers);
     buf_free(&packer.sections);
     return ok;

@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "model/arrival.h"
+
 #define OVERFLOW_TEXT                                                                              \
     " overflows " WEIGHT_LIMIT_TEXT "; use a larger unit, as in: stackweight --by 'weight / 1000'"
 
@@ -89,21 +91,20 @@ static struct row *queued_row(const struct profile *profile, size_t index) {
     return rows_at(&profile->queue.rows, profile_row_size(profile), index);
 }
 
-// Adds queued rows for as long as the profile stays sorted, and counts them in `done`.
+static bool add_found(struct profile *profile, const struct row *added, size_t number) {
+    if (number == profile->rows.len)
+        return add_new(profile, added);
+    return add_known(profile, added, number);
+}
+
+// Adds queued rows for as long as their order finds them, and counts them in `done`.
 static bool add_sorted(struct profile *profile, size_t *done) {
     for (; *done < profile->queue.rows.len; (*done)++) {
         const struct row *added = queued_row(profile, *done);
-        size_t count = profile->rows.len;
-        int order = 1;
-        if (count)
-            order = stored_compare(added->stack, profile_row(profile, count - 1)->stack,
-                                   &profile->names);
-        if (order < 0) {
-            profile->is_unsorted = true;
+        size_t number;
+        if (!arrival_find(profile, added->stack, &number))
             return true;
-        }
-        bool ok = order ? add_new(profile, added) : add_known(profile, added, count - 1);
-        if (!ok)
+        if (!add_found(profile, added, number))
             return false;
     }
     return true;
@@ -126,8 +127,7 @@ static bool add_unsorted(struct profile *profile, size_t first) {
     for (size_t i = 0; i < count; i++) {
         const struct row *added = queued_row(profile, first + i);
         size_t number = row_index_claim(index, rows, size, added->stack, hashes[i]);
-        bool ok = number == rows->len ? add_new(profile, added) : add_known(profile, added, number);
-        if (!ok) {
+        if (!add_found(profile, added, number)) {
             row_index_free(index); // it may hold a row that was never added
             return false;
         }
@@ -143,7 +143,7 @@ static bool add_queued(struct profile *profile) {
         frames += stored_bytes(*stack).len;
     }
     size_t done = 0;
-    if (!profile->is_unsorted && !add_sorted(profile, &done))
+    if (!add_sorted(profile, &done))
         return false;
     if (done == profile->queue.rows.len)
         return true;
@@ -215,7 +215,7 @@ bool profile_add_distinct(struct profile *profile, struct stack stack, weight_t 
     if (!row)
         return false;
     row->weights[0] = weight;
-    profile->is_unsorted = true;
+    profile->arrival = ARRIVED_UNSORTED;
     profile->queue.rows.len = 0;
     profile->queue.frames.len = 0;
     return add_new(profile, row);
@@ -247,7 +247,7 @@ bool profile_restack(struct profile *profile, restack_fn *restack, void *context
     struct profile old = {
         .frames = profile->frames, .rows = profile->rows, .columns = profile->columns};
     row_index_free(&profile->index);
-    profile->is_unsorted = false;
+    profile->arrival = ARRIVED_SORTED;
     profile->frames = (struct arena){0};
     profile->rows = (struct rows){0};
     id_vec frames = {0};

@@ -13,6 +13,15 @@ struct row_queue {
     struct buf frames; // those of all the stacks, stored in order
 };
 
+// While stacks come in the order of their text, only the last row can equal a new one. If they then
+// start again from the top, as a diff's second side does, one more row can. Both are usual, and
+// need no index.
+enum arrival {
+    ARRIVED_SORTED,   // the rows are in order
+    ARRIVED_TWO_RUNS, // so are those before `second_run`, and those from there on
+    ARRIVED_UNSORTED,
+};
+
 // The zero value is an empty plain profile that merges equal stacks.
 struct profile {
     struct row_queue queue; // what profile_flush has yet to add
@@ -23,10 +32,10 @@ struct profile {
     bool unmerged;                // keeps the order of additions, for flame charts
     struct profile_header header; // what is known about the weights
 
-    struct arena frames; // holds the stacks of the rows
-    // While stacks come in the order of their text, only the last row can equal a new one. So
-    // sorted input, which is usual, needs no index.
-    bool is_unsorted;
+    struct arena frames;    // holds the stacks of the rows
+    enum arrival arrival;   // what is known of the order of the rows
+    size_t second_run;      // for ARRIVED_TWO_RUNS: the number of that run's first row
+    size_t passed;          // and how many rows of the first run the additions have gone past
     struct row_index index; // brought up to date when it is needed
 };
 

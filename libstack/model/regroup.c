@@ -76,7 +76,7 @@ static bool walk_rows(struct regrouper *r) {
 }
 
 bool regroup_rows(const struct ranks *ranks, uint32_t *order) {
-    assert(!ranks->from_leaf && !ranks->profile->is_unsorted);
+    assert(!ranks->from_leaf && ranks->profile->arrival == ARRIVED_SORTED);
     struct regrouper r = {.ranks = ranks, .order = order};
     bool ok = walk_rows(&r);
     vec_free(&r.parts);
