@@ -53,7 +53,17 @@ END
     has_boundaries_of objdump "$(cc -print-file-name=libc.so.6)" | at_least 200000
 }
 
-@test "so they do in an AArch64 program, whose calls have names" {
+@test "conditions, widening moves and vector moves are spelled as by objdump" {
+    [ "$(uname -m)" = x86_64 ] || skip "the assembler is for another processor"
+    printf '%s\n' '.type f, @function' 'f: je f' 'ja f' 'setge %al' 'cmovne %rax, %rbx' 'movzbl (%rsi), %eax' 'movslq %ebx, %rcx' \
+        'movswq (%rsi), %rax' 'cltq' 'movsd (%rax), %xmm1' 'vmovdqu64 %ymm16, (%rax)' 'cvtsi2sdl (%rax), %xmm0' \
+        'lock incl (%rax)' 'ret' '.size f, . - f' >spelled.s
+    cc -shared -nostdlib -o spelled.so spelled.s
+    disassemble spelled.so | cut -f3 | awk '{ print $1 }' |
+        diff <(objdump -d --no-show-raw-insn spelled.so | awk '/^ *[0-9a-f]+:\t/ { print $2 }') -
+}
+
+@test "they start where objdump's do in an AArch64 program, whose calls have names" {
     local program=$FIXTURES/aarch64/root/opt/w/cpu-arm64
     has_boundaries_of aarch64-linux-gnu-objdump "$program" | at_least 150
     disassemble "$program" | awk -F'\t' '$1 == "_start" && $6 { print $6 }' | is __libc_start_main@plt abort@plt

@@ -2,6 +2,7 @@
 #include <Zydis/Zydis.h>
 
 #include "annotate/decoder.h"
+#include "annotate/spell_x86.h"
 
 enum { DWARF_EBP = 5, DWARF_RBP = 6, TEXT_SIZE = 256 };
 
@@ -15,11 +16,6 @@ struct x86_decoder {
     // JITs reach far code by moving its address into a register, and calling that at once.
     ZydisRegister constant_register;
     uint64_t constant;
-};
-
-struct x86_instruction {
-    ZydisDecodedInstruction info;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
 static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister wanted) {
@@ -182,20 +178,6 @@ static void find_prologue_step(const struct x86_decoder *x86, const struct x86_i
     }
 }
 
-// In AT&T's syntax a star marks an indirect jump or call. Zydis 4.0 leaves it out.
-static void add_text(const struct x86_decoder *x86, const struct x86_instruction *in,
-                     struct str text, struct decoded *out) {
-    bool leaves = out->instruction.flow == FLOW_JUMP || out->instruction.flow == FLOW_CALL;
-    ZydisOperandType type = in->operands[0].type;
-    bool is_indirect = type == ZYDIS_OPERAND_TYPE_REGISTER || type == ZYDIS_OPERAND_TYPE_MEMORY;
-    if (x86->syntax == SYNTAX_ATT && leaves && is_indirect && !str_has(text, "*")) {
-        struct str operand = str_word_back(&text);
-        buf_printf(&out->text, "%.*s*%.*s", STR_ARG(text), STR_ARG(operand));
-        return;
-    }
-    buf_add(&out->text, text);
-}
-
 static bool decode(struct decoder *decoder, struct str bytes, bool has_frame_pointer,
                    struct decoded *out) {
     struct x86_decoder *x86 = (struct x86_decoder *)decoder;
@@ -203,6 +185,7 @@ static bool decode(struct decoder *decoder, struct str bytes, bool has_frame_poi
     if (ZYAN_FAILED(
             ZydisDecoderDecodeFull(&x86->zydis, bytes.ptr, bytes.len, &in.info, in.operands)))
         return false;
+    x86_hide_unused_operand(&in);
     char text[TEXT_SIZE];
     if (ZYAN_FAILED(ZydisFormatterFormatInstruction(&x86->formatter, &in.info, in.operands,
                                                     in.info.operand_count_visible, text,
@@ -210,7 +193,7 @@ static bool decode(struct decoder *decoder, struct str bytes, bool has_frame_poi
         return false;
     out->instruction.size = in.info.length;
     out->instruction.flow = flow_of(&in);
-    add_text(x86, &in, str_of(text), out);
+    x86_respell(&out->text, &in, str_of(text), x86->syntax == SYNTAX_ATT);
     find_target(x86, &in, out);
     note_constant(x86, &in);
     find_access(x86, &in, has_frame_pointer, out);
