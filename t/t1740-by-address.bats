@@ -56,6 +56,7 @@ cpu_profile() {
     cp hoard "root$PWD/"
     mv hoard renamed
     warns "no names for $PWD/hoard" stackcollapse heap
+    has "or name the program with --binary" <err
     stackcollapse --binary renamed heap | has ";main;outer;heavy 1228800"
     stackcollapse --symfs root heap | has ";main;outer;heavy 1228800"
     fails "check --binary" stackcollapse --binary absent heap

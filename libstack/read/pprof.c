@@ -207,7 +207,7 @@ static bool read_loaded(struct state *s, struct input *in) {
         return false;
     if (!declare_types(s) || !add_samples(s))
         return false;
-    binary_set_report(&s->stacks.binaries, in->name, in->diag);
+    binary_set_report(&s->stacks.binaries, PROFILER_OTHER, in->name, in->diag);
     return true;
 }
 

@@ -79,8 +79,12 @@ struct binary_set {
 struct binary *binary_set_add(struct binary_set *set, struct str path,
                               struct binary_identity identity);
 
+// What wrote a profile, as far as the cures for missing names differ.
+enum profiler_kind { PROFILER_PERF, PROFILER_OTHER, PROFILER_KINDS };
+
 // Warns of the binaries that were needed and could not be used.
-void binary_set_report(const struct binary_set *set, const char *input_name, struct diag *diag);
+void binary_set_report(const struct binary_set *set, enum profiler_kind profiler,
+                       const char *input_name, struct diag *diag);
 
 // Frees the set and all its binaries.
 void binary_set_free(struct binary_set *set);

@@ -101,25 +101,37 @@ struct problem {
     bool (*affects)(const struct binary *binary);
     const char *lost;
     const char *cause_and_cure;
+    const char *further_cure[PROFILER_KINDS]; // NULL where there is none
 };
 
 static const struct problem problems[] = {
-    {has_unreadable_dwarf, "inlined frames or lines",
-     "the compressed DWARF is damaged, or too large for memory; install or build it again"},
-    {has_damaged_mini_debug, "names of local functions",
+    {has_unreadable_dwarf,
+     "inlined frames or lines",
+     "the compressed DWARF is damaged, or too large for memory; install or build it again",
+     {0}},
+    {has_damaged_mini_debug,
+     "names of local functions",
      ".gnu_debugdata is damaged or implausibly large; install the package again, or its debug "
-     "file"},
-    {is_missing, "names",
-     "missing; point --symfs at a copy, or unpack `perf archive`'s files into ~/.debug"},
-    {was_rebuilt, "names",
-     "rebuilt since the recording; record again, or point --symfs at the old build"},
-    {is_doubtful, "certain names",
+     "file",
+     {0}},
+    {is_missing,
+     "names",
+     "missing; point --symfs at a copy",
+     {[PROFILER_PERF] = "unpack `perf archive`'s files into ~/.debug",
+      [PROFILER_OTHER] = "name the program with --binary"}},
+    {was_rebuilt,
+     "names",
+     "rebuilt since the recording; record again, or point --symfs at the old build",
+     {0}},
+    {is_doubtful,
+     "certain names",
      "mapped from another file system, as in a container, so the file here may be another build; "
-     "point --symfs at the container's files, or record with --buildid-mmap"},
+     "point --symfs at the container's files",
+     {[PROFILER_PERF] = "record with --buildid-mmap"}},
 };
 
 static void report_problem(const struct binary_set *set, const struct problem *problem,
-                           const char *input_name, struct diag *diag) {
+                           enum profiler_kind profiler, const char *input_name, struct diag *diag) {
     struct buf paths = {0};
     size_t count = 0;
     for (size_t i = 0; i < set->all.len; i++) {
@@ -132,13 +144,18 @@ static void report_problem(const struct binary_set *set, const struct problem *p
     }
     if (count > MOST_NAMED)
         buf_text(&paths, " and more");
-    if (count)
+    const char *further = problem->further_cure[profiler];
+    if (count && further)
+        diag_warn(diag, "%s: no %s for %s: %s, or %s", input_name, problem->lost, buf_cstr(&paths),
+                  problem->cause_and_cure, further);
+    else if (count)
         diag_warn(diag, "%s: no %s for %s: %s", input_name, problem->lost, buf_cstr(&paths),
                   problem->cause_and_cure);
     buf_free(&paths);
 }
 
-void binary_set_report(const struct binary_set *set, const char *input_name, struct diag *diag) {
+void binary_set_report(const struct binary_set *set, enum profiler_kind profiler,
+                       const char *input_name, struct diag *diag) {
     const char *replaced = find_replaced_path(set);
     if (replaced)
         diag_warn(diag,
@@ -146,7 +163,7 @@ void binary_set_report(const struct binary_set *set, const char *input_name, str
                   "have the later build's names; record with --buildid-mmap",
                   input_name, LONGEST_PATH_SHOWN, replaced);
     for (size_t i = 0; i < COUNT_OF(problems); i++)
-        report_problem(set, &problems[i], input_name, diag);
+        report_problem(set, &problems[i], profiler, input_name, diag);
 }
 
 void binary_set_free(struct binary_set *set) {

@@ -112,7 +112,7 @@ static bool is_doubtful(const struct binary *binary) {
 void address_names_report(const struct address_names *names) {
     const char *input_name = collector_input_name(names->collector);
     struct diag *diag = collector_diag(names->collector);
-    binary_set_report(&names->binaries, input_name, diag);
+    binary_set_report(&names->binaries, PROFILER_OTHER, input_name, diag);
     struct buf paths = {0};
     vec_each (binary, &names->binaries.all) {
         if (is_doubtful(*binary))

@@ -149,9 +149,9 @@ bool firefox_push_address(struct firefox_symbols *s, struct firefox_library *lib
 void firefox_symbols_report(const struct firefox_symbols *s) {
     struct diag *diag = collector_diag(s->collector);
     const char *name = collector_input_name(s->collector);
-    binary_set_report(&s->binaries, name, diag);
+    binary_set_report(&s->binaries, PROFILER_OTHER, name, diag);
     if (s->used_given)
-        binary_set_report(&s->given, name, diag);
+        binary_set_report(&s->given, PROFILER_OTHER, name, diag);
     else if (s->given.all.len)
         diag_warn(diag, "%s: no sampled binary has the build-id or the name of %s; check --binary",
                   name, collector_reading(s->collector)->binary);

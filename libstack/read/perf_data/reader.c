@@ -61,7 +61,7 @@ static bool conclude(struct perf_reader *reader) {
     const struct input *in = reader->in;
     if (!damage_report(&ordering->recording.damage, "copy or record the perf.data file again"))
         return false;
-    binary_set_report(&ordering->machine.binaries, in->name, in->diag);
+    binary_set_report(&ordering->machine.binaries, PROFILER_PERF, in->name, in->diag);
     if (reader->places)
         report_places(reader, health);
     // perf may report one loss in both ways.

@@ -63,7 +63,7 @@ static bool read_and_report(struct text_state *s) {
     if (!damage_report(&s->damage,
                        "this is not the text of `perf script`; name its format with --format"))
         return false;
-    binary_set_report(&s->lookup.binaries, s->in->name, s->in->diag);
+    binary_set_report(&s->lookup.binaries, PROFILER_PERF, s->in->name, s->in->diag);
     health_report(&s->health, s->collector);
     return true;
 }
