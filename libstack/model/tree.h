@@ -1,5 +1,5 @@
 // A profile as a call tree, without building one. With the stacks in order, a node is a run of
-// neighbours that share a prefix, and its weight is the difference of two running sums.
+// neighbours that share a prefix, and its weight follows from two running sums.
 #pragma once
 
 #include "model/profile.h"
@@ -21,7 +21,7 @@ struct tree {
     id_vec order;                  // the numbers of the profile's rows, sorted
     id_vec shared;                 // by place in that order: the frames shared with the row before
     id_vec least_shared;           // the least of those in each TREE_BLOCK places
-    VEC(weight_t) sums; // by place, over the rows before it: each column, and then the size
+    VEC(weight_t) sums; // at every few places, over the rows before: each column, then the size
 };
 
 // A node of the tree: neighbours in the order whose stacks start alike.
@@ -87,25 +87,10 @@ static inline bool tree_is_self(const struct tree *tree, struct branch part) {
 }
 
 // Returns the sum of one of the profile's columns over a branch.
-static inline weight_t tree_column(const struct tree *tree, struct branch branch, size_t column) {
-    size_t stride = profile_columns(tree->profile) + 1;
-    return tree->sums.at[branch.end * stride + column] -
-           tree->sums.at[branch.start * stride + column];
-}
+weight_t tree_column(const struct tree *tree, struct branch branch, size_t column);
 
 // Returns what a branch weighs. For runs, these are the means.
-static inline struct amounts tree_amounts(const struct tree *tree, struct branch branch) {
-    const struct profile *profile = tree->profile;
-    struct sides sums = {0};
-    size_t column = 0;
-    for (; column < profile->columns.before; column++)
-        sums.before += tree_column(tree, branch, column);
-    for (; column < profile_columns(profile); column++)
-        sums.after += tree_column(tree, branch, column);
-    struct sides means = profile_means(profile, sums);
-    weight_t size = tree_column(tree, branch, profile_columns(profile));
-    return (struct amounts){.weight = means.after, .before = means.before, .size = size};
-}
+struct amounts tree_amounts(const struct tree *tree, struct branch branch);
 
 // Returns the id of the name of a branch other than the root.
 uint32_t tree_name(const struct tree *tree, struct branch branch);
