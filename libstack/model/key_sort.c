@@ -167,6 +167,7 @@ bool key_sort(const struct ranks *ranks, int threads, uint32_t *order) {
     keyed_vec items = {0};
     if (!vec_reserve(&items, 2 * count))
         return false;
+    assert(items.at); // there are rows
     for (size_t i = 0; i < count; i++)
         items.at[i].value = i;
 
