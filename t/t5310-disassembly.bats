@@ -57,7 +57,7 @@ END
     [ "$(uname -m)" = x86_64 ] || skip "the assembler is for another processor"
     printf '%s\n' '.type f, @function' 'f: je f' 'ja f' 'setge %al' 'cmovne %rax, %rbx' 'movzbl (%rsi), %eax' 'movslq %ebx, %rcx' \
         'movswq (%rsi), %rax' 'cltq' 'movsd (%rax), %xmm1' 'vmovdqu64 %ymm16, (%rax)' 'cvtsi2sdl (%rax), %xmm0' \
-        'lock incl (%rax)' 'ret' '.size f, . - f' >spelled.s
+        'cltd' 'cqto' 'divl (%rax)' 'idivq (%rax)' 'negb (%rax)' 'lock incl (%rax)' 'ret' '.size f, . - f' >spelled.s
     cc -shared -nostdlib -o spelled.so spelled.s
     disassemble spelled.so | cut -f3 | awk '{ print $1 }' |
         diff <(objdump -d --no-show-raw-insn spelled.so | awk '/^ *[0-9a-f]+:\t/ { print $2 }') -

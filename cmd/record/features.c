@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/buf.h"
+#include "record/child.h"
 
 // Runs a shell command, unless `help` has its output already, and looks for the option there.
 static bool help_names(const char *command, struct buf *help, const char *option) {
@@ -42,17 +44,28 @@ bool perf_has_build_id_maps(void) {
     return perf_has_option("--buildid-mmap");
 }
 
-// perf lists the programs with the same call, which fails without privileges too.
-static bool sees_a_bpf_program(void) {
+// Returns whether perf's file gives it capabilities, which this process may lack.
+static bool perf_has_capabilities(void) {
+    struct buf path = {0};
+    bool has_some = find_program("perf", &path) &&
+                    getxattr(buf_cstr(&path), "security.capability", NULL, 0) > 0;
+    buf_free(&path);
+    return has_some;
+}
+
+// perf lists the programs with the same call, which needs privileges.
+static bool perf_may_see_bpf_programs(void) {
     union bpf_attr first;
     memset(&first, 0, sizeof first);
-    return syscall(SYS_bpf, BPF_PROG_GET_NEXT_ID, &first, sizeof first) == 0;
+    if (syscall(SYS_bpf, BPF_PROG_GET_NEXT_ID, &first, sizeof first) == 0)
+        return true;
+    return errno == EPERM && perf_has_capabilities();
 }
 
 // The kernel itself names the BPF programs that are loaded during a recording. Those that were
 // loaded before are named by perf, and newer versions leave that out under --no-bpf-event.
 bool perf_can_skip_bpf(void) {
-    return perf_has_option("--no-bpf-event") && !sees_a_bpf_program();
+    return perf_has_option("--no-bpf-event") && !perf_may_see_bpf_programs();
 }
 
 // Newer kernels refuse an ordinary user's call chains unless their kernel part is excluded too.

@@ -193,20 +193,6 @@ bool annotation_weigh(struct annotation *annotation) {
     return ok && sort_functions(annotation);
 }
 
-void annotation_free(struct annotation *annotation) {
-    vec_each (function, &annotation->functions) {
-        vec_each (line, &function->lines)
-            free_line(line);
-        vec_free(&function->lines);
-        vec_free(&function->addresses);
-    }
-    vec_free(&annotation->functions);
-    vec_free(&annotation->stacks);
-    vec_free(&annotation->sites);
-    vec_free(&annotation->paths);
-    arena_free(&annotation->arena);
-}
-
 // Sets `matched` if the function of a line, or of any that is inlined there, matches.
 static bool match_line(struct pattern *pattern, const struct hot_line *line, bool *matched,
                        struct diag *diag) {

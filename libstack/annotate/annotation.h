@@ -72,8 +72,6 @@ struct annotation {
 
 // Sums the paths into the functions' weights, lines and addresses, and sorts the functions.
 bool annotation_weigh(struct annotation *annotation);
-// Frees what an annotation owns, which is neither its profile nor its library.
-void annotation_free(struct annotation *annotation);
 
 // The functions that the user has chosen, in the order of their listings.
 typedef VEC(const struct hot_function *) function_choice;

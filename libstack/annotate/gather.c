@@ -29,13 +29,6 @@ struct sample_sink gather_sink(struct gathered_samples *samples) {
     return (struct sample_sink){take_sample, samples};
 }
 
-void gather_free(struct gathered_samples *samples) {
-    intern_free(&samples->stacks);
-    vec_free(&samples->weights);
-    vec_free(&samples->names);
-    samples->table = NULL;
-}
-
 // An annotation in the making.
 struct builder {
     const struct gathered_samples *samples;

@@ -14,8 +14,6 @@ struct gathered_samples {
 
 // Returns the sink that adds to `samples`.
 struct sample_sink gather_sink(struct gathered_samples *samples);
-// Frees the samples, and leaves them empty.
-void gather_free(struct gathered_samples *samples);
 
 // Fills an annotation that has only its profile and library. It borrows text from the collector.
 // Fails if no sample has a line or an address.

@@ -39,10 +39,19 @@ static char size_letter(const ZydisDecodedOperand *operand) {
 
 // Appends the mnemonic if AT&T's syntax names it by the sizes from and to which it widens.
 static bool add_widening(struct buf *out, const struct x86_instruction *in) {
+    static const struct {
+        ZydisMnemonic mnemonic;
+        const char *name;
+    } in_place[] = {
+        {ZYDIS_MNEMONIC_CBW, "cbtw"}, {ZYDIS_MNEMONIC_CWDE, "cwtl"}, {ZYDIS_MNEMONIC_CDQE, "cltq"},
+        {ZYDIS_MNEMONIC_CWD, "cwtd"}, {ZYDIS_MNEMONIC_CDQ, "cltd"},  {ZYDIS_MNEMONIC_CQO, "cqto"},
+    };
     ZydisMnemonic mnemonic = in->info.mnemonic;
-    if (mnemonic == ZYDIS_MNEMONIC_CDQE) {
-        buf_text(out, "cltq");
-        return true;
+    for (size_t i = 0; i < COUNT_OF(in_place); i++) {
+        if (mnemonic == in_place[i].mnemonic) {
+            buf_text(out, in_place[i].name);
+            return true;
+        }
     }
     bool keeps_sign = mnemonic == ZYDIS_MNEMONIC_MOVSX || mnemonic == ZYDIS_MNEMONIC_MOVSXD;
     if (!keeps_sign && mnemonic != ZYDIS_MNEMONIC_MOVZX)
@@ -64,6 +73,17 @@ static bool has_needless_suffix(const struct x86_instruction *in, struct str mne
         if (kind == ZYDIS_REGCLASS_XMM || kind == ZYDIS_REGCLASS_YMM || kind == ZYDIS_REGCLASS_ZMM)
             return true;
     }
+    return false;
+}
+
+// Without a register among its operands, only a letter tells a 32-bit division from a 64-bit one.
+static bool lacks_suffix(const struct x86_instruction *in, struct str printed) {
+    static const char *const sized[] = {"div", "idiv", "mul", "imul", "inc", "dec", "neg", "not"};
+    if (in->info.operand_count_visible != 1 || in->operands[0].type != ZYDIS_OPERAND_TYPE_MEMORY)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(sized); i++)
+        if (str_is(printed, sized[i]))
+            return true;
     return false;
 }
 
@@ -95,6 +115,8 @@ void x86_respell(struct buf *out, const struct x86_instruction *in, struct str t
     bool is_respelled = add_conditional(out, printed) || (is_att && add_widening(out, in));
     if (!is_respelled)
         buf_add(out, printed);
+    if (is_att && lacks_suffix(in, printed))
+        buf_char(out, size_letter(&in->operands[0]));
     if (is_att)
         add_att_operands(out, in, rest);
     else

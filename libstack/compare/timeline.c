@@ -229,7 +229,3 @@ bool timeline_build(struct timeline *timeline, const struct sample_log *log, str
     vec_free(&sweep.present);
     return ok;
 }
-
-void timeline_free(struct timeline *timeline) {
-    vec_free(&timeline->intervals);
-}

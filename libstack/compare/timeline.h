@@ -32,6 +32,3 @@ bool timeline_parse_step(struct str text, int64_t *step);
 // those that it overlaps, in proportion. Fails if any weight has no time, if there would be too
 // many intervals, or if a sum is out of range.
 bool timeline_build(struct timeline *timeline, const struct sample_log *log, struct diag *diag);
-
-// Frees what the timeline holds, even after a failed build.
-void timeline_free(struct timeline *timeline);

@@ -153,7 +153,3 @@ static bool cut_row(void *context, const struct row *row, id_vec *frames, bool *
 bool user_part_cut_all(struct user_part *part, struct profile *profile) {
     return profile_restack(profile, cut_row, part);
 }
-
-void user_part_free(struct user_part *part) {
-    vec_free(&part->roles);
-}

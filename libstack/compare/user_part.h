@@ -22,6 +22,3 @@ struct stack user_part_of(const struct user_part *part, struct stack stack);
 
 // Cuts every stack of the profile in that way. Fails only for lack of memory.
 bool user_part_cut_all(struct user_part *part, struct profile *profile);
-
-// Frees what the part holds, even after a failure.
-void user_part_free(struct user_part *part);

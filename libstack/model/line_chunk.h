@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/splitter.h"
+#include "model/stack.h"
 #include "model/weight.h"
 
 // A line that has a stack. What it points to belongs to its chunk.

@@ -1,6 +1,7 @@
 #include "model/splitter.h"
 
 #include "base/scan.h"
+#include "model/stack.h"
 
 // Stands for a ';' that may be part of a name. No line holds a newline.
 enum { UNDECIDED = '\n' };

@@ -1,8 +1,8 @@
 // Turns "root;caller;leaf" into name ids. Each thread has a splitter, with names of its own.
 #pragma once
 
+#include "base/buf.h"
 #include "model/name_cache.h"
-#include "model/profile.h"
 
 // So many bytes after a stack's text must be readable.
 enum { SPLITTER_PADDING = NAME_CACHE_READS };

@@ -1,5 +1,5 @@
 // A profile as a call tree, without building one. With the stacks in order, a node is a run of
-// neighbours that share a prefix, and its weight follows from two running sums.
+// neighbours that share a prefix, and its weight follows from running sums.
 #pragma once
 
 #include "model/profile.h"
@@ -86,7 +86,8 @@ static inline bool tree_is_self(const struct tree *tree, struct branch part) {
     return tree_row(tree, part.start)->stack.depth < part.depth;
 }
 
-// Returns the sum of one of the profile's columns over a branch.
+// Returns the sum of one of the profile's columns over a branch. The number after the last
+// column stands for the size, as in `struct amounts`.
 weight_t tree_column(const struct tree *tree, struct branch branch, size_t column);
 
 // Returns what a branch weighs. For runs, these are the means.
