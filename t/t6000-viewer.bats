@@ -30,7 +30,7 @@ load helpers
 @test "the java palette knows dotted names, and tells them from native ones" {
     # shellcheck disable=SC2016 # the dollars are Java's
     for pair in green:{java.lang.Thread.run,App.main,'shop.Cart$Item.<init>','App$$Lambda/0x01.run','clojure.core$map.invoke'} \
-        red:{JVM_Sleep,JVM_Sleep.cold,io.part.0,libGL.so.1,Worker.1,python3.11} yellow:a.B::c 'orange:a.B_[k]'; do
+        red:{JVM_Sleep,JVM_Sleep.cold,io.part.0,libGL.so.1,Worker.1,python3.11} yellow:a.B::c 'orange:a.B_[k]' 'green:f_[j]:a.js:1' 'blue:a.B.c_[0]:8'; do
         echo "${pair#*:} 1" >in
         for colors in java "${pair%%:*}"; do
             flamesvg --static --colors "$colors" in | grep -o 'fill="rgb[^"]*"' | tail -n 1 >"$colors"

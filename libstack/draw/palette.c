@@ -92,7 +92,16 @@ static enum hue native_hue(struct str name) {
     return RED;
 }
 
+// Returns a name up to its mark, if --srcline has put a place after that.
+static struct str without_place(struct str name) {
+    struct str rest = str_from(name, str_find(name, "_["));
+    if (!str_starts(str_from(rest, strlen("_[j")), "]:"))
+        return name;
+    return str_upto(name, name.len - rest.len + strlen("_[j]"));
+}
+
 static enum hue java_hue(struct str name) {
+    name = without_place(name);
     if (str_ends(name, "_[i]"))
         return AQUA;
     if (str_ends(name, "_[0]"))
