@@ -135,7 +135,7 @@ static const struct option_spec options[] = {
     {"diff-color", 0, "inclusive|self", set_diff_color, &style.color_by_self,
      "colour by this change (default: inclusive)"},
     {"noise", 0, "PERCENT", set_noise, &style.noise,
-     "grey out smaller changes (default: known noise, or 1)"},
+     "in a diff, grey out changes below this % of the total"},
     {"negate", 0, NULL, set_flag, &style.negate, "swap the colours of a diff"},
     {"total", 0, "WEIGHT", set_weight, &style.total, "let the full width stand for WEIGHT"},
     {"factor", 0, "NUMBER", set_weight, &style.factor,

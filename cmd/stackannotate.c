@@ -60,7 +60,7 @@ static const struct option_spec options[] = {
     {"asm", 0, NULL, set_flag, &shows_asm, "list instructions"},
     {"spills", 0, NULL, set_flag, &shows_spills,
      "rank by stack loads and stores; with --asm, mark them"},
-    {"tsv", 0, NULL, set_flag, &as_tsv, "print exact numbers, separated by tabs"},
+    {"tsv", 0, NULL, set_flag, &as_tsv, "print --source, --asm or --spills as a table"},
     {"folded", 0, NULL, set_flag, &as_folded, "with --spills, print stacks for a flame graph"},
     {"context", 0, "N", set_context, &listing.style.context,
      "show N lines around a hot one (default: 3), or all"},

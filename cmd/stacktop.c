@@ -85,7 +85,7 @@ static const struct option_spec options[] = {
     {"json", 0, NULL, set_flag, &as_json, "print exact numbers as JSON"},
     {"markdown", 0, NULL, set_flag, &as_markdown, "print the table for a pull request"},
     {"fail-above", 0, "PERCENT", set_gate, &fail_above,
-     "exit 3 if growth exceeds noise and this % of total"},
+     "exit 3 if a self weight really grew by this % of all"},
     DIFF_OPTION(&diff_mode),
     NO_DIFF_OPTION(&diff_mode),
     {0},
@@ -151,7 +151,7 @@ static bool find_user_part(struct diag *diag) {
     if (!user_part_init(&user_part, &profile))
         return false;
     if (!user_part.knows_kernel)
-        diag_warn(diag, "--user could tell no frame of the input as the kernel's; if there are "
+        diag_warn(diag, "--user recognised no kernel frames in the input; if there are "
                         "some, mark them with: stackcollapse --kernel");
     return true;
 }

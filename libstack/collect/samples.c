@@ -22,7 +22,8 @@ static bool check_window(struct collector *c, const struct event *event, bool *i
         return true;
     if (!(event->has & HAS_TIME))
         return diag_fail(c->diag,
-                         "%s: --time needs samples with times, and these have none; for perf, add "
+                         "%s: --time needs samples with times, and these have none; leave it out, "
+                         "or if this is perf's text, add "
                          "time to `perf script -F`",
                          c->input_name);
     window_set_origin(&c->window, event->time);

@@ -104,7 +104,7 @@ static bool refuse_step(weight_t last_moment, struct diag *diag) {
     while (better < units[unit].ns)
         unit++;
     return diag_fail(diag,
-                     "the samples span %.6g seconds, which makes more than a million intervals; "
+                     "the samples span %.6g s, which makes more than a million intervals; "
                      "give a longer one, such as --timeline %" PRId64 "%s",
                      weight_to_double(last_moment), better / units[unit].ns, units[unit].name);
 }

@@ -209,7 +209,8 @@ static const char *why_nothing_is_left(const struct weigher *w) {
         return "no event passes --where, and --list shows example values";
     for (size_t outcome = 0; outcome < COUNT_OF(w->left_out); outcome++)
         if (w->left_out[outcome].count)
-            return "every event was left out, so hold the options against --list";
+            return "every event was left out; compare the options with the fields that --list "
+                   "shows";
     return "record with -g or --call-graph dwarf, and see --list";
 }
 
