@@ -184,7 +184,7 @@ static bool find_named_site(struct pprof_stacks *s, const struct place *place,
     if (!open_binary(s, &s->unneeded, place, &binary))
         return false;
     *site = code_place_site(s->file->collector, &place->code, binary);
-    if (!site->has_offset || binary->identity.build_id.size)
+    if (!binary || !site->has_offset || binary->identity.build_id.size)
         return true;
     return confirm_site(s, binary, outermost_line, site);
 }
