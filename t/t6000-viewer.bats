@@ -33,9 +33,9 @@ load helpers
         red:{JVM_Sleep,JVM_Sleep.cold,io.part.0,libGL.so.1,Worker.1,python3.11} yellow:a.B::c 'orange:a.B_[k]' 'green:f_[j]:a.js:1' 'blue:a.B.c_[0]:8'; do
         echo "${pair#*:} 1" >in
         for colors in java "${pair%%:*}"; do
-            flamesvg --static --colors "$colors" in | grep -o 'fill="rgb[^"]*"' | tail -n 1 >"$colors"
+            flamesvg --static --colors "$colors" in | grep -o 'fill="rgb[^"]*"' | tail -n 1 >"$colors.fill"
         done
-        diff java "${pair%%:*}" || { echo "$pair" && false; }
+        diff java.fill "${pair%%:*}.fill" || { echo "$pair" && false; }
     done
 }
 
