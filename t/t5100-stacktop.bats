@@ -147,6 +147,6 @@ END
         is "4 main" "4 read"
     lines "main;read;$sleep 3 9" "main;poll;$sleep 9 3" | says 3 "read grew" stacktop --user --fail-above 1
     { event "read;$sleep" 0 weight=2 && event "poll;$sleep" 0 weight=3; } | intervals 1s --user | is 0,5,poll,3
-    lines "main;wait;[off-cpu] 3" | warns "no frame of the input as the kernel's" stacktop --user --tsv
+    lines "main;wait;[off-cpu] 3" | warns "recognised no kernel frames" stacktop --user --tsv
     sed -n 2p out | cut -f1,2 | is $'wait\t3'
 }
