@@ -150,6 +150,9 @@ void signals_that_end_us(sigset_t *set) {
 void signals_hold(void) {
     sigset_t fatal;
     fill_with_fatal(&fatal);
+    // Another process may send these too.
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        sigaddset(&fatal, crashes[i]);
     sigprocmask(SIG_BLOCK, &fatal, &usual_mask);
 }
 
