@@ -81,7 +81,8 @@ agrees_with_jfr() {
     java -Xmn8m -XX:+UseSerialGC "$PROGRAMS/LateFlight.java" late.jfr 1000
     warns "% of the bytes are on the first sample of a thread" stackcollapse late.jfr
     weight <out | at_least 1100000000
-    quietly stackcollapse --time +0.000001, late.jfr | weight | near 200000000 15
+    stackcollapse -q --events late.jfr | grep comm=main | sed 1d | stackweight | weight | near 200000000 15
+    quietly stackcollapse --time +0, late.jfr | weight | at_least 1
     quietly stackcollapse --count late.jfr | weight | at_least 100
 }
 
