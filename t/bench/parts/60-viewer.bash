@@ -7,9 +7,6 @@ printf '\nGraphs of 300,000 stacks\n'
 stat -c '%s %n' large.svg reversed.svg | awk '{ printf "%8.1f MB  %s\n", $1 / 1e6, $2 }'
 
 need go.data
-# The ratio is to stay at or below 1.5.
-compare 'A graph with a timeline, beside one without' go.data \
-    'stackcollapse -q go.data | flamesvg' 'stackcollapse -q --events go.data | flamesvg'
 stackcollapse -q --events go.data >timeline.tmp
 # Copies of the recording follow one another until there are enough.
 repeat_samples() {

@@ -11,3 +11,9 @@ for copies in 3 28; do
 done
 RUNS=1 compare "Drawing three million stacks" 3m.folded 'flamesvg 3m.folded'
 rm 3m.folded
+
+need templates
+printf '\nPeak RSS on ten times the DWARF samples, through a pipe: '
+{ perf record -q -F 8000 --call-graph dwarf -m 8M -o - timeout 26 ./templates 999999999 || true; } |
+    /usr/bin/time -o usage.tmp -f %M stackcollapse -q --count | awk '{ sum += $NF } END { printf "%d samples, ", sum }'
+echo "$(($(cat usage.tmp) / 1024)) MiB"
