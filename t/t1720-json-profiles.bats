@@ -187,3 +187,8 @@ stackprof() {
     }' >deep.heapprofile
     fails "at most 250 frames" stackcollapse deep.heapprofile
 }
+
+@test "an evented speedscope profile without events is refused" {
+    echo '{"profiles":[{"type":"evented","unit":"seconds"}],"shared":{"frames":[{"name":"f"}]}}' >in
+    fails "in: " stackcollapse in
+}

@@ -90,9 +90,9 @@ static inline const char *find_structure(const char *at, const char *end) {
 // Passes a comma and a number in valid text, if the number is short.
 static inline bool take_short_number(struct json *j, struct str *value) {
 #ifdef __SSE2__
-    const char *start = j->at + 1;
-    if (j->end - j->at <= 16 || *j->at != ',' || !is_digit(*start))
+    if (j->end - j->at <= 16 || *j->at != ',' || !is_digit(j->at[1]))
         return false;
+    const char *start = j->at + 1;
     __m128i bytes = _mm_loadu_si128((const void *)start);
     unsigned ends = bits_of(bytes, ',') | bits_of(bytes, ']');
     if (!ends)
