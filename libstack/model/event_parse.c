@@ -102,8 +102,8 @@ ALWAYS_INLINE bool take_digits(struct str *fields, const char *key, int64_t *val
     return true;
 }
 
-// Takes the leading fields that are as event_format writes them, in a third of the time that
-// accept_fields would need. Returns the others.
+// Takes the leading fields that are as event_format writes them, in one pass and without the
+// search for a key that accept_fields needs. Returns the others.
 static struct str accept_usual_fields(struct event *event, struct str fields) {
     take_word(&fields, "event=", &event->name);
     if (take_digits(&fields, "time=", &event->time))
