@@ -135,9 +135,16 @@ agrees_with_perf() {
     folded_by_perf "$data" >theirs
     HOME=$BATS_TEST_TMPDIR stackcollapse -q --no-inline "$data" >ours
     weight <ours | is "$(weight <theirs)"
-    same_stacks <(grep -avE "$except" theirs) <(grep -avE "$except" ours) | at_least "$1" && return
-    diff <(sort theirs) <(sort ours) | head -n 40 >&2
+    same_stacks <(comparable "$except" <theirs) <(comparable "$except" <ours) | at_least "$1" && return
+    diff <(comparable "$except" <theirs | sort) <(comparable "$except" <ours | sort) | head -n 40 >&2
     return 1
+}
+
+# comparable EXCEPT: the stacks that do not match the pattern, without the names of PLT entries.
+# perf leaves those of libc nameless, and a short program spends a percent or two of its time in
+# them. t7100-symbols.bats checks the names against objdump and readelf instead.
+comparable() {
+    grep -avE "$1" | sed -E 's/;[^;]*@plt/;@plt/g'
 }
 
 # The percentage of the second profile's weight that the first has too, on the same stacks.

@@ -8,7 +8,7 @@ function finish() {
     sub(/^[ \t]*[0-9a-f]+ /, "", name)
     sub(/ \([^(]*\)$/, "", name)
     gsub(/^.*[(\/]|\)$/, "", object)
-    if (name == "[unknown]" && object != "[unknown]") name = object ~ /^\[/ ? object : "[" object "]"
+    if (name == "[unknown]" && object != "[unknown]") name = "[" object "]"
     # A Java method is known by its name, without its parameters.
     if (object ~ /\.map$/ && name ~ /^[^ :]+ [^ ]+\(.*\)$/) sub(/\(.*/, "", name)
     gsub(/;/, ":", name)
