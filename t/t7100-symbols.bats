@@ -171,6 +171,24 @@ pprof_at() {
     done
 }
 
+@test "libc's PLT entries have names, also those of the functions that are chosen at start-up" {
+    local libc address target
+    libc=$(cc -print-file-name=libc.so.6)
+    objdump -d -j .plt "$libc" | sed -n '/@plt-/d; s/ <\(.*\)@plt>:$/ \1/p' >entries
+    wc -l <entries | at_least 5
+    # objdump knows the latter only by address. Any of the names that libc exports for one will do.
+    readelf -W --dyn-syms "$libc" |
+        awk '$4 == "IFUNC" { sub(/^0*/, "", $2); sub(/@.*/, "", $8); print "*ABS*+0x" $2, $8 "@plt 5" }' >exported
+    while read -r address target; do
+        pprof_at "0x$address" | stackcollapse --binary "$libc" >got
+        if [[ $target != '*ABS*'* ]]; then
+            is "$target@plt 5" <got
+        elif grep -qF "$target " exported; then
+            grep -xF "$target $(cat got)" exported || { cat got && false; }
+        fi
+    done <entries
+}
+
 @test "another kernel is named, and --kallsyms is shifted to the recording" {
     needs_event cpu-clock
     record -N -g dd if=/dev/zero of=/dev/null bs=1M count=3000

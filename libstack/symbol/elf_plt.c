@@ -40,8 +40,9 @@ static const char *relocation_name(const struct plt_reader *reader, const GElf_R
     uint64_t type = GELF_R_TYPE(relocation->r_info);
     if (type != R_X86_64_IRELATIVE && type != R_AARCH64_IRELATIVE)
         return NULL;
-    const struct symbol *resolver = symtab_find(reader->functions, (uint64_t)relocation->r_addend);
-    return resolver ? resolver->name : "";
+    uint64_t chooser = (uint64_t)relocation->r_addend;
+    const struct symbol *function = symtab_find_indirect(reader->functions, chooser);
+    return function ? function->name : "";
 }
 
 static bool add_slots(struct plt_reader *reader, const char *section_name) {

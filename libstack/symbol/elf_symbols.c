@@ -42,6 +42,7 @@ static bool add_symbol(struct symtab *table, const GElf_Sym *entry, const char *
         .name = name,
         .binding = binding_of(entry),
         .is_label = GELF_ST_TYPE(entry->st_info) == STT_NOTYPE,
+        .is_indirect = GELF_ST_TYPE(entry->st_info) == STT_GNU_IFUNC,
     };
     if (!vec_push(&table->symbols, symbol))
         return false;

@@ -125,6 +125,21 @@ const struct symbol *symtab_find(struct symtab *table, uint64_t address) {
     return NULL;
 }
 
+const struct symbol *symtab_find_indirect(struct symtab *table, uint64_t address) {
+    const struct symbol *found = symtab_find(table, address);
+    if (!found || found->is_indirect)
+        return found;
+    const struct symbol *best = found;
+    const struct symbol *end = table->symbols.at + table->symbols.len;
+    for (const struct symbol *alias = found; alias < end && alias->start == found->start; alias++) {
+        if (!alias->is_indirect)
+            continue;
+        if (best == found || strspn(alias->name, "_") < strspn(best->name, "_"))
+            best = alias;
+    }
+    return best;
+}
+
 void symtab_free(struct symtab *table) {
     vec_free(&table->symbols);
     arena_free(&table->names);

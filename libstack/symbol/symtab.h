@@ -14,6 +14,7 @@ struct symbol {
     const char *name;     // This is borrowed from an open file, or from the table's `names`.
     enum binding binding; // This helps to choose among aliases.
     bool is_label;        // It is a label in assembly, which need not start a function.
+    bool is_indirect;     // Its code only chooses, at start-up, the function that has this name.
     bool chosen;          // A look-up has preferred it to the aliases that follow it.
 };
 
@@ -30,6 +31,10 @@ bool symtab_finish(struct symtab *table);
 // Returns the symbol that covers an address in a finished table, or NULL. Among aliases it chooses
 // as perf does, and it remembers that choice in the table.
 const struct symbol *symtab_find(struct symtab *table, uint64_t address);
+
+// Is like symtab_find, but returns the indirect function that the code at the address chooses, if
+// the table has one. That code may have a name of its own too, such as __strnlen_ifunc for strnlen.
+const struct symbol *symtab_find_indirect(struct symtab *table, uint64_t address);
 
 // Frees what the table holds.
 void symtab_free(struct symtab *table);
