@@ -5,18 +5,6 @@
 #include "collect/native.h"
 #include "symbol/unwind.h"
 
-// Returns false if the text is no build-id. The empty text is the unknown one.
-static bool parse_build_id(struct str hex, struct build_id *id) {
-    *id = (struct build_id){0};
-    for (; hex.len && id->size < LONGEST_BUILD_ID; hex = str_from(hex, 2)) {
-        uint64_t byte;
-        if (hex.len < 2 || !str_to_hex(str_upto(hex, 2), &byte))
-            return false;
-        id->bytes[id->size++] = (uint8_t)byte;
-    }
-    return true;
-}
-
 #define MISSING_BINARY "the binary is missing; point --symfs at a copy"
 #define REBUILT_BINARY                                                                             \
     "the binary was rebuilt since the recording; record again, or point --symfs at the old build"
@@ -187,8 +175,9 @@ static bool missing(struct code_position *position, const char *why) {
 
 bool binary_find_code(struct code_library *library, const struct frame *frame,
                       struct code_position *position) {
-    struct build_id id;
-    if (!parse_build_id(frame->build_id, &id))
+    struct build_id id = build_id_parse(frame->build_id);
+    bool is_whole = id.size == LONGEST_BUILD_ID || 2 * id.size == frame->build_id.len;
+    if (!is_whole)
         return missing(position, "the build-id is not hexadecimal, so no binary matches it");
     struct code_binary *held = open_binary(library, frame->object, id);
     if (!held)

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/avx2.h"
+#include "base/word_hash.h"
 
 #ifdef HAVE_AVX2_PATH
 #include <immintrin.h>
@@ -13,10 +14,6 @@ enum { BLOCK = 32, BATCH = 64 };
 
 // The word at this index holds the digits that vary most in the address of a perf frame.
 enum { ADDRESS_WORD = 9 };
-
-// Odd numbers with well-mixed bits: a product's high bits depend on all bits of the other factor.
-#define WORD_MIXER 0xff51afd7ed558ccdu
-#define SLOT_MIXER 0x9e3779b97f4a7c15u
 
 size_t known_lines_room(const struct known_lines *known) {
     return ((size_t)1 << known->bits) / SLOTS_PER_LINE;
@@ -40,20 +37,14 @@ void known_lines_free(struct known_lines *known) {
     *known = (struct known_lines){0};
 }
 
-static inline uint64_t word_at(const char *text) {
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    return word;
-}
-
 // A few bytes suffice, since a collision costs only time.
 static inline uint64_t sample_of(const char *line, size_t length) {
     uint64_t middle = word_at(line + length / 2) + length;
-    return word_at(line + ADDRESS_WORD) * WORD_MIXER ^ middle;
+    return word_at(line + ADDRESS_WORD) * FIRST_MIXER ^ middle;
 }
 
 static inline struct known_line *slot_for(const struct known_lines *known, uint64_t hash) {
-    uint64_t mixed = (hash ^ hash >> 32) * SLOT_MIXER;
+    uint64_t mixed = (hash ^ hash >> 32) * LAST_MIXER;
     return &known->slots[mixed >> (64 - known->bits)];
 }
 

@@ -2,26 +2,18 @@
 
 #include <assert.h>
 
+#include "base/word_hash.h"
+
 static_assert(sizeof(struct cached_name) == NAME_CACHE_READS, "a slot is compared as a whole");
 
 enum { WORD = sizeof(uint64_t), BLOCK = 2 * WORD };
-typedef uint64_t word_t __attribute__((aligned(1), may_alias));
 typedef uint64_t block_t __attribute__((vector_size(BLOCK), aligned(1), may_alias));
-
-// Odd numbers with well-mixed bits: a product's high bits depend on all bits of the other factor.
-#define FIRST_MIXER 0xff51afd7ed558ccdu
-#define MIDDLE_MIXER 0xc4ceb9fe1a85ec53u
-#define LAST_MIXER 0x9e3779b97f4a7c15u
 
 // Returns NAME_CACHE_READS bytes, of which the first `length` have all bits set.
 static const char *mask_for(size_t length) {
     static const int64_t ones_then_zeros[2 * NAME_CACHE_READS / WORD] = {-1, -1, -1, -1,
                                                                          -1, -1, -1, -1};
     return (const char *)ones_then_zeros + NAME_CACHE_READS - length;
-}
-
-static uint64_t word_at(const char *bytes) {
-    return *(const word_t *)bytes;
 }
 
 static struct cached_name *slot_for(const struct name_cache *cache, struct str name) {

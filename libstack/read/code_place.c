@@ -1,16 +1,5 @@
 #include "read/code_place.h"
 
-struct build_id code_parse_build_id(struct str text) {
-    struct build_id id = {0};
-    struct str digits = str_take(&text, is_hex);
-    while (id.size < LONGEST_BUILD_ID && digits.len >= 2) {
-        struct str pair = str_upto(digits, 2);
-        id.bytes[id.size++] = (uint8_t)str_take_hex(&pair);
-        digits = str_from(digits, 2);
-    }
-    return id;
-}
-
 bool code_refuse_given(const struct collector *c) {
     return diag_fail(collector_diag(c),
                      "%s: this is not the build that was profiled; its build-id differs",

@@ -12,9 +12,6 @@ struct code_place {
     struct str label; // what stands before the offset if there is no symbol; may be empty
 };
 
-// Returns the build-id in the hexadecimal digits that start a text.
-struct build_id code_parse_build_id(struct str text);
-
 // Opens the file that --binary names, as a member of `set`. Returns NULL, having said why, if it is
 // no ELF file, or if `wanted` is a build-id that it does not have.
 struct binary *code_open_given(struct collector *c, struct binary_set *set, struct build_id wanted);

@@ -65,7 +65,7 @@ static bool find_place(const struct pprof *p, struct str message, bool required,
     place->code.label = str_basename(place->code.path);
     place->is_in_program = index == 0;
     if (str_all(build_id, is_hex))
-        place->build_id = code_parse_build_id(build_id);
+        place->build_id = build_id_parse(build_id);
     return true;
 }
 

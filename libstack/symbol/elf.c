@@ -17,6 +17,17 @@ struct build_id build_id_of(struct str bytes) {
     return id;
 }
 
+struct build_id build_id_parse(struct str text) {
+    struct build_id id = {0};
+    struct str digits = str_take(&text, is_hex);
+    while (id.size < LONGEST_BUILD_ID && digits.len >= 2) {
+        struct str pair = str_upto(digits, 2);
+        id.bytes[id.size++] = (uint8_t)str_take_hex(&pair);
+        digits = str_from(digits, 2);
+    }
+    return id;
+}
+
 void build_id_path(struct buf *out, const struct build_id *id) {
     buf_text(out, ".build-id/");
     for (size_t i = 0; i < id->size; i++) {

@@ -18,6 +18,9 @@ struct build_id {
 // Returns the build-id that has these bytes.
 struct build_id build_id_of(struct str bytes);
 
+// Returns the build-id in the pairs of hexadecimal digits that start a text.
+struct build_id build_id_parse(struct str text);
+
 // Tells whether both are known and the same. Their sizes may differ, since older perf pads short
 // ones with zeros.
 static inline bool build_id_equal(const struct build_id *a, const struct build_id *b) {

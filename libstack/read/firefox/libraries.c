@@ -45,7 +45,7 @@ struct firefox_library *firefox_library_at(const library_vec *libraries, uint64_
 
 static struct build_id parse_id(struct str string) {
     str_eat(&string, "\"");
-    return code_parse_build_id(string);
+    return build_id_parse(string);
 }
 
 // What its id says about a file's being a library.
