@@ -168,3 +168,11 @@ END
     events 'a|event=A p=1 n=9' 'b|event=A p=2 n=1' '|event=F p=1' |
         fails "and passes --where was released" stackweight --live A,F --key p --where 'n > 5'
 }
+
+@test "a loss that --strict turns into an error names that option" {
+    printf 'a\tx=1\nb\ty=1\n' >in
+    fails "left out 1 event without the field x" stackweight --strict --by x in
+    has "(--strict makes this an error)" <err
+    warns "left out 1 event" stackweight --by x in
+    lacks --strict <err
+}

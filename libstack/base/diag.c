@@ -5,46 +5,38 @@
 
 #include "base/memory.h"
 
-#define VPRINTF_LIKE(index) __attribute__((format(printf, index, 0)))
-
 // The first failure is the cause, and later ones are its effects.
-VPRINTF_LIKE(2) static void keep_failure(struct diag *diag, const char *format, va_list args) {
-    bool had_failed = atomic_exchange(&diag->failed, true);
-    if (!had_failed)
-        vsnprintf(diag->error, sizeof diag->error, format, args);
-}
-
-VPRINTF_LIKE(2) static void send_warning(struct diag *diag, const char *format, va_list args) {
-    if (!diag->warn)
-        return;
-    char message[MESSAGE_SIZE];
-    vsnprintf(message, sizeof message, format, args);
-    diag->warn(message);
-}
-
 void diag_describe(struct diag *diag, const char *format, ...) {
+    bool had_failed = atomic_exchange(&diag->failed, true);
+    if (had_failed)
+        return;
     va_list args;
     va_start(args, format);
-    keep_failure(diag, format, args);
+    vsnprintf(diag->error, sizeof diag->error, format, args);
     va_end(args);
 }
 
 void diag_warn(struct diag *diag, const char *format, ...) {
+    if (!diag->warn)
+        return;
+    char message[MESSAGE_SIZE];
     va_list args;
     va_start(args, format);
-    send_warning(diag, format, args);
+    vsnprintf(message, sizeof message, format, args);
     va_end(args);
+    diag->warn(message);
 }
 
 bool diag_loss(struct diag *diag, const char *format, ...) {
+    char message[MESSAGE_SIZE];
     va_list args;
     va_start(args, format);
-    if (diag->strict)
-        keep_failure(diag, format, args);
-    else
-        send_warning(diag, format, args);
+    vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    return !diag->strict;
+    if (diag->strict)
+        return diag_fail(diag, "%s (--strict makes this an error)", message);
+    diag_warn(diag, "%s", message);
+    return true;
 }
 
 const char *diag_take_error(struct diag *diag) {
