@@ -40,6 +40,7 @@ load helpers
     lines "# unit: bytes" "a 1" >bytes
     lines "a;b 1" | stackreverse ns - | is "# unit: ns" "b;a 2"
     fails "bytes:1: the unit is bytes here, but ns elsewhere" stackcollapse ns bytes
+    fails "ns:1: the unit is ns here, but --unit says bytes; leave that out" stackcollapse --unit bytes ns
 }
 
 @test "input is a diff only when every line has two weights" {

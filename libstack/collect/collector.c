@@ -5,6 +5,7 @@ struct collector *collector_new(const struct read_options *options, struct profi
                                 struct output *events, struct diag *diag) {
     if (!profile_header_set_unit(&profile->header, str_of(options->unit), "--unit", diag))
         return NULL;
+    profile->header.unit_is_option = str_of(options->unit).len > 0;
     struct collector *c = calloc(1, sizeof *c);
     if (!c)
         return NULL;

@@ -105,6 +105,11 @@ bool profile_header_set_unit(struct profile_header *header, struct str unit, con
     }
     if (str_is(unit, header->unit))
         return true;
+    if (header->unit_is_option)
+        return diag_fail(diag,
+                         "%s: the unit is %.*s here, but --unit says %s; leave that out, or "
+                         "convert the weights, as in: stackweight --by 'weight / 1000' --unit ms",
+                         place, STR_ARG(unit), header->unit);
     return diag_fail(diag,
                      "%s: the unit is %.*s here, but %s elsewhere; convert one side first, as in: "
                      "stackweight --by 'weight / 1000' --unit ms",

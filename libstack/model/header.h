@@ -31,6 +31,7 @@ struct runs {
 // The zero value states nothing.
 struct profile_header {
     char *unit;          // "# unit:", which the header owns; or NULL
+    bool unit_is_option; // that unit is the argument of --unit
     struct sides period; // "# period:", the mean weight of one sample; 0 where it is not known
     weight_t scale;      // "# scaled:", by which the weights before were multiplied; or 0
     struct runs runs;    // "# runs:"; or zeros
