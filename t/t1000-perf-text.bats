@@ -252,3 +252,11 @@ END
 @test "an endless stack is refused" {
     fails "frames" stackcollapse < <(lines "$HEADER" && yes $'\t  4011a0 f+0x1 (/k)')
 }
+
+@test "--srcline says when the text has no lines to show" {
+    sample 'app 1 1.000000: 5 cpu-clock:' 'work+0x1 (/no/app)' 'main+0x2 (/no/app)' >bare
+    warns "bare: no frame has a known source line" stackcollapse --srcline bare
+    is "app;main;work 5" <out
+    sed 's/^\(.*work.*\)$/\1\n  app.c:7/' bare | quietly stackcollapse --srcline | is "app;main;work:app.c:7 5"
+    quietly stackcollapse bare >out
+}

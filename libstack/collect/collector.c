@@ -37,6 +37,7 @@ void collector_start_input(struct collector *c, const char *name) {
     c->input_has_roots = false;
     c->input_has_code = false;
     c->input_has_level = false;
+    c->input_has_lines = false;
     c->window = c->options->window;
 }
 

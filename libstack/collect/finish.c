@@ -16,6 +16,12 @@ bool collector_end_input(struct collector *c) {
                   "--no-comm do nothing; give them with the profiler's output, or use "
                   "stackweight --root",
                   c->input_name);
+    if (options->style.srcline && c->input_has_code && !c->input_has_lines && !options->list)
+        diag_warn(c->diag,
+                  "%s: no frame has a known source line, so the names stay as they are; build "
+                  "native code with -g, and for perf's text give --context, or print it with "
+                  "`perf script -F +srcline`",
+                  c->input_name);
     bool lacks_level = options->style.level != LEVEL_FUNCTION && !c->input_has_level;
     if (lacks_level && c->input_has_code && !options->list)
         return frames_refuse_level(c);

@@ -38,13 +38,15 @@ static uint32_t keep(struct collector *c, const struct frame *frame, const struc
     return id;
 }
 
-static void note_level(struct collector *c, const struct frame *frame) {
+static void note_detail(struct collector *c, const struct frame *frame) {
     if (frame->flags & FRAME_IS_LABEL)
         return;
     c->input_has_code = true;
     struct str wanted = c->options->style.level == LEVEL_FILE ? frame->file : frame->object;
     if (wanted.len)
         c->input_has_level = true;
+    if (frame->file.len || (frame->flags & FRAME_HAS_BARE_LINE))
+        c->input_has_lines = true;
 }
 
 static uint32_t id_of(struct collector *c, const struct frame *frame) {
@@ -56,7 +58,7 @@ static uint32_t id_of(struct collector *c, const struct frame *frame) {
         place_text_resolve(&resolved, &c->frames.path);
     if (c->frames.path.failed)
         return NO_ID;
-    note_level(c, &resolved);
+    note_detail(c, &resolved);
     bool shows_path = style->level == LEVEL_FILE || style->full_paths;
     return keep(c, &resolved, shows_path ? &resolved : frame);
 }

@@ -57,6 +57,7 @@ struct collector {
     bool input_has_roots;  // its reader has described a thread or a label
     bool input_has_code;   // it has described another frame, while frames are kept
     bool input_has_level;  // one of those had the object or file that --level asks for
+    bool input_has_lines;  // one of those had a place for --srcline to show
     const char *why_empty; // set by a reader that knows why it found no samples
 };
 
