@@ -8,7 +8,7 @@
 
 enum { DEFAULT_FREQUENCY = 997 };
 
-static struct request request = {.frequency = DEFAULT_FREQUENCY};
+static struct request request;
 static bool dry_run;
 
 static const char *measure_names[] = {
@@ -111,8 +111,17 @@ static const struct tool tool = {
     .runs_command = true,
 };
 
+static void complete_frequency(struct diag *diag) {
+    bool has_rate = request.measure == MEASURE_CPU || request.measure == MEASURE_WALL;
+    if (request.frequency && !has_rate)
+        diag_warn(diag, "--%s records every event, so -F does nothing; leave it out",
+                  request.measure_name);
+    if (!request.frequency)
+        request.frequency = DEFAULT_FREQUENCY;
+}
+
 // Fills in the defaults, and exits on bad usage.
-static void complete_request(const struct run *run) {
+static void complete_request(struct run *run) {
     for (int i = 0; i < run->file_count; i++)
         words_add(&request.command, run->files[i]);
     if (!run->file_count && !request.pids.len)
@@ -130,6 +139,7 @@ static void complete_request(const struct run *run) {
     // libc's wrappers have no frame of their own, so frame pointers would lose their callers.
     if (!request.unwinding)
         request.unwinding = request.measure == MEASURE_CPU ? "fp" : "dwarf";
+    complete_frequency(&run->diag);
 
     if (request.measure != MEASURE_ALLOC)
         return;

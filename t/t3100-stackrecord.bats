@@ -70,6 +70,8 @@ build_waiter() {
     misused "name a command" stackrecord --cpu
     misused "do not go together" stackrecord --io --wall -- true
     fails "./missing: command not found" stackrecord -- ./missing
+    warns "--faults records every event, so -F does nothing" stackrecord --dry-run --faults -F 99 -- true
+    quietly stackrecord --dry-run --wall -F 100 -- true | has period=10000000/
 }
 
 # Sets as_user to the words that run a command without root's privileges.
@@ -328,6 +330,7 @@ make_work() {
     make_work :
     stackrecord -q -o folded -- sh -c '. ./work.sh; echo mine >&2' 2>&1 | is mine
     fails "no-such-event" stackrecord --perf-option -eno-such-event -- true
+    grep -c no-such-event err | is 1
     # A quiet perf does not give this reason.
     fails "AUX area" stackrecord --perf-option --aux-sample -- true
     lines '#!/no/such/shell' >broken

@@ -10,7 +10,7 @@
 #include "record/chatter.h"
 #include "record/child.h"
 
-enum { MOST_OPEN_FOLDERS = 8, MOST_ATTEMPTS = 5 };
+enum { MOST_OPEN_FOLDERS = 8, MOST_ATTEMPTS = 5, PERF_USAGE_STATUS = 129 };
 
 // The folder of a kept file is used, so that the file can be renamed into place.
 static void choose_home(const char *keep, struct buf *home) {
@@ -109,7 +109,8 @@ static bool find_data(struct recording *recording) {
     recording->data.len = length;
     recording->recipe.data = buf_cstr(&recording->data);
     const struct request *request = recording->recipe.request;
-    if (has_quiet_perf(request))
+    // Even a quiet perf says what is wrong with its options.
+    if (has_quiet_perf(request) && recording->status != PERF_USAGE_STATUS)
         chatter_explain_failure(&recording->recipe, &recording->run->diag);
     advise_on_privileges(request);
     return diag_fail(&recording->run->diag, "nothing was recorded; see the messages above");
