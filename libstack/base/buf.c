@@ -25,10 +25,22 @@ bool buf_pad(struct buf *buf, size_t count) {
     return !buf->failed;
 }
 
+static size_t count_digits(uint64_t value) {
+    size_t count = 1;
+    for (; value >= 10000; value /= 10000)
+        count += 4;
+    for (; value >= 10; value /= 10)
+        count++;
+    return count;
+}
+
+// The digits go straight to their places, since a copy would have to wait for each of them.
 void buf_u64(struct buf *buf, uint64_t value) {
-    char digits[20];
-    char *end = digits + sizeof digits;
-    char *first = end;
+    size_t count = count_digits(value);
+    if (!buf_reserve(buf, count))
+        return;
+    buf->len += count;
+    char *first = buf->ptr + buf->len;
     // Each division waits for the one before, so one for two digits halves the time.
     for (; value >= 100; value /= 100) {
         unsigned pair = (unsigned)(value % 100);
@@ -38,7 +50,6 @@ void buf_u64(struct buf *buf, uint64_t value) {
     *--first = (char)('0' + value % 10);
     if (value >= 10)
         *--first = (char)('0' + value / 10);
-    buf_add(buf, str_span(first, end));
 }
 
 void buf_i64(struct buf *buf, int64_t value) {

@@ -118,7 +118,9 @@ static inline bool str_is(struct str s, const char *text) {
 
 // Returns whether a string starts with a prefix.
 static inline bool str_starts(struct str s, const char *prefix) {
-    return str_is(str_upto(s, strlen(prefix)), prefix);
+    // The size that is compared is the prefix's own, so that a literal needs no call.
+    size_t length = strlen(prefix);
+    return s.len >= length && str_eq((struct str){s.ptr, length}, (struct str){prefix, length});
 }
 
 // Returns whether a string ends with a suffix.

@@ -56,7 +56,8 @@ static void parse_runs(struct line_chunk *chunk, struct str text, struct parsed_
     parsed->is_wide = ends_in_number(*stack, &extra);
 }
 
-static bool parse_line(struct line_chunk *chunk, struct str text, bool may_have_tab) {
+// `tab` points at the line's first tab, or is NULL.
+static bool parse_line(struct line_chunk *chunk, struct str text, const char *tab) {
     str_eat(&text, BYTE_ORDER_MARK);
     if (!str_trim(text).len)
         return true;
@@ -71,14 +72,14 @@ static bool parse_line(struct line_chunk *chunk, struct str text, bool may_have_
         if (!vec_reserve(&chunk->runs, chunk->width))
             return false;
         parse_runs(chunk, text, &parsed, &stack);
-    } else if (may_have_tab && line_split_event(text, &stack, &line->fields)) {
+    } else if (line_split_event(text, tab, &stack, &line->fields)) {
         line->is_event = true;
     } else {
         parsed.kind = kind_of(line_split_folded(text, &stack, &line->weight, 1));
         line->has_before = ends_in_number(stack, &line->before);
     }
 
-    if (may_have_tab && !line->is_event)
+    if (tab && !line->is_event)
         chunk->has_tab_in_stack = true;
     size_t start = chunk->splitter.frames.len;
     if (parsed.kind == PARSED_STACK && !splitter_split(&chunk->splitter, stack))
@@ -92,8 +93,9 @@ static bool parse_next_line(struct line_chunk *chunk, struct str *rest) {
     const char *start = rest->ptr;
     *rest = str_from(*rest, splitter_repeated(&chunk->splitter, *rest).len);
     struct str fresh = str_split(rest, '\n');
-    bool may_have_tab = chunk->has_tab_in_stack || str_index(fresh, '\t') < fresh.len;
-    return parse_line(chunk, str_span(start, str_end(fresh)), may_have_tab);
+    struct str line = str_span(start, str_end(fresh));
+    struct str unsearched = chunk->has_tab_in_stack ? line : fresh;
+    return parse_line(chunk, line, line_find_tab(unsearched));
 }
 
 bool line_chunk_parse(struct line_chunk *chunk) {

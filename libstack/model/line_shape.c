@@ -18,24 +18,28 @@ static bool starts_with_field(struct str text) {
     return key.len && str_at(text, 0) == '=';
 }
 
-bool line_split_event(struct str line, struct str *stack, struct str *fields) {
-    size_t tab = str_index(line, '\t');
-    if (tab == line.len)
+const char *line_find_tab(struct str text) {
+    size_t tab = str_index(text, '\t');
+    return tab < text.len ? text.ptr + tab : NULL;
+}
+
+bool line_split_event(struct str line, const char *tab, struct str *stack, struct str *fields) {
+    if (!tab)
         return false;
-    *stack = str_trim(str_upto(line, tab));
-    *fields = str_trim(str_from(line, tab));
+    *stack = str_trim(str_span(line.ptr, tab));
+    *fields = str_trim(str_span(tab, str_end(line)));
     if (starts_with_field(*fields))
         return true;
     if (stack->len)
         return false;
     // That tab only indented the line.
-    return line_split_event(*fields, stack, fields);
+    return line_split_event(*fields, line_find_tab(*fields), stack, fields);
 }
 
 bool line_is_event(struct str line) {
     struct str stack;
     struct str fields;
-    return line_split_event(line, &stack, &fields);
+    return line_split_event(line, line_find_tab(line), &stack, &fields);
 }
 
 static bool is_number_byte(char c) {

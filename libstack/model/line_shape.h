@@ -16,8 +16,12 @@ bool line_is_event(struct str line);
 // look like the start of any other format, so this outweighs their signatures.
 bool lines_are_ours(struct str head);
 
-// Splits an event into its stack and its fields. Returns false if the line is no event.
-bool line_split_event(struct str line, struct str *stack, struct str *fields);
+// Returns a pointer to the first tab in a text, or NULL.
+const char *line_find_tab(struct str text);
+
+// Splits an event into its stack and its fields. `tab` is what line_find_tab gives for the line.
+// Returns false if the line is no event.
+bool line_split_event(struct str line, const char *tab, struct str *stack, struct str *fields);
 
 // Splits a folded line into its stack and its last `count` numbers, which go into `weights`.
 // Returns NUMBER_INVALID if it does not end in so many.
