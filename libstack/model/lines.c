@@ -4,7 +4,7 @@
 
 #include "base/pipeline.h"
 
-enum { CHUNK_SIZE = 256 << 10 };
+enum { CHUNK_SIZE = 256 << 10, PREFETCH_DISTANCE = 4 };
 
 struct shared {
     struct line_reader *reader;
@@ -188,13 +188,26 @@ static bool accept_line(struct shared *s, const struct parsed_line *parsed, bool
     return accept_stack(s, parsed, has_newline);
 }
 
+// Another processor may have parsed the chunk, and then its text is not in this one's cache.
+static void prefetch_fields(const struct line_chunk *chunk, size_t index) {
+    if (index >= chunk->lines.len || !chunk->lines.at[index].line.fields.len)
+        return;
+    struct str fields = chunk->lines.at[index].line.fields;
+    __builtin_prefetch(fields.ptr);
+    __builtin_prefetch(fields.ptr + fields.len / 2);
+    __builtin_prefetch(fields.ptr + fields.len - 1);
+    __asm__ volatile(""); // or the compiler finds that this function has no effect
+}
+
 static bool commit_chunk(void *shared, void *worker) {
     struct shared *s = shared;
     struct line_chunk *chunk = worker;
     if (!line_chunk_publish(chunk, &s->reader->profile->names))
         return false;
     bool ends_in_newline = str_last(buf_str(&chunk->text)) == '\n';
-    vec_each (parsed, &chunk->lines) {
+    for (size_t i = 0; i < chunk->lines.len; i++) {
+        prefetch_fields(chunk, i + PREFETCH_DISTANCE);
+        struct parsed_line *parsed = &chunk->lines.at[i];
         bool has_newline = ends_in_newline || parsed->line.number < chunk->line_count;
         parsed->line.number += s->lines_before;
         if (!accept_line(s, parsed, has_newline))
