@@ -86,6 +86,20 @@ chart() {
     done
 }
 
+@test "threads that take turns keep their ids and names, however alike those are" {
+    local time=0 ids
+    {
+        echo '# unit: bytes'
+        for _ in 1 2; do
+            for ids in 'pid=1 tid=2 comm=a' 'pid=1 tid=2 comm=a' 'pid=1 tid=2 comm=b' 'pid=3 tid=2 comm=b' 'pid=3 tid=258 comm=b' \
+                'pid=3 tid=258' 'pid=3 tid=258 comm=b' 'tid=258 comm=c' 'pid=0 tid=258 comm=c' 'pid=1 tid=2 comm=a'; do
+                event work event=alloc "time=$((++time))" "$ids" weight=1
+            done
+        done
+    } >events
+    flamesvg events | stackcollapse --events | cmp - events
+}
+
 @test "samples that cancel each other are kept" {
     { event a time=1 weight=3 && event a time=2 weight=-3 && event b time=3 weight=10; } >events
     flamesvg events | stackcollapse --events | cmp - events

@@ -80,6 +80,43 @@ static uint32_t find_thread(struct sample_log *log, const struct event *event, u
     return index;
 }
 
+static bool is_owner(const struct sample_log *log, struct sample_owner owner,
+                     const struct event *event) {
+    if (!owner.is_set)
+        return false;
+    const struct sample_thread *thread = &log->threads.at[owner.thread];
+    return thread->pid == event->pid && thread->tid == event->tid &&
+           str_eq(thread->comm, event->comm);
+}
+
+static bool look_up_owner(struct sample_log *log, const struct event *event,
+                          struct sample_owner *owner) {
+    *owner = (struct sample_owner){.is_set = true, .comm = NO_ID};
+    if (event->has & HAS_COMM) {
+        owner->comm = intern_add(&log->comms, event->comm);
+        if (owner->comm == NO_ID)
+            return false;
+    }
+    owner->thread = find_thread(log, event, owner->comm);
+    return owner->thread != NO_ID;
+}
+
+// A few threads take turns, so most events need no look-up.
+static bool find_owner(struct sample_log *log, const struct event *event,
+                       struct sample_owner *owner) {
+    enum { HAS_ALL = HAS_PID | HAS_TID | HAS_COMM };
+    if ((event->has & HAS_ALL) != HAS_ALL)
+        return look_up_owner(log, event, owner);
+    size_t place = (uint64_t)event->tid % COUNT_OF(log->recent_owners);
+    *owner = log->recent_owners[place];
+    if (is_owner(log, *owner, event))
+        return true;
+    if (!look_up_owner(log, event, owner))
+        return false;
+    log->recent_owners[place] = *owner;
+    return true;
+}
+
 bool sample_log_flush(struct sample_log *log) {
     struct stack_queue *queue = &log->queue;
     struct str keys[INTERN_BATCH];
@@ -133,23 +170,15 @@ bool sample_log_add(struct sample_log *log, const struct event *event, const int
     assert(event->stack.depth > 0);
     assert(event->has & HAS_WEIGHT);
 
-    uint32_t comm = NO_ID;
-    if (event->has & HAS_COMM) {
-        comm = intern_add(&log->comms, event->comm);
-        if (comm == NO_ID)
-            return false;
-    }
-    if (!vec_push(&log->sample_comms, comm))
+    struct sample_owner owner;
+    if (!find_owner(log, event, &owner) || !vec_push(&log->sample_comms, owner.comm))
         return false;
     if (log->keeps_fields && !keep_fields(log, event))
         return false;
 
-    struct sample sample = {.time = NO_TIME};
+    struct sample sample = {.time = NO_TIME, .thread = owner.thread};
     if (event->has & HAS_TIME)
         sample.time = event->time;
-    sample.thread = find_thread(log, event, comm);
-    if (sample.thread == NO_ID)
-        return false;
 
     struct sample_amount amount = {.weight = event->weight};
     if (duration) {
@@ -283,4 +312,5 @@ void sample_log_free(struct sample_log *log) {
     intern_free(&log->thread_keys);
     intern_free(&log->comms);
     vec_free(&log->odd_amounts);
+    *log = (struct sample_log){0};
 }

@@ -44,6 +44,13 @@ struct stack_queue {
     size_t count;                // How many stacks there are.
 };
 
+// The ids of a sample's thread and of that thread's name.
+struct sample_owner {
+    bool is_set;     // The other members have been filled.
+    uint32_t thread; // An index into the log's threads.
+    uint32_t comm;   // An id among the log's `comms`, or NO_ID.
+};
+
 // The zero value is an empty log. Its stacks hold the name ids of the profile that was read.
 struct sample_log {
     VEC(struct sample) samples;        // In the order of the input.
@@ -67,6 +74,7 @@ struct sample_log {
     struct stack_queue queue;              // What sample_log_flush has yet to look up.
     struct intern thread_keys;             // What identifies each thread, under the thread's index.
     struct intern comms;                   // The threads' names.
+    struct sample_owner recent_owners[16]; // Those of recent samples, in places chosen by tid.
     VEC(struct sample_amount) odd_amounts; // The amounts that do not fit into a sample.
 };
 
