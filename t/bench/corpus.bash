@@ -23,6 +23,16 @@ make_go_data() {
     perf record -q -F "$rate" -g -o "$1" ./gowork $((240000 / rate / ($(nproc) > 1 ? 2 : 1)))
 }
 
+make_go_folded() {
+    need go.data
+    stackcollapse -q go.data >"$1"
+}
+
+make_go_events() {
+    need go.data
+    stackcollapse -q --events go.data >"$1"
+}
+
 make_perf_txt() {
     need go.data
     perf script -i go.data >"$1"
