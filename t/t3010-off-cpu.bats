@@ -203,6 +203,18 @@ waker_of() {
     stackweight --events --time 1.5, paired | is $'b\ttime=1500000000 duration=500000000 weight=500'
 }
 
+@test "stackcollapse --time says that it does not clip them" {
+    printf 'b\ttime=0 duration=2000000000 weight=2000\nc\ttime=700000000 weight=3\n' >paired
+    warns "has not clipped the 1 whose duration" stackcollapse --time +0.5,+1 paired
+    is "c 3" <out
+    warns "use \`stackweight --time\`" stackcollapse --time ,1 paired
+    is "b 2000" "c 3" <out
+    fails "has not clipped" stackcollapse --time 1,1.5 paired
+    quietly stackcollapse --time 0,2 paired | is "b 2000" "c 3"
+    quietly stackcollapse --count --time ,1 paired | is "b 1" "c 1"
+    printf 'd\ttime=3000000000 duration=5 weight=5\n' | cat paired - | quietly stackcollapse --time 2, | is "d 5"
+}
+
 @test "a relative --time says when the first event is not the earliest" {
     printf 'a\ttime=1000000000 weight=1\nb\ttime=0 weight=2\n' >unordered
     warns "counts from the earliest, 0.000000 s" stackweight --time +0,+0.5 unordered

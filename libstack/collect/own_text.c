@@ -8,8 +8,32 @@ struct own_text {
     struct collector *collector;
     struct event_parser parser;
     struct location_parser locations;
-    uint64_t pairs; // lines that were taken as samples, and have two numbers
+    uint64_t pairs;    // lines that were taken as samples, and have two numbers
+    uint64_t crossing; // events whose duration lies across an end of --time
 };
+
+// The event must have been added, so that the window has its origin.
+static bool crosses_window(struct collector *c, uint32_t metric, const struct event *event) {
+    if (!window_is_given(&c->window) || c->options->count || !collector_needs_stack(c, metric))
+        return false;
+    int64_t duration;
+    if (!event_find_integer(event, "duration", &duration) || duration <= 0)
+        return false;
+    int64_t whole_end = (int64_t)MIN((weight_t)event->time + duration, INT64_MAX);
+    int64_t start = event->time;
+    int64_t end = whole_end;
+    window_clip(&c->window, &start, &end);
+    bool is_clipped = start != event->time || end != whole_end;
+    return is_clipped && (start < end || window_holds(&c->window, event->time));
+}
+
+static void warn_of_crossing(const struct own_text *text, const struct input *in) {
+    if (text->crossing)
+        diag_warn(in->diag,
+                  "%s: --time goes by an event's start, so it has not clipped the %" PRIu64
+                  " whose duration lies across one of its ends; for that, use `stackweight --time`",
+                  in->name, text->crossing);
+}
 
 static bool accept_as_sample(struct line_reader *reader, const struct stack_line *line) {
     struct own_text *text = reader->context;
@@ -30,10 +54,13 @@ static bool accept_as_sample(struct line_reader *reader, const struct stack_line
 
     if (!event.stack.depth && !(event.has & HAS_WEIGHT))
         return collector_add_side(c, &event);
-    struct metric_spec metric = {.name = event.name, .is_sampled = line->is_event};
-    if (needs_place)
-        return samples_add_placed(c, collector_metric(c, &metric), &event, &place);
-    return samples_add_named(c, collector_metric(c, &metric), &event);
+    struct metric_spec spec = {.name = event.name, .is_sampled = line->is_event};
+    uint32_t metric = collector_metric(c, &spec);
+    bool ok = needs_place ? samples_add_placed(c, metric, &event, &place)
+                          : samples_add_named(c, metric, &event);
+    if (ok && crosses_window(c, metric, &event))
+        text->crossing++;
+    return ok;
 }
 
 static bool accept_line(struct line_reader *reader, const struct stack_line *line) {
@@ -67,6 +94,7 @@ bool collector_read_own_text(struct collector *c, struct input *in) {
     if (!ok)
         return false;
     folded_end_input(&c->diff, &reader);
+    warn_of_crossing(&text, in);
 
     bool has_only_pairs = text.pairs && text.pairs == reader.damage.good;
     if (has_only_pairs && !reader.declared_folded && !reader.never_diff)

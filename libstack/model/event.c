@@ -148,6 +148,15 @@ enum field_status field_next(struct str *fields, struct field *field) {
     return FIELD_FOUND;
 }
 
+bool event_find_integer(const struct event *event, const char *key, int64_t *value) {
+    struct str rest = event->fields;
+    struct field field;
+    while (field_next(&rest, &field) == FIELD_FOUND)
+        if (str_is(field.key, key))
+            return str_to_i64(field.value, value);
+    return false;
+}
+
 // Returns the byte that a backslash and `c` stand for, or NUL if that is no escape.
 static char unescape(char c) {
     if (c == 't')

@@ -68,5 +68,7 @@ enum field_status { FIELD_FOUND, FIELD_END, FIELD_DAMAGED };
 
 // Removes the first field from `fields`, and stores it in `field` if the result is FIELD_FOUND.
 enum field_status field_next(struct str *fields, struct field *field);
+// Finds a whole number among an event's fields that are not standard. Returns false if it has none.
+bool event_find_integer(const struct event *event, const char *key, int64_t *value);
 // Returns a field's value with its escapes undone. If there were any, the text is in `scratch`.
 struct str field_text(const struct field *field, struct buf *scratch);

@@ -25,21 +25,11 @@ static bool skip_weightless(struct line_reader *reader, const struct stack_line 
         "the event has no weight field, which `stackweight --by FIELD` makes up for");
 }
 
-// Finds a whole number among the fields that are not standard.
-static bool find_integer(const struct event *event, const char *key, int64_t *value) {
-    struct str rest = event->fields;
-    struct field field;
-    while (field_next(&rest, &field) == FIELD_FOUND)
-        if (str_is(field.key, key))
-            return str_to_i64(field.value, value);
-    return false;
-}
-
 static void tally(struct event_sum *sum, uint32_t kind, const struct event *event) {
     metric_table_tally(&sum->kinds, kind, event->weight);
     // An event from a pprof file is the sum of several samples, and says how many.
     int64_t samples;
-    if (find_integer(event, "samples", &samples) && samples > 1 && samples <= UINT32_MAX)
+    if (event_find_integer(event, "samples", &samples) && samples > 1 && samples <= UINT32_MAX)
         sum->kinds.metrics.at[kind].samples += (uint64_t)samples - 1;
 }
 
@@ -55,7 +45,7 @@ static bool add_sample(struct line_reader *reader, const struct stack_line *line
     reader->damage.good++;
     sum->options.guess->singles++;
     int64_t duration;
-    bool has_duration = find_integer(event, "duration", &duration);
+    bool has_duration = event_find_integer(event, "duration", &duration);
     return sample_log_add(sum->options.log, event, has_duration ? &duration : NULL);
 }
 
