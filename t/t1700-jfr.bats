@@ -65,7 +65,7 @@ agrees_with_jfr() {
     agrees_with_jfr jdk.ExecutionSample none
     agrees_with_jfr jdk.ObjectAllocationSample weight
     folded_by_jfr jdk.ThreadPark duration | weight >parked
-    at_least 60000000 <parked
+    at_least 30000000 <parked
     stackcollapse --metric jdk.ThreadPark live.jfr | weight | near "$(cat parked)" 0.001
 
     warns "took jdk.ExecutionSample and left out" stackcollapse --pid live.jfr

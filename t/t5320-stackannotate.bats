@@ -109,7 +109,9 @@ on_terminal() {
         [ "$passing" -gt 0 ]
         weights_at shared_line.c "$comment" <table | cut -d ' ' -f 2 | is "$passing"
     done
-    stackannotate --function '^ping$' --source perf.data | grep -o 'total .*%' | grep -o '[0-9.]*%' | near 100 5
+    share=$(awk -v part="$(weight ';ping:' <folded)" -v all="$(weight <folded)" 'BEGIN { print 100 * part / all }')
+    at_least 50 <<<"$share"
+    stackannotate --function '^ping$' --source perf.data | grep -o 'total .*%' | grep -o '[0-9.]*%' | near "$share" 0.1
 }
 
 @test "events give the same self weights as their recording, even with only offsets" {

@@ -15,7 +15,8 @@ record_butter() {
         record_butter $build
         agrees_with_perf 99
         stackcollapse perf.data | lacks churn
-        stackcollapse --inline perf.data | weight ';hot;churn' | at_least "$(($(weight <ours) / 4))"
+        weight ';hot' <ours | at_least 1
+        stackcollapse --inline perf.data | weight ';hot;churn' | near "$(weight ';hot' <ours)" 10
         stackcollapse --srcline perf.data | stacktop --tsv -n 1 | grep -E '^(hot:butter\.c:18|butter:butter\.c:14)\b'
         stackcollapse --inline --srcline perf.data | stacktop --tsv -n 1 | grep -E '^churn:butter\.c:(9|10)\b'
     done
