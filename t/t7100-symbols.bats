@@ -39,7 +39,7 @@ record_butter() {
     record -F 999 --call-graph dwarf,16384 -m 8M -e cpu-clock:u ./templates 300
     agrees_with_perf 95
     stackcollapse perf.data | weight '^templates;_start;.*;main;' | at_least "$(($(weight <ours) * 95 / 100))"
-    record -F 999 -e cpu-clock:u ./templates 300
+    record -F 3999 -e cpu-clock:u ./templates 300
     perf script -F ip,dso | awk '{ print /templates/ ? "0x" $1 : "0" }' >addresses
     stackcollapse -q --context --no-merge --no-comm --count perf.data | sed -E 's/ 1$/;/; s/[^;]*:([^:;]+:[0-9]+;)/\1/g' >lines
     # elfutils 0.188 takes a few call lines from the wrong copy of a function; binutils agrees with us on those.
