@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/helper_thread.h"
 #include "base/str.h"
 
 enum {
@@ -117,7 +118,7 @@ static void finish_piece(struct run *run, struct worker *worker, size_t number) 
     pthread_mutex_unlock(&run->lock);
 }
 
-static void *run_pieces(void *argument) {
+static void run_pieces(void *argument) {
     struct run *run = argument;
     size_t thread = atomic_fetch_add(&run->threads_started, 1);
     struct worker *own = &run->workers[thread * WORKERS_PER_THREAD];
@@ -129,7 +130,7 @@ static void *run_pieces(void *argument) {
             run->failed = true;
         size_t number;
         if (!take_piece(run, worker, &number))
-            return NULL;
+            return;
         worker->worked = true;
         if (run->pipeline->work)
             worker->worked = run->pipeline->work(run->shared, worker->state);
@@ -143,16 +144,16 @@ bool pipeline_run(const struct pipeline *pipeline, void *shared, int threads) {
                       .taking = PTHREAD_MUTEX_INITIALIZER,
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .freed = PTHREAD_COND_INITIALIZER};
-    pthread_t helpers[MOST_THREADS];
+    struct helper_thread helpers[MOST_THREADS];
     int started = 0;
     while (started < MIN(threads, MOST_THREADS) - 1) {
-        if (pthread_create(&helpers[started], NULL, run_pieces, &run) != 0)
-            break; // a thread that cannot start costs only speed
+        if (!helper_start(&helpers[started], run_pieces, &run))
+            break;
         started++;
     }
     run_pieces(&run);
     for (int i = 0; i < started; i++)
-        pthread_join(helpers[i], NULL);
+        helper_join(&helpers[i]);
     for (size_t i = 0; i < MOST_WORKERS; i++) {
         if (run.workers[i].state)
             pipeline->release(run.workers[i].state);
@@ -167,23 +168,22 @@ struct job {
     bool succeeded;
 };
 
-static void *run_job(void *argument) {
+static void run_job(void *argument) {
     struct job *job = argument;
     job->succeeded = job->run(job->state);
-    return NULL;
 }
 
 bool run_both(bool (*first)(void *), void *first_state, bool (*second)(void *), void *second_state,
               int threads) {
     struct job job = {second, second_state, false};
-    pthread_t helper;
+    struct helper_thread helper;
     bool has_helper = false;
     if (threads > 1)
-        has_helper = pthread_create(&helper, NULL, run_job, &job) == 0;
+        has_helper = helper_start(&helper, run_job, &job);
     if (!has_helper)
         return first(first_state) && second(second_state);
     bool succeeded = first(first_state);
-    pthread_join(helper, NULL);
+    helper_join(&helper);
     return succeeded && job.succeeded;
 }
 
