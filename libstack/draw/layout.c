@@ -115,7 +115,7 @@ static bool queue_children(struct builder *b, const struct placed *parent) {
     size_t first = b->waiting.len;
     weight_t left = parent->left;
     for (struct branch part = {0}; tree_next(b->tree, parent->branch, &part);) {
-        weight_t width = tree_amounts(b->tree, part).size;
+        weight_t width = tree_size(b->tree, part);
         struct placed child = {part, left, width};
         left += width;
         bool is_wide_enough = (double)width * b->pixels_per_weight >= b->min_pixels;

@@ -225,8 +225,13 @@ weight_t packed_sections_step(const struct packed_contents *contents, weight_t s
             step = packed_common_step(step, sum->weight);
     if (!has_samples(contents))
         return step;
-    vec_each (sample, &contents->samples->samples)
-        step = packed_common_step(step, sample_log_amount(contents->samples, sample).weight);
+    const struct sample *previous = NULL;
+    vec_each (sample, &contents->samples->samples) {
+        // The samples of a timer all weigh the same, and division is slow.
+        if (!previous || sample->amount != previous->amount)
+            step = packed_common_step(step, sample_log_amount(contents->samples, sample).weight);
+        previous = sample;
+    }
     return step;
 }
 

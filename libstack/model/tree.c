@@ -76,7 +76,7 @@ struct amounts tree_amounts(const struct tree *tree, struct branch branch) {
     for (; column < profile_columns(profile); column++)
         sums.after += tree_column(tree, branch, column);
     struct sides means = profile_means(profile, sums);
-    weight_t size = tree_column(tree, branch, profile_columns(profile));
+    weight_t size = tree_size(tree, branch);
     return (struct amounts){.weight = means.after, .before = means.before, .size = size};
 }
 

@@ -90,6 +90,11 @@ static inline bool tree_is_self(const struct tree *tree, struct branch part) {
 // column stands for the size, as in `struct amounts`.
 weight_t tree_column(const struct tree *tree, struct branch branch, size_t column);
 
+// Returns the size of a branch, which takes less work than all its amounts.
+static inline weight_t tree_size(const struct tree *tree, struct branch branch) {
+    return tree_column(tree, branch, profile_columns(tree->profile));
+}
+
 // Returns what a branch weighs. For runs, these are the means.
 struct amounts tree_amounts(const struct tree *tree, struct branch branch);
 
