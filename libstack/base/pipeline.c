@@ -13,7 +13,8 @@ enum {
     USEFUL_THREADS = 4, // beyond this, the ordered steps are the limit
     SPINS = 400,        // a piece takes about as long as waking a sleeping thread
     // With spare workers a thread runs ahead, instead of waiting while another is held up.
-    WORKERS_PER_THREAD = 3,
+    USUAL_WORKERS = 3,
+    WORKERS_PER_THREAD = 16, // the rest serve only while a commit is put off
     MOST_WORKERS = MOST_THREADS * WORKERS_PER_THREAD,
 };
 
@@ -39,11 +40,13 @@ struct run {
     struct worker *finished[MOST_WORKERS]; // by the number of their piece
     size_t committed;
     bool committing;
+    atomic_bool is_put_off; // the next commit is; this may be read without the lock
 };
 
 // The first is preferred, since its tables are in this processor's cache.
-static struct worker *find_idle(struct worker *own) {
-    for (int i = 0; i < WORKERS_PER_THREAD; i++)
+static struct worker *find_idle(const struct run *run, struct worker *own) {
+    int count = run->is_put_off ? WORKERS_PER_THREAD : USUAL_WORKERS;
+    for (int i = 0; i < count; i++)
         if (!own[i].busy)
             return &own[i];
     return NULL;
@@ -51,16 +54,16 @@ static struct worker *find_idle(struct worker *own) {
 
 static struct worker *await_idle(struct run *run, struct worker *own) {
     for (int spin = 0; spin < SPINS; spin++) {
-        struct worker *worker = find_idle(own);
+        struct worker *worker = find_idle(run, own);
         if (worker)
             return worker;
         sched_yield();
     }
     pthread_mutex_lock(&run->lock);
-    struct worker *worker = find_idle(own);
+    struct worker *worker = find_idle(run, own);
     while (!worker) {
         pthread_cond_wait(&run->freed, &run->lock);
-        worker = find_idle(own);
+        worker = find_idle(run, own);
     }
     pthread_mutex_unlock(&run->lock);
     return worker;
@@ -95,7 +98,12 @@ static void commit_piece(struct run *run, struct worker *worker) {
         run->failed = true;
 }
 
-// Commits every piece whose turn has come, unless another thread is doing that.
+static bool would_wait(const struct run *run, const struct worker *worker) {
+    return run->pipeline->would_wait && run->pipeline->would_wait(worker->state);
+}
+
+// Commits every piece whose turn has come, unless another thread is doing that. A commit that would
+// wait for another thread's work is left to that thread, which comes here next.
 static void finish_piece(struct run *run, struct worker *worker, size_t number) {
     pthread_mutex_lock(&run->lock);
     assert(!run->finished[number % MOST_WORKERS]);
@@ -103,7 +111,8 @@ static void finish_piece(struct run *run, struct worker *worker, size_t number) 
     while (!run->committing) {
         size_t turn = run->committed % MOST_WORKERS;
         struct worker *next = run->finished[turn];
-        if (!next)
+        run->is_put_off = next && would_wait(run, next);
+        if (!next || run->is_put_off)
             break;
         run->committing = true;
         pthread_mutex_unlock(&run->lock);

@@ -21,6 +21,9 @@ struct pipeline {
     bool (*commit)(void *shared, void *worker);
     // Frees what a worker holds, but not the worker itself, when the run is over.
     void (*release)(void *worker);
+    // Returns whether a piece's commit may have to wait for a long `work` that is running now. The
+    // thread then takes more pieces instead. It must not block, and may be NULL.
+    bool (*would_wait)(const void *worker);
 };
 
 // Runs until no piece is left, with the caller as one of the threads. Returns false if any `work`

@@ -189,8 +189,11 @@ static bool prepare_sections(void *shared) {
 }
 
 static bool write_rows(void *shared) {
-    static const struct pipeline rows = {sizeof(struct worker), take_rows, pack_rows, write_parts,
-                                         release_worker};
+    static const struct pipeline rows = {.worker_size = sizeof(struct worker),
+                                         .take = take_rows,
+                                         .work = pack_rows,
+                                         .commit = write_parts,
+                                         .release = release_worker};
     struct packer *packer = shared;
     struct worker head = {0};
     bool ok = add_head(&head.bytes, packer) && wrap_parts(&head) && write_parts(packer, &head);
@@ -199,8 +202,11 @@ static bool write_rows(void *shared) {
 }
 
 static bool write_rows_and_sections(struct packer *packer) {
-    static const struct pipeline slices = {sizeof(struct worker), take_slice, pack_slice,
-                                           write_parts, release_worker};
+    static const struct pipeline slices = {.worker_size = sizeof(struct worker),
+                                           .take = take_slice,
+                                           .work = pack_slice,
+                                           .commit = write_parts,
+                                           .release = release_worker};
     if (!packed_has_sections(packer->contents))
         return write_rows(packer);
     if (!run_both(write_rows, packer, prepare_sections, packer, packer->threads))

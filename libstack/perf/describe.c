@@ -105,6 +105,17 @@ static bool describe_locked(struct places *places, struct place *place, source_v
     return true;
 }
 
+// Does the same, and lets other threads see if it is the object's first look-up.
+static bool describe_or_load(struct places *places, struct place *place, source_vec *frames) {
+    if (place->object->has_loaded)
+        return describe_locked(places, place, frames);
+    places->objects_loading++;
+    bool ok = describe_locked(places, place, frames);
+    places->objects_loading--;
+    place->object->has_loaded = true;
+    return ok;
+}
+
 bool place_describe(struct places *places, struct place *place, enum patience patience,
                     source_vec *scratch) {
     struct object *object = place->object;
@@ -119,7 +130,7 @@ bool place_describe(struct places *places, struct place *place, enum patience pa
         pthread_mutex_lock(&object->naming);
     else if (pthread_mutex_trylock(&object->naming) != 0)
         return true;
-    bool ok = place->is_described || describe_locked(places, place, scratch);
+    bool ok = place->is_described || describe_or_load(places, place, scratch);
     pthread_mutex_unlock(&object->naming);
     return ok;
 }

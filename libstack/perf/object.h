@@ -18,6 +18,7 @@ struct object {
 
     // Guards the symbols, the DWARF and the rest of this struct.
     pthread_mutex_t naming;
+    bool has_loaded;           // a place has been looked up in it, so its symbols have been read
     struct map tidied;         // the tidy name of each symbol so far, by the symbol's address
     struct arena descriptions; // holds those names, and what object_keep has copied
 };

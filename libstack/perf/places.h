@@ -64,6 +64,9 @@ struct places {
     // Places never move, so that one can be read without the lock by whoever knows its number.
     struct place *blocks[MOST_PLACE_BLOCKS];
 
+    // So many objects are in their first look-up, which reads their symbols and takes long.
+    atomic_int objects_loading;
+
     struct object kernel_object; // its `naming` guards `kernel`
     struct kernel kernel;
 

@@ -31,6 +31,12 @@ static bool commit_piece(void *shared, void *worker) {
     return hand_on_piece(shared, worker);
 }
 
+// Names have to wait while another thread reads a binary's symbols, but unwinding can go on.
+static bool would_wait(const void *worker) {
+    const struct piece *piece = worker;
+    return piece->known_places && piece->known_places->objects_loading > 0;
+}
+
 static void release_piece(void *worker) {
     struct piece *piece = worker;
     order_empty_piece(piece);
@@ -85,7 +91,8 @@ static bool read_all(struct perf_reader *reader) {
                                            .take = take_piece,
                                            .work = unwind_piece,
                                            .commit = commit_piece,
-                                           .release = release_piece};
+                                           .release = release_piece,
+                                           .would_wait = would_wait};
     const struct reading_options *options = collector_reading(reader->collector);
     struct ordering *ordering = &reader->ordering;
     struct recording *recording = &ordering->recording;

@@ -46,8 +46,11 @@ static void release_chunk(void *worker) {
 
 // The threads stop whenever the table of frames has to grow.
 static bool read_chunks(struct text_state *s) {
-    static const struct pipeline pipeline = {sizeof(struct perf_chunk), take_chunk, parse_chunk,
-                                             commit_chunk, release_chunk};
+    static const struct pipeline pipeline = {.worker_size = sizeof(struct perf_chunk),
+                                             .take = take_chunk,
+                                             .work = parse_chunk,
+                                             .commit = commit_chunk,
+                                             .release = release_chunk};
     do {
         if (!text_frames_make_room(&s->distinct))
             return false;
