@@ -1,10 +1,9 @@
 #include "base/arena.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/memory.h"
+#include "base/pages.h"
 
 #if defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/asan_interface.h>
@@ -18,25 +17,12 @@
 #define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
 #endif
 
-enum { ALIGNMENT = 8, SMALLEST_BLOCK = 4 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 8 << 20 };
+enum { ALIGNMENT = 8, SMALLEST_BLOCK = 4 << 10, LARGEST_BLOCK = 8 << 20 };
 
 struct arena_block {
     struct arena_block *older;
     char bytes[];
 };
-
-void prefer_huge_pages(void *memory, size_t size) {
-#ifdef MADV_HUGEPAGE
-    if (size < HUGE_PAGE)
-        return;
-    // Whole pages, or the kernel would split the mapping and realloc could no longer remap it.
-    size_t lead = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((char *)memory - lead, size + lead, MADV_HUGEPAGE);
-#else
-    (void)memory;
-    (void)size;
-#endif
-}
 
 static bool add_block(struct arena *arena, size_t need) {
     size_t size = MIN(MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK);

@@ -19,7 +19,3 @@ char *arena_copy(struct arena *arena, struct str text);
 
 // Frees all allocations, and leaves the arena empty.
 void arena_free(struct arena *arena);
-
-// Asks for huge pages behind a large allocation: page faults would otherwise cost more than
-// parsing.
-void prefer_huge_pages(void *memory, size_t size);

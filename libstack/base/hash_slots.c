@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/arena.h"
 #include "base/memory.h"
+#include "base/pages.h"
 
 enum { FEWEST_SLOTS = 64, MOST_THINGS = INT32_MAX };
 
@@ -29,7 +29,7 @@ bool hash_slots_grow(struct hash_slots *slots, size_t count) {
     struct hash_slots grown = {.at = calloc(size, sizeof *grown.at), .mask = size - 1};
     if (!grown.at)
         return false;
-    prefer_huge_pages(grown.at, size * sizeof *grown.at);
+    prepare_pages(grown.at, size * sizeof *grown.at);
     if (slots->at)
         move_slots(slots, &grown);
     free(slots->at);

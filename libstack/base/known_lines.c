@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/avx2.h"
+#include "base/pages.h"
 #include "base/word_hash.h"
 
 #ifdef HAVE_AVX2_PATH
@@ -28,7 +29,7 @@ bool known_lines_reset(struct known_lines *known, size_t count) {
     known->slots = calloc(slots, sizeof *known->slots);
     if (!known->slots)
         return false;
-    prefer_huge_pages(known->slots, slots * sizeof *known->slots);
+    prepare_pages(known->slots, slots * sizeof *known->slots);
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "base/arena.h"
+#include "base/pages.h"
 #include "base/memory.h"
 #include "base/str.h"
 
