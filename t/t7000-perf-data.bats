@@ -31,6 +31,20 @@ build_family() {
     weight '^(family|butter);_start;.*;main' <ours | near "$(weight '^(family|butter);.*;main' <ours)" 2
 }
 
+@test "DWARF samples keep their order while one thread reads symbols and others run ahead" {
+    build_family -O2
+    record -F 2000 --call-graph dwarf -m 8M "${FAMILY[@]}"
+    stackcollapse -q -j1 --events perf.data >one
+    grep -c ';main;' one | at_least 100
+    # A compressed file is copied, and so is cut into many small pieces.
+    zstd -q -1 perf.data
+    for threads in 2 3 7; do
+        for file in perf.data perf.data.zst; do
+            timeout 120 stackcollapse -q -j "$threads" --events "$file" | cmp one
+        done
+    done
+}
+
 @test "a run of many short programs agrees too" {
     record -F 5000 -g sh -c 'seq 300 | xargs -n 1 true'
     agrees_with_perf 99
