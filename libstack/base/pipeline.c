@@ -111,7 +111,7 @@ static void finish_piece(struct run *run, struct worker *worker, size_t number) 
     while (!run->committing) {
         size_t turn = run->committed % MOST_WORKERS;
         struct worker *next = run->finished[turn];
-        run->is_put_off = next && would_wait(run, next);
+        run->is_put_off = would_wait(run, worker);
         if (!next || run->is_put_off)
             break;
         run->committing = true;

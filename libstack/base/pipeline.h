@@ -21,8 +21,9 @@ struct pipeline {
     bool (*commit)(void *shared, void *worker);
     // Frees what a worker holds, but not the worker itself, when the run is over.
     void (*release)(void *worker);
-    // Returns whether a piece's commit may have to wait for a long `work` that is running now. The
-    // thread then takes more pieces instead. It must not block, and may be NULL.
+    // Returns whether commits may have to wait for a long `work` that is running now. The thread
+    // then takes more pieces instead. It gets that thread's latest worker, whose commit may be
+    // over. It must not block, and may be NULL.
     bool (*would_wait)(const void *worker);
 };
 

@@ -13,9 +13,8 @@ struct space *space_copy(const struct space *model) {
     return space;
 }
 
-struct space *space_hold(struct space *space) {
+void space_hold(struct space *space) {
     space->holders++;
-    return space;
 }
 
 void space_release(struct space *space) {

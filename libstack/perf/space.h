@@ -30,8 +30,8 @@ struct space {
 
 // Returns a snapshot with one holder and the contents of `model`, or NULL if memory runs out.
 struct space *space_copy(const struct space *model);
-// Returns the same snapshot, which now has one more holder.
-struct space *space_hold(struct space *space);
+// Counts one more holder.
+void space_hold(struct space *space);
 // Gives up one hold. The snapshot may be NULL.
 void space_release(struct space *space);
 // Returns the mapping at an address, or NULL. It lasts as long as the snapshot is held.

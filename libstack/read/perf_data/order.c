@@ -7,7 +7,7 @@
 #include "read/perf_payload.h"
 
 // A piece is large enough for a thread to run well ahead while another loads symbols.
-enum { JOBS_PER_PIECE = 1024, COPIED_PER_PIECE = 1 << 20 };
+enum { JOBS_PER_PIECE = 1024, COPIED_PER_PIECE = 1 << 20, RECENT_SPACES = 4 };
 
 // The samples of one thread whose user stacks are still to come: each a record, then its body.
 struct waiting {
@@ -84,6 +84,18 @@ static const struct sampled_event *find_event(struct filling *f, const struct pe
     return event->metric == NO_ID ? NULL : event;
 }
 
+// Makes a snapshot last as long as the piece. Other threads read the memory around its count of
+// holders, which makes that slow to change, so jobs share a recent hold.
+static bool hold_space(struct piece *piece, struct space *space) {
+    for (size_t back = 1; back <= MIN(piece->spaces.len, RECENT_SPACES); back++)
+        if (piece->spaces.at[piece->spaces.len - back] == space)
+            return true;
+    if (!vec_push(&piece->spaces, space))
+        return false;
+    space_hold(space);
+    return true;
+}
+
 // Adds a job for a sample, or with no event for a context switch.
 static bool add_job(struct filling *f, const struct sampled_event *event,
                     const struct chain_source *source) {
@@ -101,11 +113,11 @@ static bool add_job(struct filling *f, const struct sampled_event *event,
     job->source = *source;
     job->source.sample.attr = event ? &event->attr : NULL;
     memcpy(job->comm, thread->comm, sizeof job->comm);
-    if (event && event->needs_stack) {
-        job->source.user = space_hold(thread->process->space);
-        job->source.kernel = space_hold(machine->kernel);
-    }
-    return true;
+    if (!event || !event->needs_stack)
+        return true;
+    job->source.user = thread->process->space;
+    job->source.kernel = machine->kernel;
+    return hold_space(f->piece, thread->process->space) && hold_space(f->piece, machine->kernel);
 }
 
 // Returns where the last value of one of a sample's counters is kept, or NULL on failure.
@@ -312,10 +324,9 @@ static bool is_ready(const struct filling *f) {
 }
 
 void order_empty_piece(struct piece *piece) {
-    vec_each (job, &piece->jobs) {
-        space_release(job->source.user);
-        space_release(job->source.kernel);
-    }
+    vec_each (space, &piece->spaces)
+        space_release(*space);
+    piece->spaces.len = 0;
     piece->jobs.len = 0;
     piece->places.len = 0;
     arena_free(&piece->records);

@@ -41,6 +41,7 @@ static void release_piece(void *worker) {
     struct piece *piece = worker;
     order_empty_piece(piece);
     vec_free(&piece->jobs);
+    vec_free(&piece->spaces);
     vec_free(&piece->places);
 }
 

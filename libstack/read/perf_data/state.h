@@ -25,7 +25,7 @@ struct sampled_event {
 // A sample, or a context switch, on its way through the stages.
 struct job {
     const struct sampled_event *event; // NULL for a context switch
-    struct chain_source source;        // its snapshots are held, if its stack is needed
+    struct chain_source source;        // it has snapshots only if its stack is needed
     char comm[COMM_SIZE];              // the thread's name at that moment
     struct chain_result chain;         // set by the second stage
 };
@@ -33,8 +33,9 @@ struct job {
 // What one thread works on at a time. It starts as zeros.
 struct piece {
     VEC(struct job) jobs;
-    struct arena records; // copies of those records that the recording does not keep in place
-    id_vec places;        // of all jobs, back to back, each leaf first
+    VEC(struct space *) spaces; // the snapshots that the piece holds for its jobs
+    struct arena records;       // copies of those records that the recording does not keep in place
+    id_vec places;              // of all jobs, back to back, each leaf first
     struct places *known_places; // the reader's, as they were when the piece was filled
 };
 
