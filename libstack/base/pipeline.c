@@ -40,7 +40,7 @@ struct run {
     struct worker *finished[MOST_WORKERS]; // by the number of their piece
     size_t committed;
     bool committing;
-    atomic_bool is_put_off; // the next commit is; this may be read without the lock
+    atomic_bool is_put_off; // commits wait for a long work step; this is also read without the lock
 };
 
 // The first is preferred, since its tables are in this processor's cache.
