@@ -2,8 +2,8 @@
 
 #include <assert.h>
 
-#include "base/pages.h"
 #include "base/memory.h"
+#include "base/pages.h"
 #include "base/str.h"
 
 enum { FEWEST_ELEMENTS = 8 };
