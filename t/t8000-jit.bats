@@ -113,7 +113,7 @@ build_minijit() {
     library=$BATS_TEST_DIRNAME/../libstack
     # The linker drops the parts of these files that need the rest of the library.
     cc -D_GNU_SOURCE -I"$library" -ffunction-sections -Wl,--gc-sections -o overlaps "$PROGRAMS/jit_overlaps.c" \
-        "$library"/symbol/jit_{index,code}.c "$library"/base/{arena,sort,str,vec}.c
+        "$library"/symbol/jit_{index,code}.c "$library"/base/{arena,pages,sort,str,vec}.c
     ./overlaps
 }
 
